@@ -32,10 +32,10 @@ def crowd(
     Writes item,cluster[,confidence] as CSV, and a summary to standard error.
     """
     from explorer.crowd import cluster, summarise
-    from explorer.crowd.methods import DEFAULT_METHOD, METHODS
+    from explorer.crowd.methods import CROWD_METHODS, DEFAULT_METHOD
     from explorer.files import read_truth
 
-    method = check_choice("--method", DEFAULT_METHOD if method is None else method, METHODS)
+    method = check_choice("--method", DEFAULT_METHOD if method is None else method, CROWD_METHODS)
     shared.check_out(out, [*answers_files, truth_file, items_file])
 
     with shared.progress_bar("Reading") as progress:

@@ -10,7 +10,7 @@ from explorer.collect.records import KINDS, MAX_PARTICIPANTS, MAX_STUDY_QUESTION
 from explorer.collect.store import Store, find_study
 from explorer.core import InputError
 from explorer.crowd.answer_models import EDGE_ANSWERS, TRIANGLE_ANSWERS
-from explorer.crowd.answers import EMPTY
+from explorer.data.answers import EMPTY
 
 _LONGEST_SECONDS = 120
 """Somebody who took longer was away, so the time counts as unknown."""

@@ -14,7 +14,7 @@ import pandas as pd
 from explorer.collect.database import Database, data_folder
 from explorer.collect.records import MAX_STUDIES, Item, Refused, Setup, Study, check_items
 from explorer.crowd import Answers
-from explorer.crowd.answers import EMPTY
+from explorer.data.answers import EMPTY
 
 _CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that a projector confuses
 

@@ -3,7 +3,6 @@
 from explorer.crowd.adaptive import Batch, next_queries
 from explorer.crowd.adjacency import Adjacency
 from explorer.crowd.answer_models import AnswerModel, confusion_matrix
-from explorer.crowd.answers import Answers
 from explorer.crowd.clustering import Clustering
 from explorer.crowd.convex import Recovery, recover
 from explorer.crowd.designs import make_designs as make_designs
@@ -15,6 +14,7 @@ from explorer.crowd.population import Population as Population
 from explorer.crowd.sampling import sample_queries, simulate_answers
 from explorer.crowd.summary import at_equal_time, density_matrix, summarise
 from explorer.crowd.trust import answers_behind, confusable_clusters, uncertain_items
+from explorer.data.answers import Answers
 
 __all__ = [
     "Adjacency",

@@ -15,11 +15,11 @@ from explorer.core import (
     no_progress,
     progress_between,
 )
-from explorer.crowd.answers import ITEM_COLUMNS, Answers
 from explorer.crowd.clustering import Clustering
 from explorer.crowd.foresight import Foresight
 from explorer.crowd.methods import cluster
 from explorer.crowd.sampling import is_repeat, random_stream, sample_queries
+from explorer.data.answers import ITEM_COLUMNS, Answers
 
 _CANDIDATES_A_QUERY, _MOST_CANDIDATE_BELIEFS, _MOST_ROUNDS = 40, 1_500_000, 40
 _REFERENCE_SURENESS = 0.02

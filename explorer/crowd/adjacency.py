@@ -7,9 +7,9 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from explorer.core import check_dense_size
-from explorer.crowd.answers import Answers
 from explorer.crowd.population import truly_same
 from explorer.crowd.sampling import random_stream
+from explorer.data.answers import Answers
 
 
 @dataclass(frozen=True, eq=False)

@@ -66,13 +66,14 @@ class Clustering:
             return None if values is None else np.insert(values, len(values), np.nan, axis=0)[rows]
 
         new = int((rows < 0).sum())
+        never_asked = [f"Never asked about, so in no cluster: {counted(new, 'item')}."] if new else []
         return replace(
             self,
             items=items,
             labels=np.append(self.labels, UNASKED)[rows],
             confidence=spread(self.confidence),
             probabilities=spread(self.probabilities),
-            notes=self.notes + (f"Never asked about, so in no cluster: {counted(new, 'item')}.",) * bool(new),
+            notes=(*never_asked, *self.notes),
         )
 
     def score(self, truth: Truth) -> Scores:

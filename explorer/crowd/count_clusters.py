@@ -6,9 +6,9 @@ import numpy as np
 from scipy.sparse.linalg import LinearOperator
 
 from explorer.crowd.adjacency import Adjacency
-from explorer.crowd.answers import Answers
 from explorer.crowd.sampling import random_stream
 from explorer.crowd.spectral import top_eigenpairs
+from explorer.data.answers import Answers
 
 _SHUFFLES = 5
 _MARGIN = 1.03

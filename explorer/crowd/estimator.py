@@ -2,8 +2,8 @@
 
 from sklearn.base import BaseEstimator, ClusterMixin
 
-from explorer.crowd.answers import Answers
 from explorer.crowd.methods import DEFAULT_METHOD, cluster
+from explorer.data.answers import Answers
 
 
 class CrowdClustering(ClusterMixin, BaseEstimator):

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import MAX_ANSWERS, MAX_ITEMS, InputError, check_whole
-from explorer.crowd.answers import ITEM_COLUMNS
 from explorer.crowd.sampling import is_repeat, random_stream, without_repeats
+from explorer.data.answers import ITEM_COLUMNS
 
 
 def first_batch(items: Sequence[str], count: int, size: int, seed: int = 0) -> pd.DataFrame:

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.special import entr, softmax
 
 from explorer.crowd.answer_models import EDGES, AnswerModel
-from explorer.crowd.answers import Answers
 from explorer.crowd.clustering import Clustering
 from explorer.crowd.likelihood.truths import SameOrNot
+from explorer.data.answers import Answers
 
 _IMAGINED_ANSWERS, _REHEARSALS = 50, 20
 

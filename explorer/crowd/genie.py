@@ -8,10 +8,10 @@ from scipy.special import softmax
 
 from explorer.core import InputError
 from explorer.crowd.answer_models import GROUPS, AnswerModel
-from explorer.crowd.answers import Answers
 from explorer.crowd.clustering import UNASKED, Clustering, largest_first
 from explorer.crowd.population import OUTLIER
 from explorer.crowd.sampling import random_stream
+from explorer.data.answers import Answers
 
 
 def genie(answers: Answers, truth: np.ndarray, model: AnswerModel, seed: int = 0) -> Clustering:

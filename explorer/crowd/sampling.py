@@ -12,7 +12,7 @@ import pandas as pd
 
 from explorer.core import MAX_ANSWERS, MAX_ITEMS, MAX_QUERY_SIZE, InputError, check_seed, check_whole
 from explorer.crowd.answer_models import GROUPS, AnswerModel
-from explorer.crowd.answers import Answers
+from explorer.data.answers import Answers
 
 
 def random_stream(seed: int, purpose: str) -> np.random.Generator:

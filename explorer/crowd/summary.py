@@ -7,11 +7,11 @@ import pandas as pd
 
 from explorer.core import counted
 from explorer.crowd.adjacency import Adjacency
-from explorer.crowd.answers import Answers
 from explorer.crowd.clustering import Truth, true_classes
 from explorer.crowd.designs import RULE_OF_THUMB
 from explorer.crowd.population import OUTLIER
 from explorer.crowd.sampling import random_stream
+from explorer.data.answers import Answers
 
 _OUTLIER_NAMES = ("outlier", "outliers")
 

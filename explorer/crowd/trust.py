@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import InputError
-from explorer.crowd.answers import Answers
 from explorer.crowd.clustering import Clustering
+from explorer.data.answers import Answers
 
 SURE = 0.99
 ALIKE = 0.6

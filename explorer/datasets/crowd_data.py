@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from explorer.crowd.answers import Answers
+from explorer.data.answers import Answers
 
 
 @dataclass(frozen=True, eq=False)

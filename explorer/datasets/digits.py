@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import check_choice, check_seed, check_whole, counted
+from explorer.data.features import Features
 from explorer.datasets.perception_data import PerceptionData
 from explorer.datasets.users import make_users
-from explorer.perception.features import Features
 
 DIGIT_KINDS = ("classes", "tags")
 _NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import check_seed
+from explorer.data.features import Features
+from explorer.data.seeds import MEMBERSHIP, Seeds
 from explorer.datasets.perception_data import PerceptionData
-from explorer.perception.features import Features
-from explorer.perception.seeds import MEMBERSHIP, Seeds
 
 _POINTS, _EDGE = 240, 0.6
 # Where the seeds of "high" lie, as (x1, x2); those of "right" are their mirror image.

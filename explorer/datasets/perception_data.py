@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from explorer.perception.features import Features
-from explorer.perception.seeds import Seeds
+from explorer.data.features import Features
+from explorer.data.seeds import Seeds
 
 
 @dataclass(frozen=True, eq=False)

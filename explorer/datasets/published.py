@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import MAX_FILE_BYTES, InputError, Progress, check_choice, counted, no_progress
-from explorer.crowd.answers import ITEM_COLUMNS, Answers
+from explorer.data.answers import ITEM_COLUMNS, Answers
 from explorer.datasets.crowd_data import CrowdData
 from explorer.files import read_answers
 

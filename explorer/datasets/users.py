@@ -8,8 +8,8 @@ import pandas as pd
 from scipy import sparse
 
 from explorer.core import InputError, check_probability, check_seed, check_whole, counted
-from explorer.perception.features import Features, Matrix
-from explorer.perception.seeds import MEMBERSHIP, Seeds
+from explorer.data.features import Features, Matrix
+from explorer.data.seeds import MEMBERSHIP, Seeds
 
 _LEAST_GROUP_SIZE = 11
 _POOL_SHARE = 2 / 3  # the paper draws 30 groups from 20 pairs of tags

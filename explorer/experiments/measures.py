@@ -12,7 +12,7 @@ from explorer.crowd.clustering import largest_first
 from explorer.crowd.convex import recover, wrong_entries
 from explorer.crowd.detectability import detectability_threshold
 from explorer.crowd.genie import genie
-from explorer.crowd.methods import METHODS
+from explorer.crowd.methods import CROWD_METHODS
 from explorer.crowd.spectral import ng_jordan_weiss
 from explorer.experiments.adaptive import ADAPTIVE, simulate_design
 from explorer.experiments.scenario import Scenario
@@ -54,7 +54,7 @@ def _recovered(trial: Trial, progress: Progress) -> Row:
 
 
 SWEEP_METHODS: dict[str, Callable[[Trial, Progress], Row]] = {
-    **{method: partial(_clustered, method) for method in METHODS},
+    **{method: partial(_clustered, method) for method in CROWD_METHODS},
     "genie": _told_everything_else,
     "recovery": _recovered,
 }

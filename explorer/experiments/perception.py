@@ -17,9 +17,10 @@ from explorer.core import (
     no_progress,
     progress_between,
 )
+from explorer.data.constraints import Constraints
+from explorer.data.features import Features
+from explorer.data.seeds import MEMBERSHIP, Seeds
 from explorer.metrics import FScore, f_score
-from explorer.perception.constraints import Constraints
-from explorer.perception.features import Features
 from explorer.perception.grouping import Grouping, truth_masks
 from explorer.perception.methods import (
     TABLE_1,
@@ -33,7 +34,6 @@ from explorer.perception.methods import (
     solve,
 )
 from explorer.perception.problem import DEFAULT_SETTINGS, Problem, Settings
-from explorer.perception.seeds import MEMBERSHIP, Seeds
 
 NUMBERED = "default, group numbers"
 COMPARED = (*TABLE_1, "default", NUMBERED, "label-spreading", "everything")

@@ -12,7 +12,7 @@ import pandas as pd
 from explorer.core import Progress, no_progress
 from explorer.crowd import Answers, at_equal_time, cluster, summarise
 from explorer.crowd.designs import DESIGNS
-from explorer.crowd.methods import METHODS
+from explorer.crowd.methods import CROWD_METHODS
 from explorer.crowd.summary import random_subset
 from explorer.experiments.workers import run_tasks
 
@@ -41,7 +41,7 @@ def scores_table(
     triangles: Answers,
     truth: pd.Series,
     *,
-    methods: Sequence[str] = METHODS,
+    methods: Sequence[str] = tuple(CROWD_METHODS),
     repeats: int = 5,
     seed: int = 0,
     jobs: int | None = None,

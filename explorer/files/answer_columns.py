@@ -5,7 +5,7 @@ from dataclasses import replace
 from string import ascii_lowercase
 
 from explorer.core import MAX_QUERY_SIZE, InputError
-from explorer.crowd.answers import ITEM_COLUMNS
+from explorer.data.answers import ITEM_COLUMNS
 from explorer.files.cells import listed, quoted
 from explorer.files.header import known_names, name_key
 from explorer.files.table import Table

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import MAX_ANSWERS, MAX_ITEMS, MAX_QUERY_SIZE, InputError, counted
-from explorer.crowd.answers import EMPTY, Answers
+from explorer.data.answers import EMPTY, Answers
 from explorer.files.answer_columns import ANSWER_COLUMNS, ITEM_SYNONYMS, STEMS, UnknownColumns
 from explorer.files.cells import MISSING_WORDS, listed
 from explorer.files.groupings import UNCLEAR_ZERO, Groupings, Kind

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from explorer.core import InputError
-from explorer.crowd.answers import Answers
+from explorer.data.answers import Answers
 from explorer.files.answer_columns import ANSWER_COLUMNS as ANSWER_COLUMNS
 from explorer.files.answer_columns import UnknownColumns as UnknownColumns
 from explorer.files.answer_columns import checked_mapping, with_mapped_header

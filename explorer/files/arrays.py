@@ -10,10 +10,10 @@ from numpy.lib import format as npy
 from scipy import sparse
 
 from explorer.core import MAX_ITEMS, InputError
+from explorer.data.features import Matrix
 from explorer.files.cells import listed
 from explorer.files.sources import check_size
 from explorer.files.table import check_cells
-from explorer.perception.features import Matrix
 
 MAX_FEATURES = 2_000_000
 _MOST_CELLS_IN_DOUBLE_PRECISION = 5_000_000

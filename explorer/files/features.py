@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import InputError, counted
+from explorer.data.features import Features
 from explorer.files.arrays import array_matrix, check_shape, float_type
 from explorer.files.cells import listed, quoted
 from explorer.files.columns import (
@@ -23,7 +24,6 @@ from explorer.files.items import ITEM_NAMES, ITEM_SYNONYMS
 from explorer.files.reading import read_table
 from explorer.files.sources import Source, Upload, read_bytes
 from explorer.files.table import Table
-from explorer.perception.features import Features
 
 _TEXT = ("texts", "description", "caption", "content", "sentence", "document", "abstract", "body", "review")
 _COLUMNS = {"item": ITEM_NAMES, "text": _TEXT}

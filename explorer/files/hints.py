@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import InputError, counted
+from explorer.data.constraints import Constraints
+from explorer.data.seeds import MEMBERSHIP, Seeds
 from explorer.files.answers import ANSWER_COLUMNS
 from explorer.files.cells import MISSING_WORDS, listed, quoted
 from explorer.files.columns import (
@@ -20,8 +22,6 @@ from explorer.files.items import ITEM_NAMES, ITEM_SYNONYMS, LABEL_SYNONYMS, NO_L
 from explorer.files.reading import read_table
 from explorer.files.sources import Source
 from explorer.files.table import Table
-from explorer.perception.constraints import Constraints
-from explorer.perception.seeds import MEMBERSHIP, Seeds
 
 _USER = ("users", "worker", "person", "subject", "subject id", "analyst", *ANSWER_COLUMNS["worker"])
 _GROUP = ("groups", "group id", "group name", "cluster", "cluster id", "cluster name")

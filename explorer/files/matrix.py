@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import MAX_ANSWERS, counted
-from explorer.crowd.answers import Answers
+from explorer.data.answers import Answers
 from explorer.files.cells import quoted
 from explorer.files.groupings import UNCLEAR_ZERO, Groupings, Kind, meaning
 from explorer.files.ids import item_positions

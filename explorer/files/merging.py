@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from explorer.core import InputError, counted
-from explorer.crowd.answers import Answers
+from explorer.data.answers import Answers
 from explorer.files.ids import in_natural_order
 
 _SHORTEST_REPEATED_BATCH = 5

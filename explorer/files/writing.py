@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import InputError, check_choice
-from explorer.crowd.answers import Answers
+from explorer.data.answers import Answers
 from explorer.files.cells import cell_text, guarded, quoted
 
 FORMATS = ("csv", "tsv", "xlsx", "json", "jsonl")

@@ -4,7 +4,7 @@ from typing import Any
 
 import param
 
-from explorer.crowd.methods import METHODS
+from explorer.crowd.methods import CROWD_METHODS
 
 METHOD_NAMES = {"likelihood": "Likelihood", "spectral": "Spectral", "kmeans": "k-means", "convex": "Convex"}
 
@@ -12,7 +12,7 @@ METHOD_NAMES = {"likelihood": "Likelihood", "spectral": "Spectral", "kmeans": "k
 def method_selector(default: str) -> Any:
     return param.Selector(
         default=default,
-        objects={METHOD_NAMES[method]: method for method in METHODS},
+        objects={METHOD_NAMES[method]: method for method in CROWD_METHODS},
         label="Method",
         doc="Likelihood is the most accurate. Spectral, k-means and convex are the paper's: "
         "they treat a pair that was not asked as different.",

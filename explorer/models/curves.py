@@ -15,7 +15,7 @@ import param
 
 from explorer.core import InputError, Progress, counted
 from explorer.crowd.designs import DESIGNS
-from explorer.crowd.methods import METHODS
+from explorer.crowd.methods import CROWD_METHODS
 from explorer.experiments import FIGURES, Sweep, iter_sweep, summarise_sweep
 from explorer.experiments.adaptive import ADAPTIVE, BATCHES, SWEEP_DESIGNS
 from explorer.models.base import Job
@@ -143,7 +143,7 @@ class CurvesModel(ScenarioModel):
     )
     methods = param.ListSelector(
         ["spectral"],
-        objects={METHOD_NAMES[name]: name for name in METHODS} | {"Genie (oracle)": "genie"},
+        objects={METHOD_NAMES[name]: name for name in CROWD_METHODS} | {"Genie (oracle)": "genie"},
         label="Methods",
         doc="A line for each. The headline and the phase diagram use the first. The genie is told the answer "
         "model and every other item's cluster, so it shows the least error that these answers allow.",

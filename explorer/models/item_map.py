@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from explorer.perception.features import Features
+from explorer.data.features import Features
 
 MOST_MAPPED = 1500
 _COMPONENTS = 30

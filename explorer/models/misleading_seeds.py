@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import InputError
+from explorer.data.seeds import MEMBERSHIP, Seeds
 from explorer.datasets import make_misleading_seeds
 from explorer.perception.methods import perceive
 from explorer.perception.problem import Settings
-from explorer.perception.seeds import MEMBERSHIP, Seeds
 
 _PLAIN = "okm*, no words"
 _METHODS = {_PLAIN: "OKM*, no words", "okm*": "OKM*, words appended", "lpe+okm*": "PE (LPE+OKM*)"}

@@ -8,15 +8,15 @@ import pandas as pd
 import param
 
 from explorer.core import InputError, Progress
+from explorer.data.constraints import Constraints
+from explorer.data.features import Features
+from explorer.data.seeds import Seeds
 from explorer.models.base import Job, Model
 from explorer.models.misleading_seeds import misleading_seeds
 from explorer.models.perception_study import YOU, Inbox, Study, example, parse_picks
 from explorer.models.perception_views import VIEWS, Request, method_name
-from explorer.perception.constraints import Constraints
-from explorer.perception.features import Features
 from explorer.perception.methods import METHODS
 from explorer.perception.problem import Settings
-from explorer.perception.seeds import Seeds
 
 UPLOAD = "upload"
 _LONGEST_PICKS_IN_A_LINK = 1000

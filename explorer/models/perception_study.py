@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import InputError
+from explorer.data.constraints import Constraints
+from explorer.data.features import Features
+from explorer.data.seeds import Seeds
 from explorer.datasets import make_digit_users
-from explorer.perception.constraints import Constraints
-from explorer.perception.features import Features
 from explorer.perception.grouping import truth_masks
-from explorer.perception.seeds import Seeds
 
 YOU = "you (map)"
 """The user whose seeds were picked on the map."""

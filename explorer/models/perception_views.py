@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import Progress, counted, progress_between
+from explorer.data.seeds import Seeds
 from explorer.experiments.perception import held_out_seeds, iter_comparison, over_seed_sets, word_features
 from explorer.models.item_map import item_map
 from explorer.models.perception_study import YOU, Study
@@ -16,7 +17,6 @@ from explorer.perception.default import group_by_default
 from explorer.perception.grouping import Grouping
 from explorer.perception.methods import TABLE_1, as_seeds, perceive
 from explorer.perception.problem import Settings
-from explorer.perception.seeds import Seeds
 
 FIGURE_3_METHODS = ("okm*", "npe+okm*", "default")
 SEED_SETS = 30

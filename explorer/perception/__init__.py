@@ -1,14 +1,14 @@
 """Groups that follow one person's reasons, from a few examples and a few words each."""
 
-from explorer.perception.constraints import Constraints
-from explorer.perception.features import Features
+from explorer.data.constraints import Constraints
+from explorer.data.features import Features
+from explorer.data.seeds import Seeds
 from explorer.perception.grouping import Grouping
 from explorer.perception.lpe import LPE
 from explorer.perception.methods import METHODS, perceive
 from explorer.perception.methods import TABLE_1 as TABLE_1
 from explorer.perception.npe import NPE
 from explorer.perception.problem import Settings
-from explorer.perception.seeds import Seeds
 
 __all__ = [
     "LPE",

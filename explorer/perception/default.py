@@ -8,10 +8,10 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from explorer.core import Progress, no_progress
-from explorer.perception.features import Features
+from explorer.data.features import Features
+from explorer.data.seeds import Seeds
+from explorer.data.words import terms
 from explorer.perception.kernel import ItemKernel
-from explorer.perception.seeds import Seeds
-from explorer.perception.words import terms
 
 _SOURCES = ("each user's own seeds", "seeds that share words", "the words in the texts")
 _USUAL_WEIGHTS = np.array([0.7, 0.35, 1.0])

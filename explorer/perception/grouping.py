@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import InputError, counted
+from explorer.data.seeds import MEMBERSHIP, Seeds
 from explorer.metrics import f_score
-from explorer.perception.seeds import MEMBERSHIP, Seeds
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy import sparse
 
-from explorer.perception.features import Features
+from explorer.data.features import Features
 from explorer.perception.neighbours import nearest_neighbours, squared_distances
 
 _DENSE_UP_TO = 1_200

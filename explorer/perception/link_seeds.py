@@ -8,10 +8,10 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.spatial.distance import squareform
 
 from explorer.core import InputError, check_dense_size, check_whole, counted
+from explorer.data.constraints import LINK, Components, Constraints
+from explorer.data.features import Features, Matrix
+from explorer.data.seeds import Seeds
 from explorer.perception.baselines.space import Space, dense, unit_rows
-from explorer.perception.constraints import LINK, Components, Constraints
-from explorer.perception.features import Features, Matrix
-from explorer.perception.seeds import Seeds
 
 _SEARCH_SECONDS = 20
 _CANDIDATES = 1_000

@@ -14,19 +14,19 @@ from explorer.core import (
     counted,
     no_progress,
 )
+from explorer.data.constraints import Constraints
+from explorer.data.features import Features
+from explorer.data.seeds import Seeds
 from explorer.perception.baselines.ccskl import seeded_ccskl
 from explorer.perception.baselines.moc import seeded_moc
 from explorer.perception.baselines.okm import seeded_okm, unseeded_okm
 from explorer.perception.baselines.sec import seeded_sec
 from explorer.perception.baselines.space import Space
 from explorer.perception.baselines.spreading import spread_labels
-from explorer.perception.constraints import Constraints
 from explorer.perception.default import group_by_default
-from explorer.perception.features import Features
 from explorer.perception.grouping import Grouping
 from explorer.perception.link_seeds import seeds_from_links
 from explorer.perception.problem import DEFAULT_SETTINGS, Problem, Settings
-from explorer.perception.seeds import Seeds
 
 _SEEDED = {"okm*": seeded_okm, "sec*": seeded_sec, "ccskl*": seeded_ccskl, "moc*": seeded_moc}
 TABLE_1 = tuple(embedding + name for name in _SEEDED for embedding in ("", "lpe+", "npe+"))

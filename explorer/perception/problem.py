@@ -9,11 +9,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from explorer.core import InputError, check_choice
+from explorer.data.features import Features
+from explorer.data.seeds import Seeds
 from explorer.perception.baselines.space import Space
-from explorer.perception.features import Features
 from explorer.perception.lpe import LPE
 from explorer.perception.npe import KERNELS, NPE
-from explorer.perception.seeds import Seeds
 
 LPE_GAMMA = 0.3
 NPE_GAMMA = 0.1

@@ -11,7 +11,7 @@ import pytest
 
 from explorer.core import bundled
 from explorer.crowd import cluster
-from explorer.crowd.methods import DEFAULT_METHOD, METHODS
+from explorer.crowd.methods import CROWD_METHODS, DEFAULT_METHOD
 from explorer.files import read_answers, read_truth
 from explorer.metrics import score
 
@@ -30,7 +30,7 @@ def small(tmp_path):
     return path
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", CROWD_METHODS)
 @pytest.mark.parametrize(("k", "outliers"), [(None, False), (5, True)])
 def test_the_command_gives_the_librarys_numbers(run, method, k, outliers):
     flags = ["--k", k, "--outliers"] if outliers else []
@@ -145,7 +145,7 @@ def test_progress_shows_only_on_a_terminal(run, small, monkeypatch):
 
 def test_help_names_every_method_and_the_default(run):
     text = re.sub(r"\s+", " ", run("crowd", "--help").out)
-    assert all(method in text for method in METHODS)
+    assert all(method in text for method in CROWD_METHODS)
     assert f"{DEFAULT_METHOD} (the default)" in text
 
 

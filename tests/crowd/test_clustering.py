@@ -11,11 +11,11 @@ from sklearn.cluster import KMeans
 from explorer import InputError
 from explorer.core import Cancelled
 from explorer.crowd import Adjacency, AnswerModel, Answers, cluster, sample_queries, simulate_answers
-from explorer.crowd.methods import METHODS
+from explorer.crowd.methods import CROWD_METHODS
 from explorer.experiments import Scenario, Trial
 from explorer.metrics import adjusted_rand_index, variation_of_information
 
-every_method = pytest.mark.parametrize("method", METHODS)
+every_method = pytest.mark.parametrize("method", CROWD_METHODS)
 
 
 @every_method
@@ -115,7 +115,7 @@ def test_more_clusters_than_items_cannot_be_simulated():
         max_size=12,
     ),
     st.none() | st.integers(1, 15),
-    st.sampled_from(METHODS),
+    st.sampled_from(CROWD_METHODS),
     st.booleans(),
 )
 def test_any_answers_are_clustered(rows, k, method, outliers):

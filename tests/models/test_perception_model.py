@@ -5,14 +5,14 @@ import pandas as pd
 import pytest
 
 from explorer import InputError
+from explorer.data.features import Features
+from explorer.data.seeds import Seeds
 from explorer.datasets import make_digit_users, sample_path
 from explorer.files import read_features, read_groups, read_hints
 from explorer.models.perception import PerceptionModel
 from explorer.pages.perception import PerceptionPage
 from explorer.pages.url import apply_query, to_query
-from explorer.perception.features import Features
 from explorer.perception.methods import perceive
-from explorer.perception.seeds import Seeds
 
 
 def _files(features="features", hints="seeds"):

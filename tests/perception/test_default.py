@@ -6,9 +6,9 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import make_blobs, make_moons
 
 from explorer import InputError
+from explorer.data.words import count_terms, terms
 from explorer.perception import Features, Seeds, kernel, neighbours
 from explorer.perception.default import group_by_default
-from explorer.perception.words import count_terms, terms
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -1,18 +1,34 @@
 """Program 4.1 as a clustering method, with λ and |R| taken from the answers alone."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 
 from explorer.core import Progress, check_dense_size, progress_between
 from explorer.crowd.adjacency import Adjacency
+from explorer.crowd.clustering import Clustering
 from explorer.crowd.convex.program import Recovery, recover
+from explorer.crowd.method import ClusterRequest, cluster_graph
 from explorer.crowd.spectral import cluster_spectrally, ng_jordan_weiss
 
 _STEP, _MOST_STEPS = 1.2, 14
 _NEGLIGIBLE = 0.01
 
 
-def cluster_convexly(graph: Adjacency, k: int, seed: int, progress: Progress) -> tuple[np.ndarray, str]:
+def cluster_convexly(request: ClusterRequest) -> Clustering:
+    settings: list[str] = []
+
+    def find_labels(graph: Adjacency, k: int, seed: int) -> np.ndarray:
+        labels, note = _solve(graph, k, seed, progress_between(request.progress, 0.3, 1))
+        settings.append(note)
+        return labels
+
+    found = cluster_graph(find_labels, request)
+    return replace(found, notes=(*found.notes, *settings))
+
+
+def _solve(graph: Adjacency, k: int, seed: int, progress: Progress) -> tuple[np.ndarray, str]:
     """The labels, and a sentence on the settings and the convergence.
 
     |R| comes from the sizes that spectral clustering finds. λ rises from the noise level until L has rank k.

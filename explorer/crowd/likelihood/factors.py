@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from scipy import sparse
 
-from explorer.crowd.answers import Answers, Pairs
+from explorer.data.answers import Answers, Pairs
 
 _CHUNK = 16_384
 _REPEAT_CORRELATION = 0.1  # a pair that misleads one worker tends to mislead the next

@@ -1,20 +1,19 @@
 """From the best fit to labels, probabilities and a table of workers."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
 from explorer.core import Progress, counted, progress_between
-from explorer.crowd.answers import Answers
-from explorer.crowd.clustering import largest_first
+from explorer.crowd.clustering import Clustering, largest_first
 from explorer.crowd.likelihood.positions import beliefs_from_positions, dispersion
 from explorer.crowd.likelihood.propagation import MANY_FACTORS, Fit
 from explorer.crowd.likelihood.search import Search
 from explorer.crowd.likelihood.small_clusters import are_small, fit_small_clusters, small_without_k
 from explorer.crowd.likelihood.starts import agglomerate, softened
+from explorer.crowd.method import ClusterRequest
 from explorer.crowd.population import OUTLIER
+from explorer.data.answers import Answers
 
 _CLEARLY_DISPERSED = 3.0  # standard errors
 _MOST_POSITIONED_CLUSTERS = 12
@@ -23,22 +22,9 @@ _MOST_COOLING = 2.5
 _MISLEADING_PER_DISPERSION, _MOST_MISLEADING = 0.2, 0.08
 
 
-@dataclass(frozen=True, eq=False)
-class Posterior:
-    """`probabilities` has a column for each label in order, and a last one for outliers if they were allowed."""
-
-    labels: np.ndarray
-    confidence: np.ndarray
-    probabilities: np.ndarray
-    workers: pd.DataFrame | None
-    notes: tuple[str, ...]
-
-
-def cluster_by_likelihood(
-    answers: Answers, k: int | None, outliers: bool, seed: int, progress: Progress
-) -> Posterior:
-    """Every item must occur in some query."""
-    beliefs, fit, notes = _fitted(answers, k, outliers, seed, progress)
+def cluster_by_likelihood(request: ClusterRequest) -> Clustering:
+    answers, k, outliers = request.answers, request.k, request.outliers
+    beliefs, fit, notes = _fitted(answers, k, outliers, request.seed, request.progress)
     best = beliefs.argmax(axis=0)
     labels = largest_first(np.where(fit.outliers & (best == fit.k - 1), OUTLIER, best))
     found = int(labels.max()) + 1
@@ -56,7 +42,9 @@ def cluster_by_likelihood(
     probabilities /= probabilities.sum(axis=1, keepdims=True)
     # If the user's K clusters exist but none shows, an item's place is a guess.
     confidence = probabilities.max(axis=1) / (k if k and found == 1 and not outliers else 1)
-    return Posterior(labels, confidence, probabilities, _workers(answers, fit), tuple(notes))
+    return Clustering(
+        answers.items, labels, "", False, confidence, tuple(notes), probabilities, _workers(answers, fit)
+    )
 
 
 def _fitted(

@@ -10,9 +10,9 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit, softmax
 
-from explorer.crowd.answers import Answers
 from explorer.crowd.likelihood.factors import revealed_weights
 from explorer.crowd.likelihood.propagation import Fit
+from explorer.data.answers import Answers
 
 _POSITION_PRECISION, _LIKING_PRECISION = 2.0, 4.0
 _STEPS = 15  # short of the optimum, where neighbours would have fitted each other's noise

@@ -6,10 +6,10 @@ import numpy as np
 from scipy import sparse
 from scipy.special import gammaln
 
-from explorer.crowd.answers import Answers
 from explorer.crowd.likelihood.crowd_model import CrowdModel, worker_kinds
 from explorer.crowd.likelihood.factors import Block, Factors
 from explorer.crowd.likelihood.truths import EveryTuple, SameOrNot
+from explorer.data.answers import Answers
 
 MANY_FACTORS = 200_000
 _MOST_CLUSTERS, _MOST_CASES, _MOST_WORK = 26, 1_800, 12_000_000

@@ -6,13 +6,13 @@ import numpy as np
 from scipy.special import expit
 
 from explorer.core import Progress
-from explorer.crowd.answers import Answers
 from explorer.crowd.count_clusters import count_clusters
 from explorer.crowd.likelihood.factors import Factors
 from explorer.crowd.likelihood.positions import dispersion
 from explorer.crowd.likelihood.propagation import MANY_FACTORS, Fit
 from explorer.crowd.likelihood.starts import agglomerate, centred_answers, softened
 from explorer.crowd.spectral import kmeans, top_eigenpairs, unit_rows
+from explorer.data.answers import Answers
 
 _TRIAL_STEPS, _FINAL_STEPS, _MOST_STEPS = 8, 40, 400
 _PRICE_OF_CLUSTER = 4.0  # nats

@@ -7,13 +7,13 @@ from scipy import sparse
 from scipy.special import log_expit, softmax
 
 from explorer.core import Progress
-from explorer.crowd.answers import Answers
 from explorer.crowd.likelihood.consensus import beliefs_in, consensus, membership, together
 from explorer.crowd.likelihood.factors import Factors, repeat_weight, revealed_weights
 from explorer.crowd.likelihood.propagation import MANY_FACTORS, Fit
 from explorer.crowd.likelihood.sampler import sample_labels
 from explorer.crowd.likelihood.starts import agglomerate, softened
 from explorer.crowd.sampling import random_stream
+from explorer.data.answers import Answers
 
 _FEWEST_CLUSTERS, _MOST_MEMBERS, _MOST_BELIEFS = 7, 16, 100_000_000
 _MOST_ANSWERS, _MOST_SAMPLED, _MOST_LABELS_RATED = 1_000_000, 150_000, 128

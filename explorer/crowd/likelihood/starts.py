@@ -5,7 +5,7 @@ import heapq
 import numpy as np
 from scipy import sparse
 
-from explorer.crowd.answers import Answers
+from explorer.data.answers import Answers
 
 
 def centred_answers(answers: Answers) -> sparse.csr_array:

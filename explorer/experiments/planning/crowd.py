@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from numbers import Real
 
 from explorer.core import InputError, Progress, check_probability, no_progress
-from explorer.crowd.answers import Answers
 from explorer.crowd.designs import DOGS3_SECONDS
+from explorer.data.answers import Answers
 
 USUAL_MISLEADING, USUAL_SPREAD, USUALLY_VARIED = 0.05, 0.8, 0.8
 """Where items vary: the share that misleads everyone, and the spread of log signal. Then, how often they vary."""

@@ -9,11 +9,11 @@ from scipy.special import expit
 
 from explorer.core import InputError, Progress, check_seed, check_whole, counted, no_progress
 from explorer.crowd.answer_models import EDGES
-from explorer.crowd.answers import Answers
 from explorer.crowd.designs import DOGS3_SECONDS
 from explorer.crowd.likelihood.positions import dispersion
 from explorer.crowd.likelihood.propagation import Fit
 from explorer.crowd.likelihood.search import Search
+from explorer.data.answers import Answers
 from explorer.experiments.planning.crowd import (
     CROWD_PRESETS,
     REAL_TRIANGLES,

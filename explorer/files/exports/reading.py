@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import counted
-from explorer.crowd.answers import ITEM_COLUMNS, Answers
+from explorer.data.answers import ITEM_COLUMNS, Answers
 from explorer.files.answer_columns import UnknownColumns, mapped_name
 from explorer.files.answer_rows import table_answers
 from explorer.files.cells import listed, quoted

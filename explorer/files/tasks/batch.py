@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import InputError, check_choice, check_whole, counted
-from explorer.crowd.answers import ITEM_COLUMNS
 from explorer.crowd.sampling import random_stream
+from explorer.data.answers import ITEM_COLUMNS
 from explorer.files.cells import cell_text, listed
 from explorer.files.tasks.label_studio import label_studio_files
 from explorer.files.tasks.mturk import mturk_files

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from explorer.data.features import Matrix
 from explorer.perception.baselines.space import Space, dense, group_means
-from explorer.perception.features import Matrix
 
 MAX_ROUNDS = 100
 

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy import linalg, sparse
 
-from explorer.perception.features import Matrix
+from explorer.data.features import Matrix
 
 NEIGHBOURS = 10
 _MOST_TO_COMPRESS = 1_500

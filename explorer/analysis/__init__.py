@@ -1,0 +1,1 @@
+"""What a result means: reports, verdicts in words, maps and names."""

@@ -1,0 +1,110 @@
+"""The items to group, as numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from explorer.core import MAX_ITEMS, InputError, counted
+from explorer.data.words import count_terms
+
+Matrix: TypeAlias = np.ndarray | sparse.csr_array
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Features:
+    """One row of `matrix` for each item. Without `items` or `names`, rows and columns are numbered from 0.
+
+    For texts, `terms` holds the stem behind each column, so that a user's words can be found in them.
+    """
+
+    matrix: Matrix
+    items: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    terms: tuple[str, ...] = ()
+    texts: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        matrix = _numeric(self.matrix)
+        n, width = matrix.shape
+        items, names = (
+            tuple(map(str, given if len(given) else range(size)))
+            for given, size in ((self.items, n), (self.names, width))
+        )
+        if (len(items), len(names)) != (n, width):
+            raise InputError(
+                f"{n:,} × {width:,} features do not fit {len(items):,} items and {len(names):,} names."
+            )
+        if len(set(items)) < n:
+            raise InputError(
+                f"Item {pd.Index(items)[pd.Index(items).duplicated()][0]!r} has two rows of features."
+            )
+        if not np.isfinite(matrix if isinstance(matrix, np.ndarray) else matrix.data).all():
+            row = int(np.argmin(np.isfinite(matrix.sum(axis=1))))
+            raise InputError(
+                f"Item {items[row]!r} has a missing or infinite feature. Fill it in, or remove the item."
+            )
+        for name, value in (("matrix", matrix), ("items", items), ("names", names)):
+            object.__setattr__(self, name, value)
+
+    @classmethod
+    def from_texts(cls, texts: Sequence[str], items: Sequence[str] = ()) -> "Features":
+        """TF-IDF of the texts' stems, in rows of unit length."""
+        from sklearn.feature_extraction.text import TfidfTransformer
+
+        counts, terms, names = count_terms(list(texts))
+        if not terms:
+            raise InputError("The texts hold no words apart from stop words.")
+        matrix = sparse.csr_array(TfidfTransformer(sublinear_tf=True).fit_transform(counts))
+        return cls(matrix, tuple(items), names, terms, tuple(texts))
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def positions(self, items: Sequence[str] | pd.Series | np.ndarray, what: str) -> np.ndarray:
+        """The rows of these items; `what` names them in the error if one is unknown."""
+        ids = pd.Index([str(item) for item in items], dtype=object)
+        rows = pd.Index(self.items).get_indexer(ids)
+        if (unknown := ids[rows < 0].unique()).size:
+            raise InputError(
+                f"{what} name {counted(len(unknown), 'item')} without features, such as {unknown[0]!r}. "
+                f"The features have {', '.join(map(repr, self.items[:3]))}, …; ids are compared as text."
+            )
+        return rows
+
+    def scaled(self) -> Matrix:
+        """The matrix that the methods work on. Columns are standardised only if their spreads differ widely.
+
+        Such columns have different units. Pixels, counts and embeddings do not, and standardising would only
+        magnify their noise. Nothing is centred, so non-negative features stay so.
+        """
+        matrix = self.matrix
+        if not isinstance(matrix, np.ndarray):
+            return matrix
+        spread = matrix.std(axis=0, dtype=np.float64)
+        varying = spread > 1e-12 * np.abs(matrix).max(axis=0)
+        if not varying.any() or spread.max() <= 4 * np.quantile(spread[varying], 0.5, method="lower"):
+            return matrix
+        return matrix / np.where(varying, spread, np.inf).astype(matrix.dtype)
+
+    def __repr__(self) -> str:
+        return f"<Features: {counted(len(self), 'item')} × {counted(len(self.names), 'feature')}>"
+
+
+def _numeric(matrix: Any) -> Matrix:
+    try:
+        if np.iscomplexobj(matrix):
+            raise TypeError
+        converted = sparse.csr_array(matrix) if sparse.issparse(matrix) else np.asarray(matrix)
+        converted = converted if converted.dtype == np.float32 else converted.astype(np.float64, copy=False)
+    except (TypeError, ValueError) as error:
+        raise InputError("Features must be real numbers. For texts, use Features.from_texts.") from error
+    if converted.ndim != 2 or not 2 <= converted.shape[0] <= MAX_ITEMS or not converted.shape[1]:
+        raise InputError(
+            f"Features need a row for each of 2 to {MAX_ITEMS:,} items, not the shape {converted.shape}."
+        )
+    return converted

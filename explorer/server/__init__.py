@@ -1,0 +1,1 @@
+"""What only a running server needs: the routes of live studies, and job scheduling."""
