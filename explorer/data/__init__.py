@@ -3,6 +3,7 @@
 from explorer.data.answers import Answers, QuestionKind
 from explorer.data.constraints import Constraints
 from explorer.data.features import Features
+from explorer.data.items import Items
 from explorer.data.seeds import Seeds
 
-__all__ = ["Answers", "Constraints", "Features", "QuestionKind", "Seeds"]
+__all__ = ["Answers", "Constraints", "Features", "Items", "QuestionKind", "Seeds"]

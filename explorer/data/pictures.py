@@ -1,0 +1,71 @@
+"""Pictures as PNG or JPEG bytes: making them, shrinking them, and finding one by name."""
+
+import io
+import posixpath
+import unicodedata
+from base64 import b64encode
+from collections.abc import Mapping
+from contextlib import suppress
+from urllib.parse import unquote
+
+from PIL import Image
+
+PICTURE_SIDE = 512
+"""Pixels on the longer side: enough for a vision model, and to look at closely."""
+THUMBNAIL_SIDE = 128
+_DEEPEST_PATH = 8
+
+
+def picture_bytes(image: Image.Image, file_format: str = "PNG") -> bytes:
+    file = io.BytesIO()
+    image.save(file, file_format, quality=80)
+    return file.getvalue()
+
+
+def shrink(picture: bytes, side: int) -> bytes:
+    """The picture at no more than `side` pixels. One that is small enough, or unreadable, is left as it is."""
+    with suppress(OSError), Image.open(io.BytesIO(picture)) as image:
+        if max(image.size) > side:
+            image.thumbnail((side, side), reducing_gap=1)
+            return picture_bytes(image, "JPEG" if image.format == "JPEG" else "PNG")
+    return picture
+
+
+def data_uri(picture: bytes) -> str:
+    """The picture as the `src` of an HTML image."""
+    return f"data:image/{'png' if picture[1:4] == b'PNG' else 'jpeg'};base64,{b64encode(picture).decode()}"
+
+
+class PictureFinder:
+    """Finds a picture by its name, with or without the extension, or by a path or address that ends in it.
+
+    Accents match whether composed or decomposed, and letter case counts only where it tells two pictures
+    apart. A name that fits two pictures finds neither. No file is opened.
+    """
+
+    def __init__(self, pictures: Mapping[str, bytes]) -> None:
+        self._pictures = pictures
+        self._by_ending: dict[str, bytes | None] = {}
+        self._by_folded_ending: dict[str, bytes | None] = {}
+        for name, picture in pictures.items():
+            keys = {key for ending in _endings(name) for key in (ending, posixpath.splitext(ending)[0])}
+            for key in keys:
+                self._by_ending[key] = None if key in self._by_ending else picture
+            for key in {key.casefold() for key in keys}:
+                self._by_folded_ending[key] = None if key in self._by_folded_ending else picture
+
+    def find(self, reference: str) -> bytes | None:
+        if reference in self._pictures:
+            return self._pictures[reference]
+        if "://" in reference:
+            reference = unquote(reference.partition("?")[0])
+        for ending in _endings(reference):
+            if picture := self._by_ending.get(ending) or self._by_folded_ending.get(ending.casefold()):
+                return picture
+        return None
+
+
+def _endings(path: str) -> list[str]:
+    """`a/b/c` gives `a/b/c`, `b/c` and `c`."""
+    parts = unicodedata.normalize("NFC", path).replace("\\", "/").split("/")[-_DEEPEST_PATH:]
+    return ["/".join(parts[start:]) for start in range(len(parts))]
