@@ -42,6 +42,7 @@ def answers_options(command: Callable[..., None]) -> Any:
             callback=_column_map,
             help="Name a column that is not recognised: item_a, item_b, item_c, answer, worker or seconds. Repeatable.",
         ),
+        shared.encoding_option,
     )
     for option in reversed(options):
         command = option(command)
@@ -49,13 +50,13 @@ def answers_options(command: Callable[..., None]) -> Any:
 
 
 def read_inputs(
-    files: tuple[Path, ...], columns: dict[str, str], items_file: Path | None
+    files: tuple[Path, ...], columns: dict[str, str], items_file: Path | None, encoding: str | None
 ) -> "tuple[Answers, Answers, pd.DataFrame | None, list[str]]":
     """The merged answers as read and over all items, the items, and the lines that say what was left out."""
     from explorer.files import UnknownColumns, read_answers, read_items
 
     try:
-        answers = read_answers(files[0] if len(files) == 1 else list(files), columns=columns or None)
+        answers = read_answers(list(files), columns=columns, encoding=encoding)
     except UnknownColumns as error:
         raise InputError(
             f"{error} Or name your columns, as in --column item_a=NAME --column answer=NAME."
@@ -63,7 +64,7 @@ def read_inputs(
     lines = shared.notes_on(files[0], answers.notes) if len(files) == 1 else list(answers.notes)
     if not items_file:
         return answers, answers, None, lines
-    items = read_items(items_file)
+    items = read_items(items_file, encoding=encoding)
     listed = answers.with_items(items.index)
     notes = list(items.attrs.get("notes", ()))
     if unlisted := listed.n_items - len(items):

@@ -24,6 +24,7 @@ def crowd(
     truth_file: Path | None,
     items_file: Path | None,
     outliers: bool,
+    encoding: str | None,
     seed: int,
     out: Path | None,
 ) -> None:
@@ -39,10 +40,10 @@ def crowd(
     shared.check_out(out, [*answers_files, truth_file, items_file])
 
     with shared.progress_bar("Reading") as progress:
-        as_read, answers, _, lines = read_inputs(answers_files, columns, items_file)
+        as_read, answers, _, lines = read_inputs(answers_files, columns, items_file, encoding)
         truth = None
         if truth_file:
-            truth = read_truth(truth_file)
+            truth = read_truth(truth_file, encoding=encoding)
             lines += shared.notes_on(truth_file, truth.attrs.get("notes", ()))
         lines.append(f"Read {summarise(answers, truth, seed)}.")
         found = cluster(as_read, k, method, outliers=outliers, seed=seed, progress=progress).over(

@@ -44,6 +44,7 @@ def next_batch(
     tasks: Path | None,
     platform: str,
     question: str | None,
+    encoding: str | None,
     seed: int,
     out: Path | None,
 ) -> None:
@@ -58,7 +59,7 @@ def next_batch(
     check_choice("--platform", platform, TASK_PLATFORMS)
     shared.check_out(out, [*answers_files, items_file])
     with shared.progress_bar("Reading") as progress:
-        as_read, answers, items, lines = read_inputs(answers_files, columns, items_file)
+        as_read, answers, items, lines = read_inputs(answers_files, columns, items_file, encoding)
         lines.append(f"Read {summarise(answers, seed=seed)}.")
         found = cluster(as_read, k, "likelihood", seed=seed, progress=progress).over(answers.items)
         batch = next_queries(answers, count, k, size, clustering=found, seed=seed, progress=progress)

@@ -40,6 +40,7 @@ _CHECKED_ITEMS, _CHECKED_ITEMS_BY_USERS = 2_000, 12_000
 )
 @click.option("--gamma", type=float, metavar="X", help="For LPE and NPE: the ridge weight.")
 @click.option("--kernel", metavar="NAME", help="For NPE: rbf (the default), linear or another kernel.")
+@shared.encoding_option
 @shared.seed_option
 @shared.out_option
 def perceive(
@@ -51,6 +52,7 @@ def perceive(
     count_seeds: bool,
     leave_out: bool,
     alone: bool,
+    encoding: str | None,
     seed: int,
     out: Path | None,
     **tuning: Any,
@@ -80,13 +82,13 @@ def perceive(
     shared.check_out(out, [features_file, seeds_file, truth_file])
 
     with shared.progress_bar("Reading") as progress:
-        hints = read_hints(seeds_file)
+        hints = read_hints(seeds_file, encoding=encoding)
         if k is None and not isinstance(hints, Seeds):
             raise InputError(f"{seeds_file} holds constraints, so give the number of groups with --k.")
-        features, truth = read_features(features_file), None
+        features, truth = read_features(features_file, encoding=encoding), None
         lines = shared.notes_on(features_file, features.notes) + shared.notes_on(seeds_file, hints.notes)
         if truth_file:
-            truth = read_groups(truth_file)
+            truth = read_groups(truth_file, encoding=encoding)
             truth_masks(truth, features.items, hints.users)  # refuses an unfitting truth before the work
             lines += shared.notes_on(truth_file, truth.attrs["notes"])
         found = methods.perceive(features, hints, method, progress=progress, **options)

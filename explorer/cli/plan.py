@@ -8,12 +8,12 @@ import click
 from click.core import ParameterSource
 
 from explorer.cli import shared
-from explorer.core import InputError, Progress, check_choice, counted
+from explorer.core import InputError, check_choice, counted
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from explorer.experiments import Crowd, Plan
+    from explorer.experiments import Plan
 
 
 @click.command(short_help="Forecast the accuracy that a budget buys, and write the first tasks.")
@@ -57,6 +57,7 @@ if TYPE_CHECKING:
     show_default=True,
     help="The first batch's share of the chosen design. Leave the rest for `next`.",
 )
+@shared.encoding_option
 @shared.seed_option
 @shared.out_option
 def plan(
@@ -71,6 +72,7 @@ def plan(
     per_task: int | None,
     question: str | None,
     share: float,
+    encoding: str | None,
     seed: int,
     out: Path | None,
     **study_options: Any,
@@ -80,7 +82,7 @@ def plan(
     Writes the forecasts for pairs and triangles as CSV, with 90% intervals, and a verdict to standard error.
     """
     from explorer import experiments
-    from explorer.files import TASK_PLATFORMS, read_items
+    from explorer.files import TASK_PLATFORMS, read_answers, read_items
 
     if (items_file is None) == (n is None):
         raise InputError("Give either a file of items or --n.")
@@ -95,13 +97,15 @@ def plan(
     with shared.progress_bar("Reading") as progress:
         items, lines = None, []
         if items_file:
-            items = read_items(items_file)
+            items = read_items(items_file, encoding=encoding)
             lines += shared.notes_on(items_file, items.attrs.get("notes", ()))
         study = experiments.Study(n or (0 if items is None else len(items)), **study_options)
         if p is not None and q is not None:
             crowd = experiments.Crowd.guess(p, q)
         elif pilots:
-            crowd = _measured(pilots, study.k, seed, progress, lines)
+            answers = read_answers(list(pilots), encoding=encoding)
+            lines += answers.notes
+            crowd = experiments.Crowd.from_pilot(answers, study.k, seed, progress)
         else:
             presets = experiments.CROWD_PRESETS
             crowd = presets[
@@ -126,15 +130,6 @@ def _check_task_options(folder: Path | None, items_file: Path | None, share: flo
         raise InputError("--tasks needs a file of items, not --n.")
     if not 0 < share <= 1:
         raise InputError(f"--share must be above 0 and at most 1, not {share}.")
-
-
-def _measured(pilots: tuple[Path, ...], k: int, seed: int, progress: Progress, lines: list[str]) -> "Crowd":
-    from explorer.experiments import Crowd
-    from explorer.files import read_answers
-
-    answers = read_answers(list(pilots))
-    lines += answers.notes
-    return Crowd.from_pilot(answers, k, seed, progress)
 
 
 def _write_tasks(

@@ -36,9 +36,16 @@ _PARTS = (*_FIGURES, "table3", *_SCORE_TABLES)
 )
 @repeats_option
 @jobs_option
+@shared.encoding_option
 @shared.seed_option
 def reproduce(
-    out: Path, only: tuple[str, ...], data: Path | None, repeats: int, jobs: int | None, seed: int
+    out: Path,
+    only: tuple[str, ...],
+    data: Path | None,
+    repeats: int,
+    jobs: int | None,
+    encoding: str | None,
+    seed: int,
 ) -> None:
     """Redo Figures 3 to 5 and Tables 3 to 5 of Vinayak and Hassibi (NeurIPS 2016).
 
@@ -52,7 +59,7 @@ def reproduce(
     figures, sets = [part for part in _FIGURES if part in parts], {}
     for name in needed:
         try:
-            sets[name] = _real_set(REAL_SETS[name], data)
+            sets[name] = _real_set(REAL_SETS[name], data, encoding)
         except InputError as error:
             if data or not figures:
                 raise
@@ -66,15 +73,16 @@ def reproduce(
     _write_tables(parts, sets, out, repeats, jobs, seed)
 
 
-def _real_set(names: tuple[str, str], folder: Path | None) -> "RealSet":
+def _real_set(names: tuple[str, str], folder: Path | None, encoding: str | None) -> "RealSet":
     from explorer.datasets import fetch_crowd
     from explorer.files import read_answers, read_truth
 
     if folder:
-        pairs, triangles = (read_answers(folder / name / "answers.csv") for name in names)
+        pairs, triangles = (read_answers(folder / name / "answers.csv", encoding=encoding) for name in names)
         for name, answers in zip(names, (pairs, triangles), strict=True):
             shared.report(shared.notes_on(folder / name, answers.notes))
-        truth = read_truth(folder / names[0] / "truth.csv")
+        truth = read_truth(folder / names[0] / "truth.csv", encoding=encoding)
+        shared.report(shared.notes_on(folder / names[0] / "truth.csv", truth.attrs["notes"]))
         # Items in one order, so that a folder and a download give the same numbers.
         return pairs.with_items(truth.index), triangles.with_items(truth.index), truth
     with shared.progress_bar("Downloading") as progress:

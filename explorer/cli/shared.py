@@ -30,6 +30,11 @@ seed_option = click.option(
     show_default=True,
     help="The same seed gives the same result.",
 )
+encoding_option = click.option(
+    "--encoding",
+    metavar="NAME",
+    help="The text encoding of the tables, such as cp1251. UTF-8, UTF-16 and Windows-1252 need none.",
+)
 out_option = click.option(
     "--out",
     type=FILE,

@@ -21,20 +21,45 @@ from explorer.files.sources import Source
 from explorer.files.table import Table
 
 
-def read_answers(source: Source | Sequence[Source], *, columns: Mapping[str, str] | None = None) -> Answers:
+def read_answers(
+    source: Source | Sequence[Source],
+    *,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+) -> Answers:
     """Read `item_a,item_b[,item_c…],answer[,worker][,seconds]`, a square matrix, or a platform's export.
 
-    Several sources are merged, and work that was loaded twice counts once. `columns` maps our names to the
-    file's, for when `UnknownColumns` is raised. Items and workers come in natural order. Whatever is left out
-    is counted in the result's `notes`.
+    Parameters
+    ----------
+    source : path, Upload, DataFrame, or a list of them
+        Several are merged, and work that was loaded twice counts once.
+    columns : mapping of str to str, optional
+        The file's own name for any of `item_a`, `item_b`, `item_c`…, `answer`, `worker` and `seconds`.
+    encoding : str, optional
+        The encoding of a text file, such as "cp1251". UTF-8, UTF-16 and Windows-1252 need none.
 
+    Returns
+    -------
+    Answers
+        Items and workers come in natural order. `notes` counts whatever was left out.
+
+    Raises
+    ------
+    UnknownColumns
+        If it is not clear which columns hold the items and the answer. Name them in `columns`.
+
+    Examples
+    --------
     >>> from explorer.files import Upload
     >>> read_answers(Upload("a.csv", "left;right;label\\nx;y;yes\\nx;z;skip")).notes
     ("Left out 1 row with a blank or skipped answer, such as 'skip' (row 3).",)
     """
     mapping = checked_mapping(columns)
     known = {**ANSWER_COLUMNS, **EXPORT_COLUMNS, **dict.fromkeys(mapping.values(), ())}
-    tables = [read_table(each, known) for each in (source if isinstance(source, list | tuple) else [source])]  # type: ignore[arg-type]
+    tables = [
+        read_table(each, known, encoding=encoding)
+        for each in (source if isinstance(source, list | tuple) else [source])
+    ]  # type: ignore[arg-type]
     batches, misfits = [], []
     for table in tables:
         try:

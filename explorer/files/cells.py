@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 
 import numpy as np
 import pandas as pd
@@ -15,9 +16,9 @@ _INVISIBLE = "\u200b\u200e\u200f\u2060"
 
 
 def cell_text(value: object) -> str:
-    """Any cell as trimmed text: no value is "", and a whole number has no ".0"."""
+    """Any cell as trimmed text: no value is "", accents are composed, and a whole number has no ".0"."""
     if isinstance(value, str):
-        return value.strip().strip(_INVISIBLE)
+        return unicodedata.normalize("NFC", value.strip().strip(_INVISIBLE))
     if isinstance(value, float | np.floating):
         if value != value:
             return ""

@@ -1,36 +1,36 @@
-"""CSV and TSV text to a Table."""
+"""CSV and TSV text to a Table. The csv module splits the first rows, and pandas the rest."""
 
 import csv
 import io
 import re
 import warnings
 from contextlib import suppress
-from itertools import islice
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from explorer.core import InputError
 from explorer.files.cells import cell_text, unguarded
-from explorer.files.decimals import decimal_marks
+from explorer.files.decimals import EITHER_MARK, decimal_marks
 from explorer.files.header import ROWS_SEARCHED, Columns, Header, find_header, known_names, name_key
-from explorer.files.table import Table, check_cells, note_titles
+from explorer.files.table import Table, check_cells, no_table, table_below
 
 _SEPARATORS = "\t;,|"
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
-_SAMPLE_CHARACTERS = 2_000_000
+_SEPARATOR_LINE = re.compile(r'"?sep=([^"\w\x80-\U0010ffff])"?[,;\t ]*\n', re.IGNORECASE)
+_SAMPLE_BYTES = 2_000_000
 
 
 class _Sample(NamedTuple):
-    """The first rows under one separator."""
+    """The first rows under one separator, and the offset at which the header ends."""
 
     separator: str
     rows: list[list[str]]
-    ends: list[int]
     header: Header
+    offset: int
 
-    def merit(self) -> tuple[int, float]:
+    def fit(self) -> tuple[int, float]:
+        """How many known columns the header names, and the share of rows that are as wide as it."""
         names, *body = (row for row in self.rows[self.header.position :] if any(row))
         fitting = (1 + sum(len(row) == len(names) for row in body)) / (1 + len(body))
         return self.header.known, fitting if len(names) > 1 else 0
@@ -41,59 +41,52 @@ def delimited_table(name: str, text: str, columns: Columns, others_are_numbers: 
     text = text if not text.startswith("\n" * ROWS_SEARCHED) else text.lstrip("\n")
     if declared := _SEPARATOR_LINE.match(text):
         separators, text = declared[1], "\n" + text[declared.end() :]
-        if not separators.isascii() or separators == '"':
-            raise InputError(f"{name}, row 1: use a comma, a semicolon or a tab as the separator.")
-    samples = [sample for separator in separators if (sample := _sample(text, separator, columns))]
-    if len(samples) < len(separators):
-        raise InputError(f"{name} is empty, or does not start with a table. Put a header in its first row.")
-    sample = max(samples, key=_Sample.merit)
-    start = sample.header.position
-    header = [unguarded(cell) for cell in sample.rows[start]]
-    numeric = []
-    if others_are_numbers:
-        known = known_names(columns)
-        numeric = [at for at, own in enumerate(header) if at and own and name_key(own) not in known]
-    cells = _parse(name, text[sample.ends[start] :].encode(), sample, numeric)
-    padded = (*header, *[""] * (cells.shape[1] - len(header)))
-    table = Table(name, padded, cells, np.arange(len(cells)) + start + 2, start + 1, sample.separator)
-    for column in range(len(header), len(padded)):
-        table.refuse(
-            table.text(column) != "",
-            column,
-            f"lies beyond the header's last column. Put a value that contains {sample.separator!r} "
-            "in double quotes, or name the column.",
-        )
-    table = Table(name, tuple(header), cells.iloc[:, : len(header)], table.rows, start + 1, sample.separator)
-    note_titles(table, sample.rows[:start])
-    return table
+    data = text.encode(errors="replace")
+    samples = [sample for separator in separators if (sample := _sample(data, separator, columns))]
+    if not samples or not re.search(r"[^\s;,|]", text):
+        raise no_table(name)
+    sample = max(samples, key=_Sample.fit)
+    numeric, decimal = _numeric_columns(data, sample, columns) if others_are_numbers else ([], "")
+    cells = _parse(name, data[sample.offset :], sample, numeric, decimal)
+    table = table_below(name, sample.rows[: sample.header.position + 1], cells, sample.separator)
+    width = len(sample.rows[sample.header.position])
+    if data.count(b"\n", 0, -1) >= table.header_row + len(table):
+        _check_quotes(table, text, width)
+    for column in range(width, len(table.header)):
+        advice = f"Put a value that contains {sample.separator!r} in double quotes, or name the column."
+        table.refuse(table.text(column) != "", column, f"lies beyond the header's last column. {advice}")
+    return replace(table, header=table.header[:width], cells=cells.iloc[:, :width], decimal=decimal)
 
 
-def _sample(text: str, separator: str, columns: Columns) -> _Sample | None:
-    stream = io.StringIO(text[:_SAMPLE_CHARACTERS])
-    rows, ends = [], []
+def _sample(data: bytes, separator: str, columns: Columns) -> _Sample | None:
+    stream, rows, ends = io.BytesIO(data), [], list[int]()
     with suppress(csv.Error):  # a cell too long for the csv module ends the sample; pandas reads it
-        for row in islice(csv.reader(stream, delimiter=separator, skipinitialspace=True), ROWS_SEARCHED):
-            rows.append([cell_text(cell) for cell in row])
+        for row in csv.reader(map(bytes.decode, stream), delimiter=separator, skipinitialspace=True):
+            rows.append([unguarded(cell_text(cell)) for cell in row])
             ends.append(stream.tell())
+            if len(rows) == ROWS_SEARCHED or ends[-1] - ends[0] > _SAMPLE_BYTES:
+                break
     header = find_header(rows, columns)
-    return None if header is None else _Sample(separator, rows, ends, header)
+    return None if header is None else _Sample(separator, rows, header, ends[header.position])
 
 
-def _parse(name: str, body: bytes, sample: _Sample, numeric: list[int]) -> pd.DataFrame:
-    start = sample.header.position
-    width = max(map(len, sample.rows[start:]))
-    marks = decimal_marks(row[at] for row in sample.rows[start + 1 :] for at in numeric if at < len(row))
-    if sample.separator == "," and marks == {","}:
-        numeric = []
+def _numeric_columns(data: bytes, sample: _Sample, columns: Columns) -> tuple[list[int], str]:
+    """The columns that pandas may parse, and their decimal mark. None where 1.234 might be misread."""
+    names, *body = sample.rows[sample.header.position :]
+    known = known_names(columns)
+    numeric = [at for at, own in enumerate(names) if at and own and name_key(own) not in known]
+    texts = {row[at] for row in body for at in numeric if at < len(row)}
+    marks = decimal_marks(texts)
+    if len(marks) == 1 and sample.separator not in marks:
+        return numeric, marks.pop()
+    unclear = marks or any(map(EITHER_MARK.fullmatch, texts)) or (sample.separator != "," and b"," in data)
+    return [] if unclear else numeric, ""
+
+
+def _parse(name: str, body: bytes, sample: _Sample, numeric: list[int], decimal: str) -> pd.DataFrame:
+    width = max(map(len, sample.rows[sample.header.position :]))
     while True:
         check_cells(name, body.count(b"\n"), width)
-        options: dict[str, Any] = {
-            "names": range(width),
-            "dtype": dict.fromkeys(set(range(width)) - set(numeric), object),
-            "na_filter": bool(numeric),
-            "na_values": {at: [""] for at in numeric},
-            "decimal": "," if numeric and marks == {","} else ".",
-        }
         # A first row of full width stops pandas from judging the width by a short or blank one.
         padding = sample.separator.join(["0"] * width).encode() + b"\n"
         try:
@@ -101,20 +94,39 @@ def _parse(name: str, body: bytes, sample: _Sample, numeric: list[int]) -> pd.Da
                 return pd.read_csv(
                     io.BytesIO(padding + body),
                     sep=sample.separator,
-                    header=None,
+                    names=range(width),
+                    dtype=dict.fromkeys(set(range(width)) - set(numeric), object),
+                    decimal=decimal or ".",
+                    na_filter=bool(numeric),
+                    na_values={at: [""] for at in numeric},
                     keep_default_na=False,
                     skip_blank_lines=False,
                     skipinitialspace=True,
-                    **options,
                 ).iloc[1:]
         except pd.errors.ParserError as error:
+            if unclosed := re.search(r"string starting at row (\d+)", str(error)):
+                raise _stray_quote(name, sample.header.position + 1 + int(unclosed[1])) from error
             if not (longer := re.search(r"saw (\d+)", str(error))):
-                raise _parser_error(name, str(error), start + 1) from error
+                raise InputError(f"{name} is not a well-formed table. Save it again as CSV.") from error
             width = max(int(longer[1]), 2 * width)
 
 
-def _parser_error(name: str, message: str, header_row: int) -> InputError:
-    if unclosed := re.search(r"string starting at row (\d+)", message):
-        row = header_row + int(unclosed[1])
-        return InputError(f'{name}, row {row}: a " is opened and never closed. Close it or remove it.')
-    return InputError(f"{name} is not a well-formed table. Open it in a spreadsheet and save it as CSV.")
+def _check_quotes(table: Table, text: str, width: int) -> None:
+    """pandas lets a stray quote swallow every row up to the next quote."""
+    mark = re.escape(table.separator)
+    row, position, doubtful = 1, 0, []
+    for cell in re.finditer(rf'(?<![^{mark}\n]) *"((?:[^"]++|"")*+)"( *[^ {mark}\n])?', text):
+        row, position = row + text.count("\n", position, cell.start()), cell.end()
+        lines = cell[1].split("\n")[1:]
+        if lines and cell[2]:
+            raise _stray_quote(table.name, row)
+        if lines and all(line.count(table.separator) == width - 1 for line in lines):
+            doubtful.append(row)
+    if doubtful:
+        table.notes.append(
+            f'A cell in row {doubtful[0]} holds lines that look like rows. Is its " a stray one?'
+        )
+
+
+def _stray_quote(name: str, row: int) -> InputError:
+    return InputError(f'{name}, row {row}: a " is opened and not closed in its cell. Close it or remove it.')

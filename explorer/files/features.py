@@ -30,11 +30,23 @@ _COLUMNS = {"item": ITEM_NAMES, "text": _TEXT}
 _ID_NAME = re.compile(r"(?i:index|key|.*[\W_]id)|.*[a-z]I[dD]")
 
 
-def read_features(source: Source) -> Features:
-    """Read `item` and numeric columns, or `item,text`, or an .npy or sparse .npz with rows numbered from 0.
+def read_features(source: Source, *, encoding: str | None = None) -> Features:
+    """Read what is known of each item: `item` and columns of numbers, or `item,text`.
 
-    Items keep the file's order. Whatever is left out or assumed is in the result's `notes`.
+    Parameters
+    ----------
+    source : path, Upload or DataFrame
+        The table, or an .npy or sparse .npz file, whose rows are then numbered from 0.
+    encoding : str, optional
+        The encoding of a text file, such as "cp1251". UTF-8, UTF-16 and Windows-1252 need none.
 
+    Returns
+    -------
+    Features
+        Items keep the file's order. `notes` says what was left out or assumed.
+
+    Examples
+    --------
     >>> read_features(Upload("f.csv", "ID;size\\n007;1,5\\n7;2")).matrix.tolist()
     [[1.5], [2.0]]
     """
@@ -45,7 +57,7 @@ def read_features(source: Source) -> Features:
         if not isinstance(source, Upload) and not Path(name).is_file():  # a pipe is read only once
             source = Upload(name, content)
         del content
-    table = _with_names(read_table(source, _COLUMNS, others_are_numbers=True))
+    table = _with_names(read_table(source, _COLUMNS, others_are_numbers=True, encoding=encoding))
     item = _item_column(table)
     columns = data_columns(table, [item])
     if not columns:

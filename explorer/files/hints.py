@@ -48,32 +48,69 @@ _LINK_OF_NUMBER = {"1": "must", "+1": "must", "0": "cannot", "-1": "cannot", "âˆ
 _SEEDS, _CONSTRAINTS = "group,item,words", "item_a,item_b,link,words"
 
 
-def read_hints(source: Source) -> Seeds | Constraints:
+def read_hints(source: Source, *, encoding: str | None = None) -> Seeds | Constraints:
     """Read seeds (`[user,]group,item`) or constraints (`[user,]item_a,item_b,link`), as the header says.
 
     Perception vectors are a column `words`, or the remaining columns of numbers.
 
+    Parameters
+    ----------
+    source : path, Upload or DataFrame
+        The table. Its format is told from the content.
+    encoding : str, optional
+        The encoding of a text file, such as "cp1251". UTF-8, UTF-16 and Windows-1252 need none.
+
+    Returns
+    -------
+    Seeds or Constraints
+        Their `notes` say what was left out or assumed.
+
+    Examples
+    --------
     >>> from explorer.files import Upload
     >>> read_hints(Upload("s.csv", "Cluster;ID;Reason\\nfast;007;quick beat"))
     <Seeds: 1 in 1 group of 1 user>
     """
-    table = read_table(source, _HINT_COLUMNS)
+    table = read_table(source, _HINT_COLUMNS, encoding=encoding)
     if _holds_pairs(table):
         return _constraints(table)
     return _seeds(table, f"{_SEEDS} for seeds, or {_CONSTRAINTS} for constraints")
 
 
-def read_seeds(source: Source) -> Seeds:
-    """As `read_hints`, for seeds only."""
-    return _seeds(read_table(source, _HINT_COLUMNS), _SEEDS)
+def read_seeds(source: Source, *, encoding: str | None = None) -> Seeds:
+    """Read seeds: `[user,]group,item`, with a column `words` or columns of numbers if there are any.
 
+    Parameters
+    ----------
+    source : path, Upload or DataFrame
+        The table. Its format is told from the content.
+    encoding : str, optional
+        The encoding of a text file, such as "cp1251". UTF-8, UTF-16 and Windows-1252 need none.
 
-def read_groups(source: Source) -> pd.DataFrame:
-    """Read true groups, `[user,]group,item` or `item,label`, as `user,group,item`. Groups may overlap.
-
-    `user` is "" if the file names none. `.attrs["notes"]` says what was left out.
+    Returns
+    -------
+    Seeds
+        Their `notes` say what was left out or assumed.
     """
-    table = read_table(source, _MEMBERSHIP_COLUMNS)
+    return _seeds(read_table(source, _HINT_COLUMNS, encoding=encoding), _SEEDS)
+
+
+def read_groups(source: Source, *, encoding: str | None = None) -> pd.DataFrame:
+    """Read true groups, which may overlap: `[user,]group,item` or `item,label`.
+
+    Parameters
+    ----------
+    source : path, Upload or DataFrame
+        The table. Its format is told from the content.
+    encoding : str, optional
+        The encoding of a text file, such as "cp1251". UTF-8, UTF-16 and Windows-1252 need none.
+
+    Returns
+    -------
+    DataFrame
+        `user,group,item`, where `user` is "" if the file names none. `.attrs["notes"]` says what was left out.
+    """
+    table = read_table(source, _MEMBERSHIP_COLUMNS, encoding=encoding)
     columns = _membership_columns(table, "group,item")
     note_unused(table, table.other_columns(columns))
     names = pd.Index(table.ids(columns[1]))

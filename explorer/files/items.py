@@ -25,9 +25,22 @@ _CONTENT = {
 NO_LABEL = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null")
 
 
-def read_truth(source: Source) -> pd.Series:
-    """Read `item,label` as text labels indexed by item. `.attrs["notes"]` says what was left out."""
-    table = read_table(source, _ITEM | {"label": LABEL_SYNONYMS})
+def read_truth(source: Source, *, encoding: str | None = None) -> pd.Series:
+    """Read the true class of each item: `item,label`.
+
+    Parameters
+    ----------
+    source : path, Upload or DataFrame
+        The table. Its format is told from the content.
+    encoding : str, optional
+        The encoding of a text file, such as "cp1251". UTF-8, UTF-16 and Windows-1252 need none.
+
+    Returns
+    -------
+    Series
+        The labels as text, indexed by item. `.attrs["notes"]` says what was left out.
+    """
+    table = read_table(source, _ITEM | {"label": LABEL_SYNONYMS}, encoding=encoding)
     label = table.require("label", LABEL_SYNONYMS, layout="item,label")
     item = find_item_column(table)
     if item is None and (item := table.find("image", _CONTENT["image"])) is None:
@@ -42,13 +55,23 @@ def read_truth(source: Source) -> pd.Series:
     return truth
 
 
-def read_items(source: Source) -> pd.DataFrame:
-    """Read `item[,image][,text]`, or a bare list of ids, indexed by item in the file's order.
+def read_items(source: Source, *, encoding: str | None = None) -> pd.DataFrame:
+    """Read a list of items: `item[,image][,text]`, or bare ids, one a line.
 
-    The result has only the columns that the file has, with "" for an empty cell.
-    `.attrs["notes"]` says what was left out.
+    Parameters
+    ----------
+    source : path, Upload or DataFrame
+        The table. Its format is told from the content.
+    encoding : str, optional
+        The encoding of a text file, such as "cp1251". UTF-8, UTF-16 and Windows-1252 need none.
+
+    Returns
+    -------
+    DataFrame
+        Indexed by item, in the file's order. It has the columns `image` and `text` if the file does, with ""
+        for an empty cell. `.attrs["notes"]` says what was left out.
     """
-    table = read_table(source, _ITEM | _CONTENT)
+    table = read_table(source, _ITEM | _CONTENT, encoding=encoding)
     found = {name: table.find(name, synonyms) for name, synonyms in _CONTENT.items()}
     content = {name: column for name, column in found.items() if column is not None}
     item = find_item_column(table)

@@ -11,7 +11,7 @@ from explorer.files.cells import cell_text
 from explorer.files.delimited import delimited_table
 from explorer.files.header import Columns, known_names, name_key
 from explorer.files.records import frame_table, is_json, json_table
-from explorer.files.sources import Source, decode, read_bytes
+from explorer.files.sources import Source, Upload, decode, read_bytes
 from explorer.files.table import Table
 from explorer.files.workbook import workbook_table
 
@@ -19,7 +19,13 @@ _TOTAL = re.compile(r"(?:Grand [Tt]otal|Totals?|TOTALS?|Sum|SUM):?")
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
 
 
-def read_table(source: Source, columns: Columns | None = None, *, others_are_numbers: bool = False) -> Table:
+def read_table(
+    source: Source,
+    columns: Columns | None = None,
+    *,
+    others_are_numbers: bool = False,
+    encoding: str | None = None,
+) -> Table:
     """Read CSV, TSV, xlsx, JSON, JSON Lines or a DataFrame, without its blank rows.
 
     Parameters
@@ -29,13 +35,18 @@ def read_table(source: Source, columns: Columns | None = None, *, others_are_num
         separator, the sheet and the header among title rows. None of them has to be there.
     others_are_numbers : parse all other columns but the first as numbers straight away, which is
         several times quicker for wide files. Their `text` then loses its spelling (`007` is `7`).
+    encoding : the text's encoding, such as "cp1251". Unicode and Windows-1252 need none.
+
+    Returns
+    -------
+    Table
 
     >>> from explorer.files import Upload
     >>> table = read_table(Upload("t.csv", "My study\\nID;size\\n007;1,5"), {"item": ["id"]})
     >>> table.text(table.find("item", ["id"])).tolist(), table.numbers(1).tolist()
     (['007'], [1.5])
     """
-    table = _parsed(source, columns or {}, others_are_numbers)
+    table = _parsed(source, columns or {}, others_are_numbers, encoding)
     table = table.take(~table.rows_equal_to([""] * len(table.header)))
     # In a matrix without a header, a row that equals the first is data.
     if known_names(columns or {}).keys() & set(map(name_key, table.header)):
@@ -57,14 +68,7 @@ def _total_row(table: Table) -> np.ndarray:
     return mask
 
 
-def _unfenced(text: str) -> str:
-    """Without the ``` lines around a table that was copied from Markdown; row numbers stay."""
-    if text.startswith("```") and "\n" in text:
-        return text[text.index("\n") :].rstrip().removesuffix("```")
-    return text
-
-
-def _parsed(source: Source, columns: Columns, others_are_numbers: bool) -> Table:
+def _parsed(source: Source, columns: Columns, others_are_numbers: bool, encoding: str | None) -> Table:
     if isinstance(source, pd.DataFrame):
         return frame_table(source)
     name, content = read_bytes(source)
@@ -72,8 +76,15 @@ def _parsed(source: Source, columns: Columns, others_are_numbers: bool) -> Table
         return workbook_table(name, content, columns)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{name} is an old or password-protected Excel file. Save it as plain xlsx or CSV.")
-    text = _unfenced(decode(name, content))
+    is_text = isinstance(source, Upload) and isinstance(source.content, str)
+    text, notes = decode(name, content, "utf-8" if is_text else encoding)
     del content
-    if is_json(name, text):
-        return json_table(name, text)
-    return delimited_table(name, text, columns, others_are_numbers)
+    if text.startswith("```"):  # copied from Markdown
+        text = re.sub("^.*", "", text, count=1).rstrip().removesuffix("```")
+    table = (
+        json_table(name, text)
+        if is_json(name, text)
+        else delimited_table(name, text, columns, others_are_numbers)
+    )
+    table.notes[:0] = notes
+    return table

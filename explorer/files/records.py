@@ -9,7 +9,7 @@ import pandas as pd
 
 from explorer.core import InputError
 from explorer.files.cells import cell_text
-from explorer.files.table import Table, check_cells, padded_cells
+from explorer.files.table import Table, check_cells, padded_cells, table_below
 
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"]|-?\d+\s*,))')
 _SPACE = re.compile(r"\s*")
@@ -39,18 +39,17 @@ def json_table(name: str, text: str) -> Table:
     records = _records(values[0]) if len(values) == 1 else values
     if not records:
         raise InputError(f"{name} holds no records.")
-    rows = np.arange(len(records)) + 1
     if all(isinstance(record, dict) for record in records):
         keys = list(dict.fromkeys(key for record in records for key in record))
         check_cells(name, len(records), len(keys))
-        columns = {at: pd.Series([r.get(key) for r in records], dtype=object) for at, key in enumerate(keys)}
-        return Table(name, tuple(map(cell_text, keys)), pd.DataFrame(columns, index=rows - 1), rows)
+        cells = padded_cells(name, [[record.get(key) for key in keys] for record in records])
+        return Table(name, tuple(map(cell_text, keys)), cells, np.arange(len(records)) + 1)
     if any(isinstance(record, dict) for record in records):
         row = next(at for at, record in enumerate(records, 1) if not isinstance(record, dict))
         raise InputError(f'{name}, row {row}: this is not a record. Write it as {{"column": value, …}}.')
     lists = [record if isinstance(record, list) else [record] for record in records]
     cells = padded_cells(name, lists, 1)
-    return Table(name, tuple(map(cell_text, cells.iloc[0])), cells.iloc[1:], rows[1:], 1)
+    return table_below(name, [list(map(cell_text, cells.iloc[0]))], cells.iloc[1:])
 
 
 def _json_values(name: str, text: str) -> list[Any]:

@@ -1,30 +1,55 @@
 """From a path or an upload to bytes, and from bytes to text."""
 
-import codecs
 import gzip
 import io
 import os
+import re
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
+import chardet
 import pandas as pd
 
 from explorer.core import MAX_FILE_BYTES, InputError
+from explorer.files.cells import quoted
 
 FORMATS_READ = "CSV, TSV, xlsx, JSON or JSON Lines"
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+ENCODINGS = {
+    "Unicode (UTF-8)": "utf-8",
+    "Unicode (UTF-16)": "utf-16",
+    "Western (Windows-1252)": "cp1252",
+    "Western (Mac Roman)": "mac-roman",
+    "Central European (Windows-1250)": "cp1250",
+    "Cyrillic (Windows-1251)": "cp1251",
+    "Greek (Windows-1253)": "cp1253",
+    "Turkish (Windows-1254)": "cp1254",
+    "Hebrew (Windows-1255)": "cp1255",
+    "Arabic (Windows-1256)": "cp1256",
+    "Baltic (Windows-1257)": "cp1257",
+    "Thai (Windows-874)": "cp874",
+    "Japanese (Shift JIS)": "cp932",
+    "Simplified Chinese (GB 18030)": "gb18030",
+    "Traditional Chinese (Big5)": "cp950",
+    "Korean (EUC-KR)": "cp949",
+}
+# Left to choose among all encodings, chardet misreads most short files in Windows-1252.
+_DETECTED = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+# One colour code or Ctrl-Z would make chardet call a short file binary.
+_CONTROLS_AS_SPACES = bytes.maketrans(bytes(range(1, 32)), b" " * 31)
 
 
 @dataclass(frozen=True)
 class Upload:
-    """A file held in memory. The name is used in messages; the format is told from the content."""
+    """A file held in memory. Every reader takes one in place of a path.
+
+    Parameters
+    ----------
+    name : str
+        What messages call the file. The format is told from the content.
+    content : bytes or str
+    """
 
     name: str
     content: bytes | str = field(repr=False)
@@ -64,63 +89,33 @@ def read_bytes(source: str | os.PathLike | Upload) -> tuple[str, bytes]:
 
 def _file_content(name: str) -> bytes:
     try:
-        path = Path(name).expanduser()
-        size = path.stat().st_size
-        with path.open("rb") as file:
-            # A pipe has no size, so the read is bounded too.
-            content = b"" if size > MAX_FILE_BYTES else file.read(MAX_FILE_BYTES + 1)
+        with Path(name).expanduser().open("rb") as file:
+            return file.read(MAX_FILE_BYTES + 1)
     except FileNotFoundError as error:
         raise InputError(f"There is no file {name}. Check the path.") from error
     except IsADirectoryError as error:
         raise InputError(f"{name} is a folder. Name a file in it.") from error
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"Cannot read {name}: {getattr(error, 'strerror', error)}.") from error
-    check_size(name, size)
-    return content
 
 
-def decode(name: str, content: bytes) -> str:
-    """The text, with "\\n" for every line end and no byte order mark."""
+def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, list[str]]:
+    """The text, with "\\n" for every line end, and a note if its encoding is not Unicode."""
+    advice = "name the file's encoding, as in --encoding cp1251, or save it as UTF-8."
+    if not encoding:
+        plain = content.rstrip(b"\0").translate(_CONTROLS_AS_SPACES)
+        encoding = chardet.detect(plain, max_bytes=MAX_FILE_BYTES, include_encodings=_DETECTED)["encoding"]
     try:
-        text = content.decode(_unicode_encoding(content))
-    except UnicodeDecodeError as error:
-        if error.encoding != "utf-8":
-            raise _not_a_table(name) from error
-        text = _windows_text(content.removeprefix(codecs.BOM_UTF8))
-    text = text.replace("\ufeff", "").rstrip("\x1a\0")
-    if "\0" in text or text.startswith("%PDF-"):
-        raise _not_a_table(name)
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return text
-
-
-def _unicode_encoding(content: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if content.startswith(mark):
-            return encoding
-    start = content[:200]
-    for zeros, others, encoding in (
-        (start[1::2], start[::2], "utf-16-le"),
-        (start[::2], start[1::2], "utf-16-be"),
-    ):
-        if zeros.count(0) > len(zeros) / 2 and not others.count(0):
-            return encoding
-    return "utf-8"
-
-
-def _windows_text(content: bytes) -> str:
-    """Line by line, because a UTF-8 file that was added to on Windows holds both encodings."""
-    lines = []
-    for line in content.splitlines(keepends=True):
-        for encoding in ("utf-8", "cp1252", "latin-1"):
-            try:
-                lines.append(line.decode(encoding))
-                break
-            except UnicodeDecodeError:
-                continue
-    return "".join(lines)
-
-
-def _not_a_table(name: str) -> InputError:
-    return InputError(f"{name} is not a table that can be read. Save it as {FORMATS_READ}.")
+        text = content.decode(encoding).replace("\ufeff", "").rstrip("\x1a\0") if encoding else "\0"
+    except UnicodeError as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(f"{name}, line {line}: this is not {encoding} text. Please {advice}") from error
+    except (LookupError, ValueError) as error:
+        raise InputError(f"Unknown encoding {encoding!r}. Try {', '.join(ENCODINGS.values())}.") from error
+    if "\0" in text:
+        raise InputError(f"{name} is not a table that can be read. Save it as {FORMATS_READ}.")
+    text = re.sub("\r\r\n|\r\n?", "\n", text)
+    if text.isascii() or "utf" in str(encoding).lower():
+        return text, []
+    word = next(re.finditer(r'(?<!\w)[a-zA-Z0-9_]*+[^\0-\x7f][^\s,;|"]*|[^\0-\x7f]', text))[0]
+    return text, [f"Read the text as {encoding}, which gives {quoted(word)}. If that is wrong, {advice}"]

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from explorer.core import InputError, counted
 from explorer.files.cells import cell_text, listed, quoted, unguarded
-from explorer.files.decimals import BadNumber, parse_numbers
+from explorer.files.decimals import EITHER_MARK, decimal_marks, parse_number
 from explorer.files.header import name_key
 
 MAX_CELLS = 120_000_000
@@ -30,6 +31,7 @@ class Table:
     notes : sentences on what was left out or assumed; readers add their own.
     later_headers : the numbers of rows that repeated the header, where files were joined.
     unit : what a row is called when some are left out.
+    decimal : the decimal mark of the columns that were parsed as numbers straight away, if any.
     """
 
     name: str
@@ -41,6 +43,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
     later_headers: tuple[int, ...] = ()
     unit: str = "row"
+    decimal: str = ""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -106,16 +109,46 @@ class Table:
 
     def numbers(self, column: int) -> np.ndarray:
         """A column as finite floats, with NaN for blank, NA and the like."""
-        if self.cells[column].dtype.kind in "fiu":
-            values = self.cells[column].to_numpy(dtype=float, na_value=np.nan)
-            self.refuse(np.isinf(values), column, "is not a finite number. Correct it.")
-            return values
-        codes, texts = self.coded(column)
-        try:
-            return parse_numbers(texts, comma_is_usual=self.separator == ";")[codes]
-        except BadNumber as bad:
-            row = int(np.argmax(codes == bad.position))
-            raise self.error(f"{quoted(texts[bad.position])} {bad}.", row, column) from None
+        cells = self.cells[column].infer_objects()
+        if cells.dtype.kind in "fiu":
+            values = cells.to_numpy(dtype=float, na_value=np.nan)
+        else:
+            codes, texts = self.coded(column)
+            mark = self._decimal_mark(column, codes, texts)
+            values = np.array([parse_number(text, mark) for text in texts], dtype=float)[codes]
+        self.refuse(np.isinf(values), column, "is not a finite number. Write one like 12.5, without a unit.")
+        return values
+
+    def _decimal_mark(self, column: int, codes: np.ndarray, texts: np.ndarray) -> str:
+        """A number such as 1.234 follows the rest of its column, or else the rest of its file."""
+        unclear = np.array([EITHER_MARK.fullmatch(text) is not None for text in texts], dtype=bool)
+        if not unclear.any():
+            return "."
+        proven = decimal_marks(texts) or self._marks_in_file
+        written = {text[-4] for text in texts[unclear]}
+        marks = proven if len(proven) == 1 else written
+        # A workbook's 1.234 may be a typed number, and without proof only a semicolon speaks for the comma.
+        if marks != {"."} and not (
+            (self.separator or written == {","})
+            if proven == {","}
+            else (written, self.separator) == ({","}, ";")
+        ):
+            self.refuse(
+                unclear[codes], column, "may hold a decimal or a thousands mark. Write it like 1234.5."
+            )
+        (mark,) = marks
+        note = f"Read 1{min(written)}234 and the like as {parse_number(f'1{min(written)}234', mark):g}."
+        if (written != marks or (not proven and self.separator == ";")) and note not in self.notes:
+            self.notes.append(note)
+        return mark
+
+    @cached_property
+    def _marks_in_file(self) -> set[str]:
+        if self.decimal or not self.separator:
+            return set(self.decimal)
+        columns = (self.coded(at)[1] for at in range(1, len(self.header)))
+        numeric = (texts for texts in columns if not any(np.isinf(parse_number(t, ".")) for t in texts))
+        return decimal_marks(text for texts in numeric for text in texts)
 
     def error(self, problem: str, row: int | None = None, column: int | None = None) -> InputError:
         """An error to raise. `problem` says what is wrong and then what to do."""
@@ -175,10 +208,17 @@ def check_cells(name: str, rows: int, columns: int) -> None:
 def padded_cells(name: str, rows: Sequence[Sequence[object]], least_width: int = 0) -> pd.DataFrame:
     width = max([least_width, *map(len, rows)])
     check_cells(name, len(rows), width)
-    padded = [[*row, *[None] * (width - len(row))] for row in rows]
-    return pd.DataFrame(padded, columns=range(width), dtype=object)
+    return pd.DataFrame([[*row, *[None] * (width - len(row))] for row in rows], None, range(width), object)
 
 
-def note_titles(table: Table, above: list[list[str]]) -> None:
-    if titles := [" ".join(filter(None, row)) for row in above if any(row)]:
+def table_below(name: str, first: list[list[str]], cells: pd.DataFrame, separator: str = "") -> Table:
+    """`first` holds the rows down to the header, and `cells` those below it."""
+    header = (*first[-1], *[""] * (cells.shape[1] - len(first[-1])))
+    table = Table(name, header, cells, np.arange(len(cells)) + len(first) + 1, len(first), separator)
+    if titles := [" ".join(filter(None, row)) for row in first[:-1] if any(row)]:
         table.notes.append(f"Left out {counted(len(titles), 'row')} above the header: {listed(titles, 2)}.")
+    return table
+
+
+def no_table(name: str) -> InputError:
+    return InputError(f"{name} is empty, or does not start with a table. Put a header in its first row.")
