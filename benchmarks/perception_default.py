@@ -18,6 +18,7 @@ from sklearn.cluster import KMeans
 from explorer.files import read_features, read_groups, read_hints
 from explorer.perception import Features, Seeds, perceive
 from explorer.perception.default import Tuning, group_by_default
+from explorer.perception.problem import GroupingProblem
 
 SETS = ("digit-classes", "digit-tags", "emotions", "dundun")
 
@@ -38,7 +39,8 @@ def accuracy():
             "pooled": found.score(truth)["f"].mean(),
             "alone": perceive(features, seeds, pool=False).score(truth)["f"].mean(),
         }
-        variants = (replace(found, members=group_by_default(features, seeds, tuning=t).members) for t in grid)
+        problem = GroupingProblem(features, seeds)
+        variants = (replace(found, members=group_by_default(problem, t).members) for t in grid)
         tried[name] = [variant.score(truth)["f"].mean() for variant in variants]
     tried = pd.DataFrame(tried)
     for name in SETS:
@@ -56,7 +58,7 @@ def scale(n=50_000, width=384):
         pd.DataFrame({"group": truth[:20], "item": range(20), "words": [f"w{g}" for g in truth[:20]]})
     )
     start = time.perf_counter()
-    found = group_by_default(Features(points), seeds)
+    found = perceive(Features(points), seeds)
     ours, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024**2
     start = time.perf_counter()
     KMeans(10, n_init=10, random_state=0).fit(points)

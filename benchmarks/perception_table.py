@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 from sklearn.cluster import SpectralClustering
 
+from explorer.data.features import as_features
 from explorer.experiments import compare_methods
 from explorer.perception import Features, Seeds
-from explorer.perception.methods import as_features
 
 SIMULATED = ["digit-classes", "digit-tags", "emotions"]
 

@@ -8,44 +8,45 @@ from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from explorer.core import InputError, counted
+from explorer.data.seeds import Seeds, with_text_columns
 
 LINK = ["user", "item_a", "item_b", "link"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Constraints:
-    """A table with the columns `[user,]item_a,item_b,link` and either `words` or numeric perception features.
+    """Pairs of items that must, or cannot, share a group. Links that contradict each other are refused.
 
-    `link` is "must" or "cannot". A must-link's perception vector describes both its items. Links that
-    contradict each other are refused.
+    Parameters
+    ----------
+    table : DataFrame
+        The columns `[user,]item_a,item_b,link`, then either `words` or numeric perception features. `link` is
+        "must" or "cannot". A must-link's perception vector describes both its items.
+    notes : tuple of str
+        What the user should know about how the table was read.
     """
 
     table: pd.DataFrame
     notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        table = self.table.reset_index(drop=True)
-        if missing := set(LINK[1:]) - set(table):
-            raise InputError(f"Constraints need a column {min(missing)!r}.")
+        table = with_text_columns(self.table, LINK, "Constraints")
         if not len(table):
             raise InputError("There are no constraints. Give at least one link.")
-        if "user" not in table:
-            table["user"] = ""
-        for name in [*LINK, *({"words"} & set(table))]:
-            table[name] = table[name].astype(object).where(table[name].notna(), "").astype(str)
         if (blank := (table[["item_a", "item_b"]] == "").any(axis=1)).any():
             raise InputError(f"Link {blank.argmax() + 1} lacks an item.")
         kinds = table["link"].str.strip().str.lower().str.replace(r"[-_ ]?link$", "", regex=True)
         if (odd := ~kinds.isin(["must", "cannot"])).any():
             row = int(odd.argmax())
             raise InputError(f"Link {row + 1} is {table['link'][row]!r}. Write 'must' or 'cannot'.")
-        table = table.assign(link=kinds)[[*LINK, *table.columns.drop(LINK)]]
+        table = table.assign(link=kinds)
         object.__setattr__(self, "table", table)
         for _, links in table.groupby("user", sort=False):
             Components(links)
 
     @property
     def users(self) -> list[str]:
+        """The users, in order of appearance."""
         return list(self.table["user"].unique())
 
     def __repr__(self) -> str:
@@ -53,6 +54,14 @@ class Constraints:
 
     def _repr_html_(self) -> str:
         return self.table.to_html(max_rows=12, index=False)
+
+
+def as_hints(hints: object) -> Seeds | Constraints:
+    if isinstance(hints, pd.DataFrame):
+        return Constraints(hints) if "item_a" in hints else Seeds(hints)
+    if not isinstance(hints, Seeds | Constraints):
+        raise InputError(f"Give Seeds, Constraints or a table of either, not a {type(hints).__name__}.")
+    return hints
 
 
 class Components:

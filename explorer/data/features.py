@@ -16,9 +16,19 @@ Matrix: TypeAlias = np.ndarray | sparse.csr_array
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Features:
-    """One row of `matrix` for each item. Without `items` or `names`, rows and columns are numbered from 0.
+    """A row of numbers for each item.
 
-    For texts, `terms` holds the stem behind each column, so that a user's words can be found in them.
+    Parameters
+    ----------
+    matrix : array or sparse array of shape (items, features)
+    items, names : sequence of str, optional
+        The ids of the rows and the names of the columns; by default their numbers, from 0.
+    terms : tuple of str, optional
+        For texts, the stem behind each column, so that a user's words can be found in them.
+    texts : tuple of str, optional
+        The text behind each row.
+    notes : tuple of str
+        What the user should know about how the features were read.
     """
 
     matrix: Matrix
@@ -53,7 +63,19 @@ class Features:
 
     @classmethod
     def from_texts(cls, texts: Sequence[str], items: Sequence[str] = ()) -> "Features":
-        """TF-IDF of the texts' stems, in rows of unit length."""
+        """Describe texts by the words in them.
+
+        Parameters
+        ----------
+        texts : sequence of str
+        items : sequence of str, optional
+            The texts' ids; by default their numbers, from 0.
+
+        Returns
+        -------
+        Features
+            TF-IDF of the words' stems, in sparse rows of unit length.
+        """
         from sklearn.feature_extraction.text import TfidfTransformer
 
         counts, terms, names = count_terms(list(texts))
@@ -66,7 +88,19 @@ class Features:
         return len(self.items)
 
     def positions(self, items: Sequence[str] | pd.Series | np.ndarray, what: str) -> np.ndarray:
-        """The rows of these items; `what` names them in the error if one is unknown."""
+        """Look items up by their ids, which are compared as text.
+
+        Parameters
+        ----------
+        items : sequence of str
+        what : str
+            What the error calls them if one is unknown, such as "The seeds".
+
+        Returns
+        -------
+        int array
+            Their rows of `matrix`.
+        """
         ids = pd.Index([str(item) for item in items], dtype=object)
         rows = pd.Index(self.items).get_indexer(ids)
         if (unknown := ids[rows < 0].unique()).size:
@@ -81,6 +115,10 @@ class Features:
 
         Such columns have different units. Pixels, counts and embeddings do not, and standardising would only
         magnify their noise. Nothing is centred, so non-negative features stay so.
+
+        Returns
+        -------
+        array or sparse array of shape (items, features)
         """
         matrix = self.matrix
         if not isinstance(matrix, np.ndarray):
@@ -93,6 +131,26 @@ class Features:
 
     def __repr__(self) -> str:
         return f"<Features: {counted(len(self), 'item')} × {counted(len(self.names), 'feature')}>"
+
+
+def as_features(features: Any) -> Features:
+    """A table's ids are its column `item`, or else its index; a lone column `text` holds texts."""
+    if not isinstance(features, pd.DataFrame):
+        return features if isinstance(features, Features) else Features(features)
+    table = features.set_index("item") if "item" in features else features
+    if list(table) == ["text"]:
+        return Features.from_texts(table["text"].fillna("").astype(str).tolist(), tuple(table.index))
+    for name, column in table.select_dtypes(exclude=["number", "bool"]).items():
+        if (odd := column[pd.to_numeric(column, errors="coerce").isna() & column.notna()]).size:
+            raise InputError(
+                f"The features' column {name!r} holds {odd.iloc[0]!r}, which is not a number. "
+                "Ids go in a column 'item', and texts in a lone column 'text'."
+            )
+    return Features(table.to_numpy(), tuple(table.index), tuple(table.columns))
+
+
+def dense(matrix: Any) -> np.ndarray:
+    return matrix.toarray() if sparse.issparse(matrix) else matrix
 
 
 def _numeric(matrix: Any) -> Matrix:

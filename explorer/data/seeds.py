@@ -13,12 +13,38 @@ MEMBERSHIP = ["user", "group", "item"]
 """The columns of seeds, truths and results."""
 
 
+def with_text_columns(table: object, columns: list[str], what: str) -> pd.DataFrame:
+    """A copy with `columns` first. They and `words` are text, "" where empty; only `user` may be absent."""
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"{what} must be a DataFrame, not {type(table).__name__}.")
+    if table.columns.has_duplicates:
+        raise InputError(f"{what} have two columns {table.columns[table.columns.duplicated()][0]!r}.")
+    copy = table.reset_index(drop=True).assign(user=lambda rows: rows.get("user", ""))
+    if missing := set(columns) - set(copy):
+        raise InputError(f"{what} need a column {min(missing)!r}.")
+    for name in [*columns, *({"words"} & set(copy))]:
+        copy[name] = copy[name].astype(object).where(copy[name].notna(), "").astype(str)
+    return copy[[*columns, *copy.columns.drop(columns)]]
+
+
+def as_truth(table: object) -> pd.DataFrame:
+    return with_text_columns(table, MEMBERSHIP, "The true groups")
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Seeds:
-    """A table with the columns `[user,]group,item` and either `words` or numeric perception features.
+    """A few example items for each of a user's groups, and what the user says about them.
 
-    A row without words, or with NaN throughout, has no perception vector. `user` is "" where none is named.
+    Parameters
+    ----------
+    table : DataFrame
+        The columns `[user,]group,item`, then either `words` or numeric perception features. A row without
+        words, or with NaN throughout, has no perception vector. `user` is "" where none is named.
+    notes : tuple of str
+        What the user should know about how the table was read.
 
+    Examples
+    --------
     >>> Seeds(pd.DataFrame({"group": ["a", "b"], "item": [1, 2], "words": ["loud drums", ""]})).vectors
     array([[ 1.,  1.],
            [nan, nan]])
@@ -28,21 +54,16 @@ class Seeds:
     notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        table = self.table.reset_index(drop=True)
-        if missing := {"group", "item"} - set(table):
-            raise InputError(f"Seeds need a column {missing.pop()!r}.")
+        table = with_text_columns(self.table, MEMBERSHIP, "Seeds")
         if not len(table):
             raise InputError("There are no seeds. Give at least one example item for each group.")
-        if "user" not in table:
-            table["user"] = ""
-        for name in [*MEMBERSHIP, *({"words"} & set(table))]:
-            table[name] = table[name].astype(object).where(table[name].notna(), "").astype(str)
         if (blank := (table[["group", "item"]] == "").any(axis=1)).any():
             raise InputError(f"Seed {blank.argmax() + 1} has no group or no item.")
-        object.__setattr__(self, "table", table[[*MEMBERSHIP, *table.columns.drop(MEMBERSHIP)]])
+        object.__setattr__(self, "table", table)
 
     @property
     def users(self) -> list[str]:
+        """The users, in order of appearance."""
         return list(self.table["user"].unique())
 
     @property
@@ -62,16 +83,45 @@ class Seeds:
 
     @property
     def vector_names(self) -> tuple[str, ...]:
+        """The word or column behind each column of `vectors`."""
         return self._perception[1]
 
     def take(self, rows: np.ndarray | pd.Series) -> "Seeds":
+        """Choose some of the seeds.
+
+        Parameters
+        ----------
+        rows : bool array of shape (seeds,)
+            The rows of `table` to keep.
+
+        Returns
+        -------
+        Seeds
+        """
         return replace(self, table=self.table[np.asarray(rows)])
 
     def of_user(self, user: str) -> "Seeds":
+        """Choose one user's seeds.
+
+        Parameters
+        ----------
+        user : str
+            One of `users`.
+
+        Returns
+        -------
+        Seeds
+        """
         return self.take(self.table["user"] == user)
 
     def numbered(self) -> "Seeds":
-        """The same seeds with a meaningless word for each group in place of its perception vector."""
+        """Replace the perception vectors by group numbers, to see what the words add.
+
+        Returns
+        -------
+        Seeds
+            The same examples, with a meaningless word for each group.
+        """
         return Seeds(self.table[MEMBERSHIP].assign(words=[f"#{group}" for group in self.group_of_row]))
 
     @cached_property

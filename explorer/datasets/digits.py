@@ -15,10 +15,23 @@ _NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight"
 def make_digit_users(
     kind: str = "classes", n_items: int = 530, n_users: int = 10, seed: int = 0
 ) -> PerceptionData:
-    """Users with three groups each: a digit ("classes"), or two tags such as "odd bold" ("tags").
+    """Simulate users who sort handwritten digits into three groups each. Every second one has biased seeds.
 
-    Every second user has biased seeds; see `make_users`.
+    Parameters
+    ----------
+    kind : {"classes", "tags"}
+        A group is one digit, or the digits with two tags such as "odd bold", so that groups overlap.
+    n_items, n_users : int
+        The numbers of digits (150 to 1,797) and of users.
+    seed : int
+        The random seed.
 
+    Returns
+    -------
+    PerceptionData
+
+    Examples
+    --------
     >>> make_digit_users().seeds
     <Seeds: 60 in 30 groups of 10 users>
     """

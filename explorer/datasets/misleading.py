@@ -17,8 +17,18 @@ _REPRESENTATIVE = ((0.25, 0.8), (0.75, 0.8))
 def make_misleading_seeds(seed: int = 0, *, misleading: bool = True) -> PerceptionData:
     """Two overlapping bands of evenly scattered points: "high" is x2 > 0.6 and "right" is x1 > 0.6.
 
-    Misleading seeds crowd towards the corner that the bands share; the others spread along their band.
-    They are the members nearest to fixed places, whatever any method makes of them.
+    The seeds are the members nearest to fixed places, whatever any method makes of them.
+
+    Parameters
+    ----------
+    seed : int
+        The random seed.
+    misleading : bool
+        Whether the seeds crowd towards the corner that the bands share, or spread along their band.
+
+    Returns
+    -------
+    PerceptionData
     """
     rng = np.random.default_rng(check_seed(seed))
     points = rng.random((4 * _POINTS, 2))

@@ -11,9 +11,21 @@ from explorer.data.seeds import Seeds
 
 @dataclass(frozen=True, eq=False)
 class PerceptionData:
-    """Items, users' seeds and their true groups (`user,group,item`).
+    """Items, users' seeds and their true groups.
 
-    `images` (items, height, width; 1 is ink) and `tags` (items × tags, boolean) follow the features' rows.
+    Parameters
+    ----------
+    name, description : str
+    features : Features
+    seeds : Seeds
+    truth : DataFrame
+        `user,group,item`, a row for each true membership.
+    simulated : bool
+        Whether the users are simulated.
+    images : array of shape (items, height, width), optional
+        1 is ink and 0 is paper.
+    tags : bool DataFrame of shape (items, tags), optional
+        What the users' groups were made from.
     """
 
     name: str

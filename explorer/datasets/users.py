@@ -5,10 +5,9 @@ from math import comb
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from explorer.core import InputError, check_probability, check_seed, check_whole, counted
-from explorer.data.features import Features, Matrix
+from explorer.data.features import Features, Matrix, as_features, dense
 from explorer.data.seeds import MEMBERSHIP, Seeds
 
 _LEAST_GROUP_SIZE = 11
@@ -27,18 +26,31 @@ def make_users(
     biased: float = 0.5,
     seed: int = 0,
 ) -> tuple[Seeds, pd.DataFrame]:
-    """Simulate users who group items by tags. Returns their seeds and true groups (`user,group,item`).
+    """Simulate users who group items by tags.
 
     A group is all items that have each of a few tags, and has more than 10 of them. The tags are its name
     and its words. Users share groups, but no two have the same combination.
 
     Parameters
     ----------
-    tags : a row of 0/1 or booleans for each row of the features, in the same order, and a column a tag.
-    biased : the share of users whose seeds are a random member and the members nearest to it, and so show
-        only a corner of the group. At 0.5 it is every second user. The others pick members at random.
+    features : Features or array of shape (items, features)
+    tags : DataFrame of shape (items, tags)
+        0 and 1, or booleans, in the order of the features' rows.
+    n_users, groups, tags_per_group, seeds_per_group : int
+        How many users there are, and how many groups, tags and seeds each has.
+    biased : float
+        The share of users whose seeds are a random member and the members nearest to it, and so show only a
+        corner of the group. At 0.5 it is every second user. The others pick members at random.
+    seed : int
+        The random seed.
+
+    Returns
+    -------
+    seeds : Seeds
+    truth : DataFrame
+        `user,group,item`, a row for each true membership.
     """
-    features = features if isinstance(features, Features) else Features(features)
+    features = as_features(features)
     check_whole("The number of users", n_users, 1, _MOST_USERS)
     check_whole("The number of groups", groups, 1)
     check_whole("The number of tags a group", tags_per_group, 1)
@@ -94,6 +106,5 @@ def _combinations(available: int, n_users: int, groups: int, rng: np.random.Gene
 
 
 def _nearest_first(matrix: Matrix, members: np.ndarray, row: int) -> np.ndarray:
-    rows, centre = matrix[members], matrix[[row]]
-    centre = centre.toarray() if isinstance(centre, sparse.csr_array) else centre
+    rows, centre = matrix[members], dense(matrix[[row]])
     return members[np.argsort((rows * rows).sum(axis=1) - 2 * rows @ centre[0], kind="stable")]

@@ -17,26 +17,23 @@ from explorer.core import (
     no_progress,
     progress_between,
 )
-from explorer.data.constraints import Constraints
-from explorer.data.features import Features
+from explorer.data.constraints import Constraints, as_hints
+from explorer.data.features import Features, as_features
 from explorer.data.seeds import MEMBERSHIP, Seeds
 from explorer.metrics import FScore, f_score
-from explorer.perception.grouping import Grouping, truth_masks
-from explorer.perception.methods import (
-    TABLE_1,
-    as_features,
-    as_hints,
-    as_seeds,
-    check_size,
-    honour,
-    method_name,
-    perceive,
-    solve,
-)
-from explorer.perception.problem import DEFAULT_SETTINGS, Problem, Settings
+from explorer.perception.grouping import truth_masks
+from explorer.perception.link_seeds import apply_constraints, as_seeds
+from explorer.perception.method_table import PERCEPTION_METHODS, TABLE_1, find_method
+from explorer.perception.methods import perceive
+from explorer.perception.problem import DEFAULT_SETTINGS, GroupingProblem, Settings
 
 NUMBERED = "default, group numbers"
-COMPARED = (*TABLE_1, "default", NUMBERED, "label-spreading", "everything")
+"""The default method without the words, which shows what they add."""
+LABELS = {name: method.label for name, method in PERCEPTION_METHODS.items()} | {
+    NUMBERED: "Default, numbers for words"
+}
+_OTHERS = (name for name, method in PERCEPTION_METHODS.items() if method.compared)
+COMPARED = tuple(dict.fromkeys((*TABLE_1, "default", NUMBERED, *_OTHERS)))
 _MOST_FOLDS = 5
 
 
@@ -53,39 +50,50 @@ def iter_comparison(
     seed: int = 0,
     progress: Progress = no_progress,
 ) -> Iterator[pd.DataFrame]:
-    """A growing table `method,user,recall,precision,f` of all methods, for one user or each in turn.
-
-    The default pools the seeds of all users either way.
-    """
+    """The table of `compare_methods`, each time that it has gained a row."""
     features, hints = as_features(features), as_hints(hints)
     check_dense_size(len(features), "The comparison of methods")
     seeds = as_seeds(features, hints, k, seed)
-    masks = truth_masks(truth, features.items, seeds.users if user is None else [_known(user, seeds)])
-    rows = []
-    defaults: dict[str, Grouping] = {}
-    for index, (name, mask) in enumerate(masks.items()):
-        problem = Problem(features, seeds.of_user(name), settings)
-        for step, method in enumerate(COMPARED):
-            progress((index + step / len(COMPARED)) / len(masks), f"Scoring {method}")
-            if method in ("default", NUMBERED):
-                if method not in defaults:
-                    given = seeds.numbered() if method == NUMBERED else seeds
-                    together = pool and method != NUMBERED
-                    given = given if together or user is None else given.of_user(user)
-                    defaults[method] = perceive(features, given, pool=together, seed=seed)
-                members = defaults[method].members[:, defaults[method].groups["user"] == name]
+    masks = truth_masks(truth, features.items, seeds.users if user is None else [_check_user(user, seeds)])
+    rows, pooled, seed = [], {}, check_seed(seed)
+    for index, (owner, mask) in enumerate(masks.items()):
+        problem = GroupingProblem(features, seeds.of_user(owner), settings, seed)
+        for step, name in enumerate(COMPARED):
+            progress((index + step / len(COMPARED)) / len(masks), f"Scoring {name}")
+            if name == NUMBERED:
+                members = perceive(features, problem.seeds.numbered(), seed=seed).members
+            elif pool and "pool" in PERCEPTION_METHODS[name].settings:
+                if name not in pooled:
+                    pooled[name] = perceive(features, seeds, name, settings=settings, seed=seed).members
+                members = pooled[name][:, seeds.groups["user"] == owner]
             else:
-                members = solve(problem, method, seed)
+                members = PERCEPTION_METHODS[name].solve(problem).members
             if isinstance(hints, Constraints):
-                members = honour(features, problem.seeds, members, exactly=True)
-            rows.append((method, name, *_score(mask.to_numpy(), members, problem, count_seeds)))
+                members = apply_constraints(features, problem.seeds, members)
+            rows.append((name, owner, *_score(mask.to_numpy(), members, problem, count_seeds)))
             yield pd.DataFrame(rows, columns=["method", "user", "recall", "precision", "f"])
 
 
 def compare_methods(
     features: Features, hints: Seeds | Constraints, truth: pd.DataFrame, **options: Any
 ) -> pd.DataFrame:
-    """The finished table of `iter_comparison`, which takes the same options."""
+    """Score the perception methods against the true groups, for at most 5,000 items.
+
+    Parameters
+    ----------
+    features, hints
+        As for `perceive`.
+    truth : DataFrame
+        `[user,]group,item`. No method sees it.
+    **options
+        `user` scores that user alone, though the default method still pools everyone's seeds. `count_seeds`
+        scores the seeds too. `k`, `settings`, `pool`, `seed` and `progress` are as for `perceive`.
+
+    Returns
+    -------
+    DataFrame
+        `method,user,recall,precision,f`, a row for each method and user.
+    """
     return deque(iter_comparison(features, hints, truth, **options), maxlen=1)[0]
 
 
@@ -102,15 +110,26 @@ def held_out_seeds(
     seed: int = 0,
     progress: Progress = no_progress,
 ) -> pd.DataFrame:
-    """`user,held_out,recovered,chance`: hide one seed of each group at a time, and see whether it returns.
+    """Check a method without a truth: hide one seed of each group at a time, and see whether it returns.
 
-    `held_out` counts the hidden seeds, up to five a group; a group's only seed is never hidden. `recovered` is
-    the share that returned, and `chance` the share of all other items that those groups took in.
+    Parameters
+    ----------
+    features, hints, method, k, settings, leave_out, pool, seed, progress
+        As for `perceive`.
+    user : str, optional
+        Whose seeds to hide; by default everyone's.
+
+    Returns
+    -------
+    DataFrame
+        `user,held_out,recovered,chance`. `held_out` counts the hidden seeds, up to five a group; a group's only
+        seed is never hidden. `recovered` is the share that returned, and `chance` the share of all other items
+        that those groups took in.
     """
-    features, method = as_features(features), method_name(method)
+    features, pools = as_features(features), "pool" in find_method(method).settings
     seeds = as_seeds(features, as_hints(hints), k, seed)
-    users = seeds.users if user is None else [_known(user, seeds)]
-    if user is not None and not (method == "default" and pool):
+    users = seeds.users if user is None else [_check_user(user, seeds)]
+    if user is not None and not (pool and pools):
         seeds = seeds.of_user(user)
     folds = _folds(seeds, users)
     trials: list[tuple[str, bool, float]] = []
@@ -158,13 +177,13 @@ def over_seed_sets(
     pool: bool = True,
 ) -> Iterator[pd.DataFrame]:
     """Figure 3b, as a growing table `method,seed_set,f`: the user's words, with seeds redrawn from the truth."""
-    features, methods = as_features(features), [method_name(method) for method in methods]
-    for method in methods:
-        check_size(method, len(features))
-    user = seeds.users[0] if user is None else _known(user, seeds)
+    features, chosen = as_features(features), [find_method(name) for name in methods]
+    for method in chosen:
+        method.check_size(len(features))
+    user = _check_user(user, seeds)
     own, others = seeds.of_user(user), seeds.table[seeds.table["user"] != user]
     mask = truth_masks(truth, features.items, [user])[user]
-    sources = _true_groups(Problem(features, own, settings), mask)
+    sources = _true_groups(GroupingProblem(features, own), mask)
     rng, rows, group_of_row = np.random.default_rng(check_seed(seed)), [], own.group_of_row
     for seed_set in range(check_whole("The number of seed sets", count, 1)):
         progress(seed_set / count, f"Seed set {seed_set + 1} of {count}")
@@ -173,14 +192,15 @@ def over_seed_sets(
             places = np.flatnonzero(group_of_row == group)
             drawn = rng.choice(source, len(places), replace=len(places) > len(source))
             items[places] = [features.items[row] for row in drawn]
-        problem = Problem(features, Seeds(own.table.assign(item=items)), settings)
-        for method in methods:
-            if method == "default":
-                given = Seeds(pd.concat([problem.seeds.table, others])) if pool else problem.seeds
-                members = perceive(features, given, seed=seed).members[:, : len(own.groups)]
-            else:
-                members = solve(problem, method, seed)
-            rows.append((method, seed_set, _score(mask.to_numpy(), members, problem, count_seeds).f))
+        problem = GroupingProblem(features, Seeds(own.table.assign(item=items)), settings, seed)
+        for method in chosen:
+            given = problem
+            if pool and "pool" in method.settings:
+                given = GroupingProblem(
+                    features, Seeds(pd.concat([problem.seeds.table, others])), settings, seed
+                )
+            members = method.solve(given).members[:, : len(own.groups)]
+            rows.append((method.name, seed_set, _score(mask.to_numpy(), members, problem, count_seeds).f))
         yield pd.DataFrame(rows, columns=["method", "seed_set", "f"])
 
 
@@ -197,26 +217,27 @@ def word_features(
     A weight is the rise in the word's score for one standard deviation of the feature.
     """
     features = as_features(features)
-    problem = Problem(
-        features, seeds.of_user(seeds.users[0] if user is None else _known(user, seeds)), settings
-    )
+    problem = GroupingProblem(features, seeds.of_user(_check_user(user, seeds)), settings)
     words = problem.perception[1] if problem.has_vectors else problem.seeds.groups["group"]
     rows = [
         (str(word), features.names[column], weights[column])
-        for word, weights in zip(words, problem.reliance.T, strict=True)
+        for word, weights in zip(words, problem.standardised_weights.T, strict=True)
         for column in np.argsort(-weights, kind="stable")[:most]
         if weights[column] > 1e-9
     ]
     return pd.DataFrame(rows, columns=["word", "feature", "weight"])
 
 
-def _known(user: str, seeds: Seeds) -> str:
+def _check_user(user: str | None, seeds: Seeds) -> str:
+    """The user, or without one the first."""
+    if user is None:
+        return seeds.users[0]
     if user not in seeds.users:
         raise InputError(f"User {user!r} gave no seeds. The first who did is {seeds.users[0]!r}.")
     return user
 
 
-def _score(truth: np.ndarray, members: np.ndarray, problem: Problem, count_seeds: bool) -> FScore:
+def _score(truth: np.ndarray, members: np.ndarray, problem: GroupingProblem, count_seeds: bool) -> FScore:
     kept = count_seeds | ~problem.seeded.any(axis=1)
     return f_score(truth[kept], members[kept])
 
@@ -238,7 +259,7 @@ def _folds(seeds: Seeds, users: list[str]) -> list[np.ndarray]:
     return [np.array([fold_of.get(key) == fold for key in keys]) for fold, taken in enumerate(busy) if taken]
 
 
-def _true_groups(problem: Problem, truth: pd.DataFrame) -> dict[int, np.ndarray]:
+def _true_groups(problem: GroupingProblem, truth: pd.DataFrame) -> dict[int, np.ndarray]:
     """The true members of each seeded group. Groups are matched by their seeds, and by name in a tie."""
     shared = problem.seeded.T.astype(float) @ truth.to_numpy()
     same_name = problem.seeds.groups["group"].to_numpy()[:, None] == truth.columns.to_numpy()

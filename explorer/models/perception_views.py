@@ -13,9 +13,9 @@ from explorer.data.seeds import Seeds
 from explorer.experiments.perception import held_out_seeds, iter_comparison, over_seed_sets, word_features
 from explorer.models.item_map import item_map
 from explorer.models.perception_study import YOU, Study
-from explorer.perception.default import group_by_default
 from explorer.perception.grouping import Grouping
-from explorer.perception.methods import TABLE_1, as_seeds, perceive
+from explorer.perception.link_seeds import as_seeds
+from explorer.perception.methods import TABLE_1, perceive
 from explorer.perception.problem import Settings
 
 FIGURE_3_METHODS = ("okm*", "npe+okm*", "default")
@@ -72,15 +72,7 @@ class Request:
         return found
 
     def strengths(self, progress: Progress) -> np.ndarray | None:
-        if self.method != "default":
-            return None
-        seeds = self.group(progress).seeds
-        if (scores := self.groupings.get(seeds)) is None:
-            found = group_by_default(
-                self.study.features, seeds, pool=self.pool, seed=self.seed, progress=progress
-            )
-            scores = self.groupings[seeds] = found.scores
-        return scores
+        return self.group(progress).scores
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,17 +7,18 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import softmax
 
-from explorer.core import Progress, no_progress
+from explorer.core import Progress
 from explorer.data.features import Features
 from explorer.data.seeds import Seeds
 from explorer.data.words import terms
 from explorer.perception.kernel import ItemKernel
+from explorer.perception.problem import Assignment, GroupingProblem
 
 _SOURCES = ("each user's own seeds", "seeds that share words", "the words in the texts")
-_USUAL_WEIGHTS = np.array([0.7, 0.35, 1.0])
+_PRIOR_WEIGHTS = np.array([0.7, 0.35, 1.0])
 _LEAST_WEIGHTS = (0.1, 0.0, 0.0)
-_INERTIA = 2.0
-_BARELY_ALIKE = 0.01  # the kernel is 0 for an average item and 1 for the seed itself
+_PRIOR_STRENGTH = 2.0
+_OUTLIER_SIMILARITY = 0.01  # the kernel is 0 for an average item and 1 for the seed itself
 
 
 @dataclass(frozen=True)
@@ -32,39 +33,11 @@ class Tuning:
     overlap: float = 0.35
 
 
-@dataclass(frozen=True, eq=False)
-class Assignment:
-    """Arrays of (items, groups). `resembles_none` marks items that are like none of that user's groups."""
-
-    scores: np.ndarray
-    members: np.ndarray
-    resembles_none: np.ndarray
-    notes: tuple[str, ...] = ()
-
-
-def group_by_default(
-    features: Features,
-    seeds: Seeds,
-    *,
-    pool: bool = True,
-    seed: int = 0,
-    progress: Progress = no_progress,
-    tuning: Tuning = Tuning(),
-) -> Assignment:
-    """Every user's groups, in the order of `seeds.groups`. Without `pool`, no user's seeds help another."""
-    features.positions(seeds.table["item"], "The seeds")
-    progress(0.0, "Finding each item's neighbours")
-    kernels = ItemKernel.of(features, seed)
-    if pool or len(seeds.users) == 1:
-        return _Evidence(features, seeds, kernels, tuning).assignment(progress)
-    owners, shape = seeds.groups["user"].to_numpy(), (len(features), len(seeds.groups))
-    joined = Assignment(np.zeros(shape), np.zeros(shape, bool), np.zeros(shape, bool))
-    for index, user in enumerate(seeds.users):
-        progress(index / len(seeds.users), "Grouping each user's items")
-        alone = _Evidence(features, seeds.of_user(user), kernels, tuning).assignment(no_progress)
-        for name in ("scores", "members", "resembles_none"):
-            getattr(joined, name)[:, owners == user] = getattr(alone, name)
-    return joined
+def group_by_default(problem: GroupingProblem, tuning: Tuning = Tuning()) -> Assignment:
+    """The groups of all the problem's users, whose seeds help each other through the words that they share."""
+    problem.progress(0.0, "Finding each item's neighbours")
+    kernels = ItemKernel.of(problem.features, problem.seed)
+    return _Evidence(problem.features, problem.seeds, kernels, tuning).assignment(problem.progress)
 
 
 class _Evidence:
@@ -90,21 +63,21 @@ class _Evidence:
         sources = self._sources(everything)
         scores = self._contrast(np.tensordot(weights, sources, 1))
         counts = self._counts(everything)
-        likeness = self._to_seeds @ (counts / counts.sum(axis=0))
-        members, none = np.zeros((2, *scores.shape), bool)
+        similarity = self._to_seeds @ (counts / counts.sum(axis=0))
+        members, outliers = np.zeros((2, *scores.shape), bool)
         for columns in self._columns:
             own = scores[:, columns]
-            none[:, columns] = (likeness[:, columns].max(axis=1) <= _BARELY_ALIKE)[:, None]
+            outliers[:, columns] = (similarity[:, columns].max(axis=1) <= _OUTLIER_SIMILARITY)[:, None]
             # A lone group has no rival, so it takes what resembles it.
             close = own >= own.max(axis=1, keepdims=True) - self._tuning.overlap
-            members[:, columns] = close if len(columns) > 1 else ~none[:, columns]
+            members[:, columns] = close if len(columns) > 1 else ~outliers[:, columns]
             seeded = np.ix_(self._item[np.isin(self._group, columns)], columns)
-            members[seeded] = none[seeded] = False
+            members[seeded] = outliers[seeded] = False
         members[self._item, self._group] = True
         shares = weights / weights.sum()
         weighed = ", ".join(f"{name} {share:.0%}" for name, share in zip(_SOURCES, shares, strict=False))
         return Assignment(
-            scores, members, none, (f"Weights of the evidence, set on held-out seeds: {weighed}.",)
+            members, scores, outliers, (f"Weights of the evidence, set on held-out seeds: {weighed}.",)
         )
 
     def _sources(self, used: np.ndarray) -> np.ndarray:
@@ -165,12 +138,12 @@ class _Evidence:
         return [self._contrast(hits + around)]
 
     def _weights(self) -> np.ndarray:
-        """A logistic fit to held-out seeds, which stays near the usual weights while they are few."""
+        """A logistic fit to held-out seeds, which stays near the prior weights while they are few."""
         rank = self._seeds.table.groupby(self._group)["item"].rank(method="dense").to_numpy()
         spare = np.bincount(self._group, rank > 1)[self._group] > 0
-        usual = _USUAL_WEIGHTS[: 2 + len(self._in_texts)]
+        prior = _PRIOR_WEIGHTS[: 2 + len(self._in_texts)]
         if not spare.any():
-            return usual
+            return prior
         folds = [spare & (rank % 2 == fold) for fold in (0, 1)]
         evidence = np.concatenate([self._sources(~held)[:, self._item[held]] for held in folds], axis=1)
         right = np.concatenate([self._group[held] for held in folds])
@@ -179,12 +152,14 @@ class _Evidence:
 
         def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
             chances = softmax(np.tensordot(weights, evidence, 1) + foreign, axis=1)
-            value = -np.log(chances[each, right] + 1e-300).sum() + _INERTIA * np.sum((weights - usual) ** 2)
+            value = -np.log(chances[each, right] + 1e-300).sum() + _PRIOR_STRENGTH * np.sum(
+                (weights - prior) ** 2
+            )
             chances[each, right] -= 1
-            return value, np.tensordot(evidence, chances, 2) + 2 * _INERTIA * (weights - usual)
+            return value, np.tensordot(evidence, chances, 2) + 2 * _PRIOR_STRENGTH * (weights - prior)
 
         return np.asarray(
-            minimize(loss, usual, jac=True, bounds=[(w, None) for w in _LEAST_WEIGHTS[: len(usual)]]).x
+            minimize(loss, prior, jac=True, bounds=[(w, None) for w in _LEAST_WEIGHTS[: len(prior)]]).x
         )
 
     def _contrast(self, scores: np.ndarray) -> np.ndarray:

@@ -6,33 +6,68 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import InputError, counted
-from explorer.data.seeds import MEMBERSHIP, Seeds
+from explorer.data.seeds import Seeds, as_truth
 from explorer.metrics import f_score
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Grouping:
-    """`members[i, g]` says whether item i is in row g of `groups`. An item may be in several groups."""
+    """The groups that `perceive` found. An item may be in several.
+
+    Parameters
+    ----------
+    items : tuple of str
+        The items' ids.
+    members : bool array of shape (items, groups)
+        Whether an item is in a group. The columns are the rows of `groups`.
+    seeds : Seeds
+        The seeds that were given, or those made from constraints.
+    method : str
+        The method's name.
+    notes : tuple of str
+        What the user should know about this result.
+    scores : array of shape (items, groups), optional
+        How well an item fits a group, from the methods that tell (the default does). Higher is surer; they
+        are not probabilities.
+    """
 
     items: tuple[str, ...]
     members: np.ndarray
     seeds: Seeds
     method: str
     notes: tuple[str, ...] = ()
+    scores: np.ndarray | None = None
 
     @property
     def groups(self) -> pd.DataFrame:
+        """`user,group`, a row for each column of `members`."""
         return self.seeds.groups
 
     def to_frame(self) -> pd.DataFrame:
-        """`user,group,item`, a row for each membership."""
+        """The groups as a table.
+
+        Returns
+        -------
+        DataFrame
+            `user,group,item`, a row for each membership.
+        """
         groups, rows = np.nonzero(self.members.T)
         return self.groups.iloc[groups].assign(item=np.array(self.items, object)[rows]).reset_index(drop=True)
 
     def score(self, truth: pd.DataFrame, count_seeds: bool = False) -> pd.DataFrame:
-        """`user,recall,precision,f` for each user whom the truth (`[user,]group,item`) covers.
+        """Compare the groups with the true ones, by the paper's F-score.
 
-        A user's seeds are left out unless `count_seeds`. A truth that names no user holds for all of them.
+        Parameters
+        ----------
+        truth : DataFrame
+            `[user,]group,item`. A truth that names no user holds for all of them.
+        count_seeds : bool
+            Whether a user's seeds are scored too. That flatters, since they were given.
+
+        Returns
+        -------
+        DataFrame
+            `user,recall,precision,f`, a row for each user whom the truth covers.
         """
         masks = truth_masks(truth, self.items, self.seeds.users)
         owners, table, items = self.groups["user"].to_numpy(), self.seeds.table, pd.Index(self.items)
@@ -53,10 +88,7 @@ class Grouping:
 
 def truth_masks(truth: pd.DataFrame, items: tuple[str, ...], users: list[str]) -> dict[str, pd.DataFrame]:
     """An items × true groups mask for each of these users whom the truth covers."""
-    if missing := {"group", "item"} - set(truth):
-        raise InputError(f"The truth needs a column {missing.pop()!r}.")
-    table = truth.reindex(columns=MEMBERSHIP).astype(object)
-    table = table.where(table.notna(), "").astype(str)
+    table = as_truth(truth)
     named = list(table["user"].unique())
     if len(named) == 1 and (named == [""] or users == [""]):
         parts = dict.fromkeys(users, table)

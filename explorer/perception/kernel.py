@@ -56,8 +56,8 @@ class ItemKernel:
 
     def __init__(self, features: Features, seed: int = 0) -> None:
         points, rng = coordinates(features, seed), np.random.default_rng(seed)
-        self._near = _rbf(points, rng).centred()
-        self._along = _graph(points, rng, seed).with_unit_diagonal().centred()
+        self._rbf = _rbf_kernel(points, rng).centred()
+        self._graph = _graph_kernel(points, rng, seed).with_unit_diagonal().centred()
 
     @classmethod
     def of(cls, features: Features, seed: int) -> "ItemKernel":
@@ -68,17 +68,17 @@ class ItemKernel:
 
     def mixed_columns(self, items: np.ndarray, graph_shares: tuple[float, ...]) -> list[np.ndarray]:
         """`mixed(share).columns(items)` for each share, at the price of one."""
-        near, along, mixes = self._near.columns(items), self._along.columns(items), []
+        rbf, graph, mixes = self._rbf.columns(items), self._graph.columns(items), []
         for share in graph_shares:
-            scale = np.maximum((1 - share) * self._near.diagonal + share * self._along.diagonal, 1e-6) ** -0.5
-            mixes.append(((1 - share) * near + share * along) * scale[:, None] * scale[items])
+            scale = np.maximum((1 - share) * self._rbf.diagonal + share * self._graph.diagonal, 1e-6) ** -0.5
+            mixes.append(((1 - share) * rbf + share * graph) * scale[:, None] * scale[items])
         return mixes
 
     def mixed(self, graph_share: float) -> Kernel:
-        near, along = self._near, self._along
+        rbf, graph = self._rbf, self._graph
         return Kernel(
-            lambda block: (1 - graph_share) * near.times(block) + graph_share * along.times(block),
-            (1 - graph_share) * near.diagonal + graph_share * along.diagonal,
+            lambda block: (1 - graph_share) * rbf.times(block) + graph_share * graph.times(block),
+            (1 - graph_share) * rbf.diagonal + graph_share * graph.diagonal,
         ).with_unit_diagonal()
 
 
@@ -117,7 +117,7 @@ def _with_short_tails(features: Features) -> Features:
     return Features(matrix)
 
 
-def _rbf(points: np.ndarray, rng: np.random.Generator) -> Kernel:
+def _rbf_kernel(points: np.ndarray, rng: np.random.Generator) -> Kernel:
     """exp(-d² / median d²); for many items, Nyström's approximation."""
     dense = len(points) <= _DENSE_UP_TO
     landmarks = points if dense else points[rng.permutation(len(points))[:_LANDMARKS]]
@@ -133,7 +133,7 @@ def _rbf(points: np.ndarray, rng: np.random.Generator) -> Kernel:
     return Kernel(lambda block: factor @ (factor.T @ block), np.vecdot(factor, factor))
 
 
-def _graph(points: np.ndarray, rng: np.random.Generator, seed: int) -> Kernel:
+def _graph_kernel(points: np.ndarray, rng: np.random.Generator, seed: int) -> Kernel:
     n = len(points)
     walk = _normalised_graph(points, min(_NEIGHBOURS, int(np.sqrt(n)), n - 1), seed)
     if n <= _DENSE_UP_TO:

@@ -7,14 +7,28 @@ from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.spatial.distance import squareform
 
-from explorer.core import InputError, check_dense_size, check_whole, counted
+from explorer.core import InputError, check_dense_size, check_seed, check_whole, counted
 from explorer.data.constraints import LINK, Components, Constraints
-from explorer.data.features import Features, Matrix
+from explorer.data.features import Features, Matrix, dense
 from explorer.data.seeds import Seeds
-from explorer.perception.baselines.space import Space, dense, unit_rows
+from explorer.perception.baselines.space import Space, unit_rows
 
 _SEARCH_SECONDS = 20
 _CANDIDATES = 1_000
+
+
+def as_seeds(features: Features, hints: Seeds | Constraints, k: int | None, seed: int) -> Seeds:
+    return hints if isinstance(hints, Seeds) else seeds_from_links(features, hints, k, check_seed(seed))
+
+
+def apply_constraints(features: Features, seeds: Seeds, members: np.ndarray) -> np.ndarray:
+    """Put each seed that came from links in no group of its user but its own, which satisfies every link."""
+    rows, members = features.positions(seeds.table["item"], "The seeds"), members.copy()
+    owners = seeds.groups["user"].to_numpy()
+    for user, own in seeds.table.groupby("user").indices.items():
+        members[np.ix_(rows[own], owners == user)] = False
+    members[rows, seeds.group_of_row] = True
+    return members
 
 
 def seeds_from_links(features: Features, constraints: Constraints, k: int | None, seed: int) -> Seeds:
@@ -30,7 +44,7 @@ def seeds_from_links(features: Features, constraints: Constraints, k: int | None
         codes = table.index.to_numpy()
         vectors = np.nan_to_num(Seeds(table.assign(group="g")).vectors)
         words = _means(vectors, parts.labels[codes])
-        groups = _share_out(parts, _means(points[rows], parts.labels), dense(words), k)[parts.labels]
+        groups = _assign_components(parts, _means(points[rows], parts.labels), dense(words), k)[parts.labels]
         groups = pd.factorize(groups)[0]
         covered = groups.max() + 1
         extra = _extra_seeds(points, rows, _means(points[rows], groups), k - covered, seed)
@@ -43,8 +57,8 @@ def seeds_from_links(features: Features, constraints: Constraints, k: int | None
         numbers = np.r_[groups[codes], covered + np.arange(len(extra))]
         table = pd.concat([table, added] if extra else [table]).assign(group=[f"g{n + 1}" for n in numbers])
         tables.append(table.iloc[np.argsort(numbers, kind="stable")])
-    said = constraints.table[constraints.table["link"] == "cannot"].drop(columns=LINK)
-    if (said.notna() & ~said.isin(["", 0])).any(axis=None):
+    described = constraints.table[constraints.table["link"] == "cannot"].drop(columns=LINK)
+    if (described.notna() & ~described.isin(["", 0])).any(axis=None):
         notes.append(
             "Perception vectors on cannot-links were not used: they do not say which item they describe."
         )
@@ -53,18 +67,18 @@ def seeds_from_links(features: Features, constraints: Constraints, k: int | None
 
 def _linked_items(links: pd.DataFrame, parts: Components) -> pd.DataFrame:
     """`user,item` and each vector that must-links give the item, indexed by its position in `parts.items`."""
-    said = links.drop(columns=LINK)
-    said = said.iloc[np.flatnonzero(parts.must).repeat(2)].set_axis(parts.ends[parts.must].ravel())
-    said = said[(said.notna() & (said != "")).any(axis=1)]
+    described = links.drop(columns=LINK)
+    described = described.iloc[np.flatnonzero(parts.must).repeat(2)].set_axis(parts.ends[parts.must].ravel())
+    described = described[(described.notna() & (described != "")).any(axis=1)]
     table = pd.DataFrame({"user": links["user"].iloc[0], "item": parts.items})
-    return table.join(said).drop_duplicates()
+    return table.join(described).drop_duplicates()
 
 
 def _means(points: Matrix, labels: np.ndarray) -> Matrix:
     return sparse.csr_array((1 / np.bincount(labels)[labels], (labels, np.arange(len(labels))))) @ points
 
 
-def _share_out(parts: Components, centres: Matrix, words: np.ndarray, k: int) -> np.ndarray:
+def _assign_components(parts: Components, centres: Matrix, words: np.ndarray, k: int) -> np.ndarray:
     """Each component's group. Words count for more than features, and cannot-links for more than both."""
     if parts.count <= k:
         return np.arange(parts.count)
@@ -75,17 +89,17 @@ def _share_out(parts: Components, centres: Matrix, words: np.ndarray, k: int) ->
     distances[one, other] = distances[other, one] = 10
     if (worded := np.flatnonzero(words.any(axis=1))).size:
         # A component without words borrows those of the nearest one that has some.
-        lender = worded[distances[:, worded].argmin(axis=1)]
-        lender[worded] = worded
-        distances += 2 * Space(unit_rows(words[lender])).squared_distances()
+        nearest = worded[distances[:, worded].argmin(axis=1)]
+        nearest[worded] = worded
+        distances += 2 * Space(unit_rows(words[nearest])).squared_distances()
     groups = cut_tree(linkage(np.sqrt(squareform(distances, checks=False)), "ward"), k).ravel()
     if (groups[one] == groups[other]).any():
         bound = np.unique(parts.apart)
-        groups[bound] = _keep_apart(parts, bound, dense(_means(distances, groups)).T[bound])
+        groups[bound] = _colour_graph(parts, bound, dense(_means(distances, groups)).T[bound])
     return groups
 
 
-def _keep_apart(parts: Components, bound: np.ndarray, costs: np.ndarray) -> np.ndarray:
+def _colour_graph(parts: Components, bound: np.ndarray, costs: np.ndarray) -> np.ndarray:
     """The cheapest groups for the components `bound` by cannot-links: a graph colouring."""
     n, k = costs.shape
     edges = np.searchsorted(bound, np.unique(np.sort(parts.apart), axis=0))
@@ -105,11 +119,11 @@ def _keep_apart(parts: Components, bound: np.ndarray, costs: np.ndarray) -> np.n
     # A component with fewer than k cannot-links always finds a group, so it is not to blame.
     while (easy := (np.bincount(edges.ravel(), minlength=n) < k)[edges].any(axis=1)).any():
         edges = edges[~easy]
-    blamed = parts.items[np.isin(parts.labels, bound[edges])]
-    names = ", ".join(map(repr, blamed[:10])) + (", …" if len(blamed) > 10 else "")
+    conflicting = parts.items[np.isin(parts.labels, bound[edges])]
+    names = ", ".join(map(repr, conflicting[:10])) + (", …" if len(conflicting) > 10 else "")
     verdict = "There is no way" if result.status == 2 else f"A search of {_SEARCH_SECONDS} s found no way"
     raise InputError(
-        f"{verdict} to honour the cannot-links{parts.whose} with {counted(k, 'group')}. "
+        f"{verdict} to satisfy the cannot-links{parts.whose} with {counted(k, 'group')}. "
         f"Raise k, or remove a link among {names}."
     )
 

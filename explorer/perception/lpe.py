@@ -1,12 +1,13 @@
 """Linear Perception Embedding."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from explorer.perception.pe_estimator import PerceptionEmbedding, refuse_signed
+from explorer.perception.pe_estimator import PerceptionEmbedding, check_nonnegative
 from explorer.perception.pe_exact import embed, solve_lpe
-from explorer.perception.pe_multiplicative import Iterate, lpe_updates, settle
+from explorer.perception.pe_loss import Supervision
+from explorer.perception.pe_multiplicative import Iterate, lpe_updates, run_to_convergence
 
 
 class LPE(PerceptionEmbedding):
@@ -16,18 +17,27 @@ class LPE(PerceptionEmbedding):
 
     Parameters
     ----------
-    beta : how closely F follows the given vectors.
-    gamma : the ridge weight, in the squared units of X.
-    alpha : the weight of Eq. 2's must-link term.
-    solver : "exact", or the paper's "multiplicative" updates, which need X, P ≥ 0.
-    max_iter, tol : the updates stop after `max_iter`, or once each gains less than the share `tol`.
+    beta : float
+        How closely F follows the given vectors.
+    gamma : float
+        The ridge weight, in the squared units of X.
+    alpha : float
+        The weight of Eq. 2's must-link term.
+    solver : {"exact", "multiplicative"}
+        The paper's multiplicative updates need X, P ≥ 0.
+    max_iter, tol : int, float
+        The updates stop after `max_iter`, or once each gains less than the share `tol`.
 
     Attributes
     ----------
-    embedding_ : F, (n, b).
-    coef_, intercept_ : W, (d, b), and b.
-    objective_ : the value reached.
-    n_iter_ : the number of multiplicative updates; 1 for an exact solve.
+    embedding_ : array of shape (n, b)
+        F, the fitted items' places.
+    coef_, intercept_ : arrays of shape (d, b) and (b,)
+        W and b.
+    objective_ : float
+        The value reached.
+    n_iter_ : int
+        The number of multiplicative updates; 1 for an exact solve.
 
     Examples
     --------
@@ -53,14 +63,12 @@ class LPE(PerceptionEmbedding):
         self.max_iter = max_iter
         self.tol = tol
 
-    def fit(self, X: Any, P: Any, must_link: Any = None) -> Self:
-        """X is (n, d), dense or sparse; P is (n, b), with a row of NaN for each item without a vector.
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = self.solver == "multiplicative"
+        return tags
 
-        `must_link` holds pairs of row numbers, and counts when alpha > 0.
-        """
-        X = self._check_features(X, reset=True)
-        supervision = self._check_supervision(P, must_link, X.shape[0])
-
+    def _fit(self, X: Any, supervision: Supervision) -> None:
         def objective(at: Iterate) -> float:
             return supervision.loss(at.Z, at.F) + self.gamma * float((at.weights[:-1] ** 2).sum())
 
@@ -68,13 +76,11 @@ class LPE(PerceptionEmbedding):
             weights, Z = solve_lpe(X, supervision, float(self.gamma))
             found, self.n_iter_ = Iterate(weights, Z, embed(Z, supervision)), 1
         else:
-            refuse_signed(X=X, P=supervision.P)
+            check_nonnegative(X=X, P=supervision.P)
             updates = lpe_updates(X, supervision, self.gamma)
-            found, self.n_iter_ = settle(updates, objective, self.max_iter, self.tol)
+            found, self.n_iter_ = run_to_convergence(updates, objective, self.max_iter, self.tol)
         self.coef_, self.intercept_ = found.weights[:-1], found.weights[-1]
         self.embedding_, self.objective_ = found.F, objective(found)
-        return self
 
-    def transform(self, X: Any) -> np.ndarray:
-        """The learnt prediction max(XW + b, 0); unlike `embedding_`, it is not pulled towards P."""
-        return np.maximum(self._check_features(X, reset=False) @ self.coef_ + self.intercept_, 0)
+    def _predict(self, X: Any) -> np.ndarray:
+        return X @ self.coef_ + self.intercept_

@@ -1,7 +1,7 @@
 """Nonlinear Perception Embedding."""
 
 from numbers import Real
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -10,10 +10,12 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import gen_batches
 
 from explorer.core import InputError, check_choice, check_dense_size
-from explorer.perception.pe_estimator import PerceptionEmbedding, refuse_signed
+from explorer.data.features import dense
+from explorer.perception.pe_estimator import PerceptionEmbedding, check_nonnegative
 from explorer.perception.pe_exact import embed, solve_npe
-from explorer.perception.pe_multiplicative import Iterate, npe_updates, settle
-from explorer.perception.pe_ridge import dense, squared_column_norms
+from explorer.perception.pe_loss import Supervision
+from explorer.perception.pe_multiplicative import Iterate, npe_updates, run_to_convergence
+from explorer.perception.pe_ridge import squared_column_norms
 
 KERNELS = ("rbf", "linear", "cosine", "precomputed")
 BATCH = 2_000
@@ -26,22 +28,33 @@ class NPE(PerceptionEmbedding):
 
     Parameters
     ----------
-    beta : how closely F follows the given vectors.
-    gamma : the ridge weight (not the width of the kernel).
-    kernel : "rbf", "linear", "cosine", or "precomputed" if X is a positive semi-definite kernel matrix.
-    kernel_width : the RBF is exp(−distance² / kernel_width); by default the median squared distance.
-    alpha : the weight of Eq. 2's must-link term.
-    nonnegative : also require C ≥ 0, as in §3.3.
-    solver : "exact", or the paper's "multiplicative" updates, which need K, P ≥ 0 and always keep C ≥ 0.
-    max_iter, tol : the updates stop after `max_iter`, or once each gains less than the share `tol`.
+    beta : float
+        How closely F follows the given vectors.
+    gamma : float
+        The ridge weight (not the width of the kernel).
+    kernel : {"rbf", "linear", "cosine", "precomputed"}
+        With "precomputed", X is a positive semi-definite kernel matrix.
+    kernel_width : float, optional
+        The RBF is exp(−distance² / kernel_width); by default the median squared distance.
+    alpha : float
+        The weight of Eq. 2's must-link term.
+    nonnegative : bool
+        Whether to require C ≥ 0 too, as in §3.3.
+    solver : {"exact", "multiplicative"}
+        The paper's multiplicative updates need K, P ≥ 0, and always keep C ≥ 0.
+    max_iter, tol : int, float
+        The updates stop after `max_iter`, or once each gains less than the share `tol`.
 
     Attributes
     ----------
-    embedding_ : F, (n, b).
-    dual_coef_ : C, (n, b).
-    kernel_width_ : the width used by the RBF kernel.
-    objective_ : the value reached.
-    n_iter_ : the number of multiplicative updates; 1 for an exact solve.
+    embedding_, dual_coef_ : arrays of shape (n, b)
+        F, the fitted items' places, and C.
+    kernel_width_ : float
+        The width used by the RBF kernel.
+    objective_ : float
+        The value reached.
+    n_iter_ : int
+        The number of multiplicative updates; 1 for an exact solve.
 
     Examples
     --------
@@ -73,18 +86,12 @@ class NPE(PerceptionEmbedding):
         self.max_iter = max_iter
         self.tol = tol
 
-    def fit(self, X: Any, P: Any, must_link: Any = None) -> Self:
-        """X is (n, d), dense or sparse; P is (n, b), with a row of NaN for each item without a vector.
-
-        `must_link` holds pairs of row numbers, and counts when alpha > 0.
-        """
+    def _fit(self, X: Any, supervision: Supervision) -> None:
         check_choice("kernel", self.kernel, KERNELS)
         width = self.kernel_width
         if width is not None and not (isinstance(width, Real) and 0 < float(width) < np.inf):
             raise InputError(f"kernel_width must be a positive number or None, not {width!r}.")
-        X = self._check_features(X, reset=True)
         check_dense_size(X.shape[0], "NPE's exact kernel")
-        supervision = self._check_supervision(P, must_link, X.shape[0])
         K = _check_kernel(dense(X)) if self.kernel == "precomputed" else self._fit_kernel(X)
 
         def objective(at: Iterate) -> float:
@@ -94,29 +101,23 @@ class NPE(PerceptionEmbedding):
             C, Z = solve_npe(K, supervision, float(self.gamma), self.nonnegative)
             found, self.n_iter_ = Iterate(C, Z, embed(Z, supervision)), 1
         else:
-            refuse_signed(K=K, P=supervision.P)
+            check_nonnegative(K=K, P=supervision.P)
             updates = npe_updates(K, supervision, self.gamma)
-            found, self.n_iter_ = settle(updates, objective, self.max_iter, self.tol)
+            found, self.n_iter_ = run_to_convergence(updates, objective, self.max_iter, self.tol)
         self.dual_coef_, self.embedding_, self.objective_ = found.weights, found.F, objective(found)
         # Only the items with a coefficient, often just the seeds, are needed to place new ones.
         self._support = np.flatnonzero(found.weights.any(axis=1))
         if self.kernel != "precomputed":
             self._support_points: Any = self._points(X[self._support]) if len(self._support) else None
-        return self
 
-    def transform(self, X: Any) -> np.ndarray:
-        """The learnt prediction max(KC, 0); unlike `embedding_`, it is not pulled towards P.
-
-        With a precomputed kernel, X is (new items, fitted items).
-        """
-        X = self._check_features(X, reset=False)
+    def _predict(self, X: Any) -> np.ndarray:
         if self.kernel == "precomputed":
-            return np.maximum(X @ self.dual_coef_, 0)
+            return X @ self.dual_coef_
         Z = np.zeros((X.shape[0], self.dual_coef_.shape[1]))
         if self._support_points is not None:
             for rows in gen_batches(X.shape[0], BATCH):
                 Z[rows] = self._kernel_to_support(X[rows]) @ self.dual_coef_[self._support]
-        return np.maximum(Z, 0)
+        return Z
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

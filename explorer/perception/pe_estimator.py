@@ -1,7 +1,7 @@
-"""The scikit-learn side of LPE and NPE: checking the input and naming the output."""
+"""The scikit-learn side of LPE and NPE: `fit`, `transform`, and the checks of their input."""
 
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from explorer.core import InputError, check_choice, check_dense_size, check_whole
+from explorer.data.features import dense
 from explorer.perception.pe_loss import Supervision
-from explorer.perception.pe_ridge import dense
 
 SOLVERS = ("exact", "multiplicative")
 MAX_ALPHA = 1e9  # beyond it, adding the must-link term rounds the others away
@@ -26,9 +26,65 @@ class PerceptionEmbedding(TransformerMixin, BaseEstimator):
     max_iter: int
     tol: float
 
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """The columns of P if it was a DataFrame, else lpe0, lpe1, … or npe0, npe1, …"""
+    def fit(self, X: Any, P: Any = None, must_link: Any = None, *, y: Any = None) -> Self:
+        """Learn the embedding from the items that have a perception vector.
+
+        Parameters
+        ----------
+        X : array, sparse array or DataFrame of shape (n, d)
+            The items' features.
+        P : array or DataFrame of shape (n, b)
+            The perception vectors, in the order of X, with a row of NaN for each item that has none.
+        must_link : pairs of row numbers, optional
+            Items that belong together. They count when alpha > 0.
+        y : array or DataFrame of shape (n, b)
+            scikit-learn's name for P. Give one of the two.
+
+        Returns
+        -------
+        self
+        """
+        if P is not None and y is not None:
+            raise InputError("P and y are two names for the perception vectors. Give only one.")
+        X = self._check_features(X, reset=True)
+        self._fit(X, self._check_supervision(y if P is None else P, must_link, X.shape[0]))
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Predict perception vectors. Unlike `embedding_`, they are not pulled towards the given ones.
+
+        Parameters
+        ----------
+        X : array, sparse array or DataFrame of shape (m, d)
+            Any items' features; for a precomputed kernel, (m, fitted items).
+
+        Returns
+        -------
+        array of shape (m, b)
+            max(XW + b, 0) for LPE, and max(KC, 0) for NPE.
+        """
         check_is_fitted(self, "embedding_")
+        return np.maximum(self._predict(self._check_features(X, reset=False)), 0)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Name the columns that `transform` returns.
+
+        Parameters
+        ----------
+        input_features : sequence of str, optional
+            Only checked against the columns seen in `fit`.
+
+        Returns
+        -------
+        array of str
+            The columns of P if it was a DataFrame, else lpe0, lpe1, … or npe0, npe1, …
+        """
+        check_is_fitted(self, "embedding_")
+        if input_features is not None:
+            if not np.array_equal(input_features, getattr(self, "feature_names_in_", input_features)):
+                raise InputError("input_features is not equal to feature_names_in_.")
+            if len(input_features) != self.n_features_in_:
+                raise InputError(f"input_features should have length equal to {self.n_features_in_}.")
         return np.asarray(self._names, dtype=object)
 
     def __sklearn_tags__(self) -> Any:
@@ -38,20 +94,18 @@ class PerceptionEmbedding(TransformerMixin, BaseEstimator):
         tags.target_tags.multi_output = True
         return tags
 
+    def _fit(self, X: Any, supervision: Supervision) -> None:
+        raise NotImplementedError
+
+    def _predict(self, X: Any) -> np.ndarray:
+        raise NotImplementedError
+
     def _check_features(self, X: Any, *, reset: bool) -> Any:
-        if not reset:
-            check_is_fitted(self, "embedding_")
-        plain = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size > 0
+        plain = reset and type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size > 0
         try:
             # scikit-learn's full check takes longer than a small fit.
             X = validate_data(
-                self,
-                X,
-                reset=reset,
-                skip_check_array=plain,
-                accept_sparse="csr",
-                dtype=np.float64,
-                ensure_all_finite=False,
+                self, X, reset=reset, skip_check_array=plain, accept_sparse="csr", dtype=np.float64
             )
         except ValueError as error:
             raise InputError(f"X cannot be used: {error}") from error
@@ -81,11 +135,11 @@ class PerceptionEmbedding(TransformerMixin, BaseEstimator):
         return Supervision(vectors, float(self.beta) * known, links, float(self.alpha))
 
 
-def refuse_signed(**matrices: Any) -> None:
+def check_nonnegative(**matrices: Any) -> None:
     for name, matrix in matrices.items():
         if matrix.min() < 0:
             raise InputError(
-                f"Multiplicative updates need non-negative input, and {name} has negative entries. "
+                f"Negative values in data: {name} has negative entries, which multiplicative updates cannot take. "
                 "Use solver='exact'."
             )
 

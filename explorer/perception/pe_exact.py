@@ -23,7 +23,7 @@ SMALLEST_RIDGE = 1e-12  # times the scale of the data; it stands in for γ = 0
 
 
 @dataclass(frozen=True)
-class Linear:
+class LinearModel:
     """z = Xw + b with w, b ≥ 0. The weights are w with b appended."""
 
     X: Any
@@ -40,7 +40,7 @@ class Linear:
 
 
 @dataclass(frozen=True)
-class Kernel:
+class KernelModel:
     """z = Kc, with c ≥ 0 if `nonnegative`."""
 
     K: np.ndarray
@@ -87,13 +87,15 @@ def solve_lpe(X: Any, supervision: Supervision, gamma: float) -> tuple[np.ndarra
     weights = np.zeros((X.shape[1] + 1, supervision.P.shape[1]))
     equal = supervision.distinct_columns()
     for columns in equal:
-        found = _descend(Linear(few), ColumnLoss(part, columns[0]), ridges, weights[:, columns[0]])
+        found = _descend(LinearModel(few), ColumnLoss(part, columns[0]), ridges, weights[:, columns[0]])
         weights[:, columns] = found[:, None]
     Z = X @ weights[:-1] + weights[-1]
     for columns in equal:
         if Z[:, columns[0]].min() < 0:
-            found = _descend(Linear(X), ColumnLoss(supervision, columns[0]), ridges, weights[:, columns[0]])
-            weights[:, columns], Z[:, columns] = found[:, None], Linear(X).predict(found)[:, None]
+            found = _descend(
+                LinearModel(X), ColumnLoss(supervision, columns[0]), ridges, weights[:, columns[0]]
+            )
+            weights[:, columns], Z[:, columns] = found[:, None], LinearModel(X).predict(found)[:, None]
     return weights, Z
 
 
@@ -101,7 +103,7 @@ def solve_npe(
     K: np.ndarray, supervision: Supervision, gamma: float, nonnegative: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """The optimum of Eq. 6: C (n, b) and the prediction KC."""
-    model, scale = Kernel(K, nonnegative), K.trace() / len(K) or 1.0
+    model, scale = KernelModel(K, nonnegative), K.trace() / len(K) or 1.0
     ridges = _ridges(gamma, scale, scale)
     C, Z = np.zeros(supervision.P.shape), np.zeros(supervision.P.shape)
     for columns in supervision.distinct_columns():
@@ -127,7 +129,7 @@ def _ridges(gamma: float, largest: float, smallest: float) -> list[float]:
 
 
 def _descend(
-    model: Linear | Kernel, loss: ColumnLoss, ridges: list[float], weights: np.ndarray
+    model: LinearModel | KernelModel, loss: ColumnLoss, ridges: list[float], weights: np.ndarray
 ) -> np.ndarray:
     for gamma in ridges:
         weights, converged = _newton(model, loss, gamma, weights)
@@ -137,7 +139,7 @@ def _descend(
 
 
 def _newton(
-    model: Linear | Kernel, loss: ColumnLoss, gamma: float, weights: np.ndarray
+    model: LinearModel | KernelModel, loss: ColumnLoss, gamma: float, weights: np.ndarray
 ) -> tuple[np.ndarray, bool]:
     z = model.predict(weights)
     held = loss.embed(z)[1]

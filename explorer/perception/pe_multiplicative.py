@@ -50,7 +50,7 @@ def npe_updates(K: np.ndarray, supervision: Supervision, gamma: float) -> Iterat
         yield Iterate(C, Z, F)
 
 
-def settle(
+def run_to_convergence(
     updates: Iterator[Iterate], objective: Callable[[Iterate], float], max_iter: int, tol: float
 ) -> tuple[Iterate, int]:
     """Update until the objective falls by less than the share `tol` an update; also returns their number."""
@@ -61,7 +61,7 @@ def settle(
             if before - value <= tol * CHECK_EVERY * value:
                 return current, count
             before = value
-    message = f"The updates had not settled after {max_iter:,}. Raise max_iter or use solver='exact'."
+    message = f"The updates had not converged after {max_iter:,}. Raise max_iter or use solver='exact'."
     warnings.warn(message, ConvergenceWarning, stacklevel=2)
     return current, count
 

@@ -8,13 +8,11 @@ from scipy import sparse
 from scipy.linalg import lapack
 from scipy.optimize import brentq, nnls
 
+from explorer.data.features import dense
+
 MAX_ROUNDS = 200
 FEW_COLUMNS = 64
 SMALLEST_DUAL_RIDGE = 1e-10  # times the design's squared norm; below it the dual loses too many digits
-
-
-def dense(matrix: Any) -> np.ndarray:
-    return matrix.toarray() if sparse.issparse(matrix) else matrix
 
 
 def squared_column_norms(matrix: Any) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""One user's seeds, and the spaces in which the paper's methods cluster them."""
+"""What a perception method is given, and what it returns."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from explorer.core import InputError, check_choice
+from explorer.core import InputError, Progress, check_choice, no_progress
 from explorer.data.features import Features
 from explorer.data.seeds import Seeds
 from explorer.perception.baselines.space import Space
@@ -21,9 +21,19 @@ NPE_GAMMA = 0.1
 
 @dataclass(frozen=True)
 class Settings:
-    """The settings of LPE and NPE. Without `gamma`, NPE takes 0.1 and LPE 0.3.
+    """The settings of LPE and NPE, for `perceive`.
 
-    LPE's `gamma` is relative to the features' total variance, so that their unit does not matter.
+    Parameters
+    ----------
+    beta : float
+        How closely the seeds keep their perception vectors.
+    gamma : float, optional
+        The ridge weight; by default 0.1 for NPE and 0.3 for LPE. LPE's is relative to the features' total
+        variance, so that their unit does not matter.
+    kernel : {"rbf", "linear", "cosine"}
+        NPE's similarity.
+    kernel_width : float, optional
+        The RBF is exp(−distance² / kernel_width); by default the median squared distance.
     """
 
     beta: float = 10
@@ -44,6 +54,19 @@ class Settings:
 DEFAULT_SETTINGS = Settings()
 
 
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    """A method's answer, in arrays of (items, groups). Higher `scores` mark surer members.
+
+    `outliers` marks the items that resemble none of that user's groups, which "leave_out" removes.
+    """
+
+    members: np.ndarray
+    scores: np.ndarray | None = None
+    outliers: np.ndarray | np.bool_ = np.False_
+    notes: tuple[str, ...] = ()
+
+
 class _Shared:
     """What all users of one set of features have in common."""
 
@@ -61,19 +84,35 @@ class _Shared:
 _SHARED: WeakKeyDictionary[Features, _Shared] = WeakKeyDictionary()
 
 
-class Problem:
-    """`seeds` are those of one user. Each space is built when first asked for, and then kept."""
+class GroupingProblem:
+    """Features and seeds, which are one user's unless the method pools them.
 
-    def __init__(self, features: Features, seeds: Seeds, settings: Settings) -> None:
-        self._shared = _SHARED.get(features) or _SHARED.setdefault(features, _Shared(features))
-        self.seeds, self.settings = seeds, settings
+    `seeded` is the (items, groups) mask of the seeds. The spaces `plain`, `augmented`, `lpe` and `npe` are built
+    when first asked for and then kept, so that the methods of a comparison share them.
+    """
+
+    def __init__(
+        self,
+        features: Features,
+        seeds: Seeds,
+        settings: Settings = DEFAULT_SETTINGS,
+        seed: int = 0,
+        progress: Progress = no_progress,
+    ) -> None:
+        self.features, self.seeds, self.settings = features, seeds, settings
+        self.seed, self.progress = seed, progress
         self.rows = features.positions(seeds.table["item"], "The seeds")
         self.seeded = np.zeros((len(features), len(seeds.groups)), bool)
         self.seeded[self.rows, seeds.group_of_row] = True
         self.has_vectors = bool(np.nan_to_num(seeds.vectors).any())
 
     @property
+    def _shared(self) -> _Shared:
+        return _SHARED.get(self.features) or _SHARED.setdefault(self.features, _Shared(self.features))
+
+    @property
     def plain(self) -> Space:
+        """The features alone."""
         return self._shared.space
 
     @cached_property
@@ -98,7 +137,7 @@ class Problem:
         return Space(model.fit(self.plain.compact, self.perception[0], self._must_links).embedding_)
 
     @property
-    def reliance(self) -> np.ndarray:
+    def standardised_weights(self) -> np.ndarray:
         """(features, perception features): LPE's change in each for one standard deviation of a feature."""
         return self._linear_model.coef_ * self._shared.spreads[:, None]
 
@@ -114,9 +153,9 @@ class Problem:
     @cached_property
     def _must_links(self) -> np.ndarray | None:
         """Eq. 2's pairs: seeds of one group, of which at least one has no vector."""
-        silent = np.isnan(self.perception[0][:, 0])
-        groups = (np.flatnonzero(group) for group in self.seeded.T if silent[group].any())
-        pairs = {(a, b) for rows in groups for a, b in combinations(rows, 2) if silent[a] or silent[b]}
+        wordless = np.isnan(self.perception[0][:, 0])
+        groups = (np.flatnonzero(group) for group in self.seeded.T if wordless[group].any())
+        pairs = {(a, b) for rows in groups for a, b in combinations(rows, 2) if wordless[a] or wordless[b]}
         return np.array(sorted(pairs)) if pairs else None
 
     @property

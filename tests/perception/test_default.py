@@ -7,8 +7,7 @@ from sklearn.datasets import make_blobs, make_moons
 
 from explorer import InputError
 from explorer.data.words import count_terms, terms
-from explorer.perception import Features, Seeds, kernel, neighbours
-from explorer.perception.default import group_by_default
+from explorer.perception import Features, Seeds, kernel, neighbours, perceive
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -20,7 +19,7 @@ def seeds_of(*rows):
 def test_unlabelled_items_carry_a_group_along_a_curve():
     points, moon = make_moons(400, noise=0.05, random_state=0)
     middles = [int(np.argmin(cdist([at], points))) for at in ((0, 1), (1, -0.5))]
-    found = group_by_default(Features(points), seeds_of(("", "a", middles[0], ""), ("", "b", middles[1], "")))
+    found = perceive(Features(points), seeds_of(("", "a", middles[0], ""), ("", "b", middles[1], "")))
     nearest_seed = cdist(points, points[middles]).argmin(axis=1)
     assert np.mean(found.scores.argmax(axis=1) == moon) > 0.95 > np.mean(nearest_seed == moon)
 
@@ -36,12 +35,12 @@ def test_shared_words_mend_one_users_misleading_seeds():
         rows += [
             (user, w, side[2 * user + i], w) for w, side in (("left", left), ("right", right)) for i in (0, 1)
         ]
-    pooled, alone = (group_by_default(Features(points), seeds_of(*rows), pool=pool) for pool in (True, False))
+    pooled, alone = (perceive(Features(points), seeds_of(*rows), pool=pool) for pool in (True, False))
     right_share = [
         np.mean(found.scores[:, :2].argmax(axis=1) == (points[:, 0] > 0)) for found in (pooled, alone)
     ]
     assert right_share[0] > right_share[1] + 0.15
-    by_myself = group_by_default(Features(points), seeds_of(*rows[:2]))
+    by_myself = perceive(Features(points), seeds_of(*rows[:2]))
     np.testing.assert_array_equal(by_myself.members, alone.members[:, :2])
 
 
@@ -53,16 +52,18 @@ def test_words_in_the_texts_guide_the_groups():
         [f"a {('red', 'blue')[c]} {('cat', 'dog')[a]}" for c, a in zip(colour, animal, strict=True)]
     )
     for words, truth in ((("cats", "dogs"), animal), (("Red", "blue"), colour)):
-        found = group_by_default(features, seeds_of(("", "a", 0, words[0]), ("", "b", 1, words[1])))
+        found = perceive(features, seeds_of(("", "a", 0, words[0]), ("", "b", 1, words[1])))
         np.testing.assert_array_equal(found.scores.argmax(axis=1), truth)
 
 
-def test_items_like_no_group_are_marked_and_a_lone_group_takes_only_its_like():
+def test_items_like_no_group_are_left_out_and_a_lone_group_takes_only_its_like():
     points, blob = make_blobs(300, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
     first = [int(np.argmax(blob == index)) for index in range(2)]
-    found = group_by_default(Features(points), seeds_of(("", "a", first[0], ""), ("", "b", first[1], "")))
-    np.testing.assert_array_equal(found.resembles_none[:, 0], blob == 2)
-    lone = group_by_default(Features(points), seeds_of(("", "a", first[0], "")))
+    found = perceive(
+        Features(points), seeds_of(("", "a", first[0], ""), ("", "b", first[1], "")), leave_out=True
+    )
+    np.testing.assert_array_equal(found.members.any(axis=1), blob != 2)
+    lone = perceive(Features(points), seeds_of(("", "a", first[0], "")))
     np.testing.assert_array_equal(lone.members[:, 0], blob == 0)
 
 
@@ -70,7 +71,7 @@ def test_items_like_no_group_are_marked_and_a_lone_group_takes_only_its_like():
     "matrix", [np.ones((6, 2)), np.eye(2), np.repeat(np.eye(3), 700, axis=0), sparse.eye_array(200)]
 )
 def test_degenerate_features_still_keep_the_seeds(matrix):
-    found = group_by_default(Features(matrix), seeds_of(("", "a", 0, "x"), ("", "b", 1, "x")))
+    found = perceive(Features(matrix), seeds_of(("", "a", 0, "x"), ("", "b", 1, "x")))
     assert np.isfinite(found.scores).all() and found.members.any(axis=1).all()
     assert found.members[:2].tolist() == [[True, False], [False, True]]
 
@@ -113,12 +114,12 @@ def test_bad_features_and_seeds_are_named():
     with pytest.raises(InputError, match="'b' has a missing"):
         Features([[1], [np.nan]], ["a", "b"])
     with pytest.raises(InputError, match="without features, such as '9'"):
-        group_by_default(Features(np.eye(3)), seeds_of(("", "a", 9, "")))
+        perceive(Features(np.eye(3)), seeds_of(("", "a", 9, "")))
 
 
 def test_long_tailed_columns_do_not_drown_the_groups():
     truth = np.arange(300) % 3
     logs = np.random.default_rng(0).normal(size=(300, 6)) + 2.5 * np.eye(3).repeat(2, axis=1)[truth]
     seeds = Seeds(pd.DataFrame({"group": truth[:6], "item": range(6)}))
-    found = group_by_default(Features(np.exp(2 * logs)), seeds)
+    found = perceive(Features(np.exp(2 * logs)), seeds)
     assert np.mean(found.members == np.eye(3, dtype=bool)[truth]) > 0.95

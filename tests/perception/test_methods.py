@@ -17,7 +17,7 @@ from explorer.perception import METHODS, TABLE_1, Constraints, Features, Seeds, 
 from explorer.perception.baselines.sec import linear_misfit
 from explorer.perception.baselines.space import Space
 from explorer.perception.methods import method_name
-from explorer.perception.problem import Problem
+from explorer.perception.problem import GroupingProblem
 
 LABELS = np.arange(60) % 3
 NAMES = np.array(["red", "green", "blue"])
@@ -78,7 +78,7 @@ def test_wide_features_keep_their_inner_products():
 
 def test_baselines_get_the_union_of_a_seeds_words_as_features():
     seeds = Seeds(pd.DataFrame({"group": list("abb"), "item": [0, 0, 1], "words": ["red", "round", "round"]}))
-    added = Problem(Features(X), seeds, Settings()).augmented.points[:, 3:]
+    added = GroupingProblem(Features(X), seeds, Settings()).augmented.points[:, 3:]
     assert added.tolist() == [[1, 1], [0, 1]] + [[0, 0]] * 58
 
 
@@ -86,10 +86,20 @@ def test_baselines_get_the_union_of_a_seeds_words_as_features():
 def test_a_seed_without_words_is_drawn_to_its_group(embedding):
     seeds = Seeds(pd.DataFrame({"group": list("aba"), "item": [0, 1, 2], "words": ["red", "green", ""]}))
     linked, unlinked = (
-        getattr(Problem(Features(X), given, Settings()), embedding).points
+        getattr(GroupingProblem(Features(X), given, Settings()), embedding).points
         for given in (seeds, seeds.take([True, True, False]))
     )
     assert np.linalg.norm(linked[2] - linked[0]) < 0.3 * np.linalg.norm(unlinked[2] - unlinked[0])
+
+
+@pytest.mark.parametrize("pool", [True, False])
+def test_the_default_keeps_the_scores_that_its_groups_follow(pool):
+    seeds = pd.concat([SEEDS.assign(user="a"), SEEDS[::-1].assign(user="b")]).sort_index(kind="stable")
+    found = perceive(X, seeds, pool=pool)
+    for columns in found.groups.groupby("user").indices.values():
+        best = found.groups["group"].to_numpy()[columns][found.scores[:, columns].argmax(axis=1)]
+        assert best.tolist() == TRUTH["group"].tolist()
+    assert perceive(X, seeds, "okm*").scores is None
 
 
 def test_names_and_refusals():
@@ -124,7 +134,7 @@ def test_a_contradiction_is_named_with_its_chain():
         links(("a", "a", "cannot"))
 
 
-def test_links_are_honoured_exactly_when_some_grouping_can():
+def test_links_hold_exactly_when_some_grouping_can():
     rng, outcomes = np.random.default_rng(0), set()
     for trial in range(48):
         k, method = 2 + trial % 2, METHODS[trial % len(METHODS)]

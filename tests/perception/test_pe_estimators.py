@@ -11,6 +11,7 @@ from sklearn.base import clone
 from sklearn.metrics.pairwise import cosine_similarity, rbf_kernel
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils import estimator_checks
 
 from explorer import InputError
 from explorer.perception import LPE, NPE
@@ -20,6 +21,52 @@ NEW = np.random.default_rng(1).normal(size=(7, 5))
 P = np.full((25, 2), np.nan)
 P[:4] = [[1, 0], [1, 0], [0, 1], [0, 1]]
 both = pytest.mark.parametrize("estimator", [LPE, NPE])
+
+
+def expected_failures(estimator):
+    failures = {"check_fit_score_takes_y": "The released name of fit's second argument is P; y is a keyword."}
+    if getattr(estimator, "kernel", "") == "precomputed":
+        indefinite = "The check's matrix is not positive semi-definite, so Eq. 6 has no minimum."
+        failures |= dict.fromkeys(
+            ["check_positive_only_tag_during_fit", "check_estimators_dtypes"], indefinite
+        )
+    return failures
+
+
+@estimator_checks.parametrize_with_checks(
+    [LPE(), LPE(solver="multiplicative", tol=1e-3), NPE(), NPE(kernel="linear"), NPE(kernel="precomputed")],
+    expected_failed_checks=expected_failures,
+)
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@both
+@pytest.mark.filterwarnings("ignore:X .* feature names")  # the checks mix arrays and tables on purpose
+@pytest.mark.parametrize(
+    "check",
+    [
+        estimator_checks.check_dataframe_column_names_consistency,
+        estimator_checks.check_get_feature_names_out_error,
+        estimator_checks.check_transformer_get_feature_names_out,
+        estimator_checks.check_transformer_get_feature_names_out_pandas,
+        estimator_checks.check_set_output_transform,
+        estimator_checks.check_set_output_transform_pandas,
+        estimator_checks.check_global_output_transform_pandas,
+    ],
+)
+def test_scikit_learns_further_checks_of_tables(estimator, check):
+    check(estimator.__name__, estimator())
+
+
+@both
+def test_the_vectors_are_y_or_p(estimator):
+    expected = estimator().fit(X, P).transform(X)
+    for given in ({"y": P}, {"P": P}):
+        np.testing.assert_array_equal(estimator().fit(X, **given).transform(X), expected)
+        np.testing.assert_array_equal(estimator().fit_transform(X, **given), expected)
+    with pytest.raises(InputError, match="only one"):
+        estimator().fit(X, P, y=P)
 
 
 @both

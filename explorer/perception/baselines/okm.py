@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from explorer.data.features import Matrix
-from explorer.perception.baselines.space import Space, dense, group_means
+from explorer.data.features import Matrix, dense
+from explorer.perception.baselines.space import Space, group_means
+from explorer.perception.problem import Assignment, GroupingProblem
 
 MAX_ROUNDS = 100
 
@@ -14,13 +15,14 @@ def seeded_okm(space: Space, seeded: np.ndarray) -> np.ndarray:
     return _alternate(space.points, group_means(space.points, seeded), seeded)
 
 
-def unseeded_okm(space: Space, seeded: np.ndarray, seed: int) -> np.ndarray:
+def unseeded_okm(problem: GroupingProblem) -> Assignment:
     """OKM from random items. The seeds only name the finished groups, and are then added to them."""
+    points, seeded = problem.plain.compact, problem.seeded
     n, k = seeded.shape
-    starts = np.random.default_rng(seed).choice(n, k, replace=k > n)
-    members = _alternate(space.points, dense(space.points[starts]), np.zeros_like(seeded))
+    starts = np.random.default_rng(problem.seed).choice(n, k, replace=k > n)
+    members = _alternate(points, dense(points[starts]), np.zeros_like(seeded))
     order = linear_sum_assignment(seeded.T.astype(float) @ members, maximize=True)[1]
-    return members[:, order] | seeded
+    return Assignment(members[:, order])
 
 
 def _alternate(points: Matrix, centres: np.ndarray, seeded: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy import linalg, sparse
 
-from explorer.data.features import Matrix
+from explorer.data.features import Matrix, dense
 
 NEIGHBOURS = 10
 _MOST_TO_COMPRESS = 1_500
@@ -54,10 +54,6 @@ class Space:
         if isinstance(points, np.ndarray):
             return Space(np.hstack([points, columns]))
         return Space(sparse.csr_array(sparse.hstack([points, sparse.csr_array(columns)])))
-
-
-def dense(matrix: Matrix) -> np.ndarray:
-    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 
 
 def unit_rows(points: np.ndarray) -> np.ndarray:
