@@ -6,18 +6,47 @@ from copy import copy
 from typing import Any, ClassVar
 
 import param
+from param.parameterized import discard_events
 
 from explorer.core import MAX_SEED, Progress, no_progress
+from explorer.models.lazy import LazyParameterized, LazyResult
 
 Job = Callable[[Progress], Iterator[Any]]
 """Computes from a snapshot of the inputs. It yields ever more complete results; the last is final."""
 
+HIDDEN = -1
+"""The precedence of a parameter that `pn.Param` leaves out of its form."""
 
-class Model(param.Parameterized):
-    """Set inputs, read `result`. To follow a model in your own dashboard, depend on `revision`."""
+_NOT_COPIED = {*vars(param.Parameterized()), "_inputs", "_known"}
 
-    seed = param.Integer(0, bounds=(0, MAX_SEED), label="Seed", doc="Another seed gives another random draw.")
-    revision = param.Integer(0, doc="Goes up by one whenever the inputs change.")
+
+class Model(LazyParameterized):
+    """Set inputs, read `result`.
+
+    `result` is a Parameter that is computed when it is read, and kept until an input changes. While
+    something watches or depends on it, each change of the inputs computes it at once, and inputs that
+    allow no result raise their InputError where they are set.
+
+    A copy or a pickle has the model's settings and files, but neither its result nor its listeners.
+    A subclass that keeps inputs in step with each other does so with `param.depends(..., watch=True)`,
+    which runs before anyone else hears of the change.
+
+    Parameters
+    ----------
+    **values
+        The inputs that differ from their defaults.
+    """
+
+    seed = param.Integer(
+        0,
+        bounds=(0, MAX_SEED),
+        softbounds=(0, 100),
+        precedence=1,
+        label="Seed",
+        doc="Another seed gives another random draw.",
+    )
+    revision = param.Integer(0, precedence=HIDDEN, doc="Goes up by one whenever the inputs change.")
+    result: Any = LazyResult(precedence=HIDDEN, doc="The result for the current inputs.")
 
     view_options: ClassVar[tuple[str, ...]] = ()
     """Parameters that change how the result is shown, not the result."""
@@ -26,45 +55,86 @@ class Model(param.Parameterized):
     places: ClassVar[tuple[str, ...]] = ("view", "lesson", "study")
     """Parameters that say where the user is."""
 
+    _inputs: dict[str, Any] = {}
+    """The inputs at this revision. A watcher of an input still finds the old values here."""
+    _known: tuple[dict[str, Any], Any] = ({}, None)
+    """The last result, after the inputs that it is for."""
+
     def __init__(self, **values: Any) -> None:
         if unknown := set(values) - set(type(self).param):
             raise TypeError(f"{type(self).__name__} has no input called {', '.join(sorted(unknown))}.")
         super().__init__(**values)
         self._inputs = self.inputs()
-        self._known: tuple[int, Any] = (-1, None)
-        self.param.watch(self._count_revision, list(self._inputs), precedence=10)
+        # Late, so that a change and the changes that it brings along are one revision.
+        self.param.watch(self._announce_change, list(self._inputs), precedence=10)
 
     def job(self) -> Job:
+        """The computation of the result, to run elsewhere. Later changes of the inputs do not affect it.
+
+        Returns
+        -------
+        callable
+            Takes a progress callback, and yields ever more complete results.
+        """
         raise NotImplementedError
 
-    def ignored(self) -> set[str]:
-        """The inputs that have no effect in the current state."""
-        return set()
-
-    @property
-    def result(self) -> Any:
-        """The result for the current inputs, computed when first read."""
-        if self._known[0] != self.revision:
-            self._known = (self.revision, deque(self.job()(no_progress), maxlen=1)[0])
-        return self._known[1]
-
     def remember(self, result: Any) -> None:
-        """Keep a result that was computed elsewhere from the current inputs."""
-        self._known = (self.revision, result)
+        """Keep a result that was computed elsewhere, and tell those who listen to `result`.
+
+        Parameters
+        ----------
+        result : object
+            The last value of a `job` for the current inputs.
+        """
+        self._known = (self.inputs(), result)
+        self.result = result
 
     def inputs(self) -> dict[str, Any]:
+        """All that the result depends on.
+
+        Returns
+        -------
+        dict
+            Values by parameter name.
+        """
         left_out = {"name", "revision", *self.view_options, *self.mirrors}
-        return {name: value for name, value in self.param.values().items() if name not in left_out}
+        return {
+            name: copy(value) if isinstance(value, list) else value
+            for name, value in self.param.values().items()
+            if name not in left_out
+        }
+
+    def ignored(self) -> set[str]:
+        """The inputs that have no effect in the current state.
+
+        Returns
+        -------
+        set of str
+            Parameter names.
+        """
+        return set()
 
     def shareable(self) -> dict[str, Any]:
-        """The settings that a link can carry: everything but files."""
+        """The settings that a link can carry: everything but files.
+
+        Returns
+        -------
+        dict
+            Values by parameter name.
+        """
         plain = (param.Number, param.Boolean, param.Selector, param.String)
         left_out = {"name", "revision", *self.mirrors}
         declared = type(self).param
         return {n: getattr(self, n) for n in declared if n not in left_out and isinstance(declared[n], plain)}
 
     def changed_settings(self) -> dict[str, Any]:
-        """The seed, and each shareable setting that differs from its default."""
+        """The seed, and each shareable setting that differs from its default.
+
+        Returns
+        -------
+        dict
+            Values by parameter name.
+        """
         defaults = type(self).param
         return {
             n: value for n, value in self.shareable().items() if n == "seed" or value != defaults[n].default
@@ -76,17 +146,55 @@ class Model(param.Parameterized):
         self.param.update({name: copy(type(self).param[name].default) for name in changed})
 
     def file_lines(self) -> list[str]:
-        """Python that gives a new `model` this one's files, through `explorer.files`."""
+        """Python that gives a new `model` this one's files, through `explorer.files`.
+
+        Returns
+        -------
+        list of str
+            Lines of code.
+        """
         return []
 
-    def _count_revision(self, *events: Any) -> None:
+    def __getstate__(self) -> Any:
+        # Param's own state includes every watcher, and with them the pages and widgets of the original.
+        return self.param.values(), {n: value for n, value in vars(self).items() if n not in _NOT_COPIED}
+
+    def __setstate__(self, state: Any) -> None:
+        values, attributes = state
+        type(self).__init__(self, **values)
+        vars(self).update(attributes)
+
+    def _current_result(self) -> Any:
         inputs = self.inputs()
-        if not all(_unchanged(self._inputs[name], value) for name, value in inputs.items()):
+        if not _same(inputs, self._known[0]):
+            self._known = (inputs, deque(self.job()(no_progress), maxlen=1)[0])
+            if _same(inputs, self._inputs):  # otherwise a change is under way, and will announce this result
+                with discard_events(self):
+                    self.result = self._known[1]
+        return self._known[1]
+
+    def _is_result(self, value: Any) -> bool:
+        return value is self._known[1]
+
+    def _announce_change(self, *events: Any) -> None:
+        inputs = self.inputs()
+        if any(event.type == "triggered" for event in events):  # as after a table was edited in place
+            self._inputs, self._known = {}, ({}, None)
+        if _same(inputs, self._inputs):
+            return
+        news = {"revision": self.revision + 1}
+        try:
+            if self.param.watchers.get("result", {}).get("value"):
+                news["result"] = self.result
+        finally:
             self._inputs = inputs
-            self.revision += 1
+            self.param.update(news)
 
 
-def _unchanged(old: object, new: object) -> bool:
-    return old is new or (
-        isinstance(old, int | float | str) and isinstance(new, int | float | str) and old == new
+def _same(inputs: dict[str, Any], earlier: dict[str, Any]) -> bool:
+    """Settings are compared by value, and tables and answers by identity."""
+    plain = int | float | str | list
+    return inputs.keys() == earlier.keys() and all(
+        new is (old := earlier[name]) or (isinstance(new, plain) and isinstance(old, plain) and new == old)
+        for name, new in inputs.items()
     )

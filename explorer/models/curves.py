@@ -21,7 +21,7 @@ from explorer.experiments.adaptive import ADAPTIVE, BATCHES, SWEEP_DESIGNS
 from explorer.models.base import Job
 from explorer.models.choices import METHOD_NAMES
 from explorer.models.limits import Limit, detectability_limits
-from explorer.models.scenario import ScenarioModel
+from explorer.models.scenario import ScenarioModel, unused_by
 from explorer.models.verdicts import verdict, winners
 
 QUICK_SWEEPS = threading.Semaphore(3)
@@ -163,7 +163,6 @@ class CurvesModel(ScenarioModel):
     def __init__(self, **values: Any) -> None:
         super().__init__(**values)
         self._finished: dict[str, pd.DataFrame] = {}
-        self.param.watch(self._keep_axes_useful, ["x", "y", "model", "view"], precedence=1)
 
     @property
     def axes(self) -> list[str]:
@@ -223,22 +222,23 @@ class CurvesModel(ScenarioModel):
             raise InputError(f"The range of {SYMBOLS[name]} needs two different ends.{most}")
         return values.tolist()
 
-    def _keep_axes_useful(self, *events: Any) -> None:
+    @param.depends("x", "y", "model", "view", watch=True)
+    def _keep_axes_useful(self) -> None:
         """One choice carries along the one that it needs; several at once, as from a link, stand as they are."""
-        if len(events) > 1:
+        changes = [name for name in ("x", "y", "model", "view") if getattr(self, name) != self._inputs[name]]
+        if len(changes) != 1:
             return
-        changed, before, one_coin = events[0].name, events[0].old, self.model == "one-coin"
-        idle = {"p", "q"} if one_coin else {"zeta"}
-        x, y, model = self.x, self.y, self.model
-        if changed == "model":
-            x = ("zeta" if one_coin else "p") if x in idle else x
-            y = "r" if y in idle else y
-        elif changed != "view" and events[0].new in idle:
-            model = "tbm" if one_coin else "one-coin"
+        (changed,), x, y, model = changes, self.x, self.y, self.model
+        if getattr(self, changed) in unused_by(model):
+            model = "tbm" if model == "one-coin" else "one-coin"
+        unused, noise = unused_by(model), "zeta" if model == "one-coin" else "p"
+        x, y = noise if x in unused else x, "r" if y in unused else y
         if self.view == "phase" and (x == y or {x, y} == {"r", "budget"}):
-            spare = "zeta" if model == "one-coin" else "p"
-            other = spare if x in ("r", "budget") else "r"
-            x, y = (before if x == y else other, y) if changed == "y" else (x, other)
+            other = noise if x in ("r", "budget") else "r"
+            if changed != "y":
+                y = other
+            else:
+                x = self._inputs["y"] if x == y and self._inputs["y"] not in unused else other
         self.param.update(x=x, y=y, model=model)
 
 

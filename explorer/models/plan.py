@@ -69,8 +69,6 @@ class PlanModel(Model):
     def __init__(self, **values: Any) -> None:
         super().__init__(**values)
         self._pilots: dict[tuple[Any, ...], Crowd] = {}
-        self._count_items()
-        self.param.watch(self._count_items, "items")
 
     @property
     def study(self) -> Study:
@@ -133,7 +131,8 @@ class PlanModel(Model):
         question = self.question.strip() or None
         return task_files(self.questions(plan), platform, items=self.items, question=question, seed=self.seed)
 
-    def _count_items(self, *_: Any) -> None:
+    @param.depends("items", watch=True, on_init=True)
+    def _count_items(self) -> None:
         if self.items is not None:
             self.n = len(self.items)
 

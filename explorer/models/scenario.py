@@ -1,11 +1,13 @@
 """The inputs that every simulation page shares."""
 
 import math
+from copy import deepcopy
 from dataclasses import fields
 from typing import Any, ClassVar
 
 import param
 
+from explorer.core import check_choice
 from explorer.crowd.designs import edge_budget
 from explorer.experiments import Scenario
 from explorer.experiments.scenario import DOGS3
@@ -17,6 +19,10 @@ CUSTOM = "Your own settings"
 
 def _share(default: float, label: str, doc: str, most: float = 1.0) -> Any:
     return param.Number(default, bounds=(0, most), step=0.01, label=label, doc=doc)
+
+
+def unused_by(answer_model: str) -> set[str]:
+    return {"p", "q"} if answer_model == "one-coin" else {"zeta"}
 
 
 class ScenarioModel(Model):
@@ -76,15 +82,28 @@ class ScenarioModel(Model):
     edge_seconds = param.Number(
         8.4,
         bounds=(0.5, 600),
+        softbounds=(0.5, 60),
         step=0.1,
         label="Edge, s",
         doc="Seconds for an edge query; 8.4 on the paper's Dogs3.",
     )
     triangle_seconds = param.Number(
-        11.7, bounds=(0.5, 600), step=0.1, label="Triangle, s", doc="Seconds for a triangle; 11.7 on Dogs3."
+        11.7,
+        bounds=(0.5, 600),
+        softbounds=(0.5, 60),
+        step=0.1,
+        label="Triangle, s",
+        doc="Seconds for a triangle; 11.7 on Dogs3.",
     )
-    wage = param.Number(12.0, bounds=(0, 1000), step=1, label="$ an hour", doc="Turns the budget into money.")
-    preset = param.Selector(objects=[CUSTOM], label="Preset", doc="Settings from the paper.")
+    wage = param.Number(
+        12.0,
+        bounds=(0, 1000),
+        softbounds=(0, 100),
+        step=1,
+        label="$ an hour",
+        doc="Turns the budget into money.",
+    )
+    preset = param.Selector(objects=[CUSTOM], precedence=0, label="Preset", doc="Settings from the paper.")
 
     mirrors: ClassVar[tuple[str, ...]] = ("budget", "preset")
     presets: ClassVar[dict[str, dict[str, Any]]] = {}
@@ -92,23 +111,22 @@ class ScenarioModel(Model):
 
     def __init__(self, **values: Any) -> None:
         budget, preset = values.pop("budget", None), values.pop("preset", None)
-        super().__init__(**values)
-        self._mirroring = False
+        super().__init__(**deepcopy(self.presets.get(preset, {})) | values)
         self.param.preset.objects = [*self.presets, CUSTOM]
-        self._mirror()
-        self.param.watch(self._follow, [*self.inputs(), *self.mirrors])
         if preset is not None:
-            self.preset = preset
-            self.param.update(**values)
+            check_choice("The preset", preset, self.param.preset.objects)
+        self._update_mirrors()
+        self.param.watch(self._update_mirrors, [*self.inputs(), *self.mirrors])
         if budget is not None:
             self.budget = budget
 
     @property
     def scenario(self) -> Scenario:
+        """The simulated study that the inputs describe."""
         return Scenario(**{field.name: getattr(self, field.name) for field in fields(Scenario)})
 
     def ignored(self) -> set[str]:
-        ignored = {"p", "q"} if self.model == "one-coin" else {"zeta"}
+        ignored = unused_by(self.model)
         if self.densities == "dogs3":
             ignored |= {"p", "q", "n", "k", "outliers", "imbalance"}
         return ignored | ({"imbalance"} if self.k == 1 else set())
@@ -122,24 +140,24 @@ class ScenarioModel(Model):
         defaults = {n: type(self).param[n].default for n in self.inputs() if n not in kept}
         return defaults | self.presets[name]
 
-    def _follow(self, *events: Any) -> None:
-        if self._mirroring:
-            return
-        changed = {event.name for event in events}
-        if "preset" in changed and self.preset != CUSTOM:
-            self.param.update(**self._preset_inputs(self.preset))
-        elif "budget" in changed:
-            self.r = min(1.0, self.budget / math.comb(self._n_items, 2))
-        self._mirror()
+    def _matching_preset(self) -> str:
+        inputs = self.inputs().items()
+        return next((name for name in self.presets if self._preset_inputs(name).items() <= inputs), CUSTOM)
 
-    def _mirror(self) -> None:
-        inputs, pairs = self.inputs(), math.comb(self._n_items, 2)
-        matching = (name for name in self.presets if self._preset_inputs(name).items() <= inputs.items())
-        self._mirroring = True
-        try:
-            if self.param.budget.bounds != (0, pairs):
-                self.param.budget.step = max(1, 10 ** (len(str(pairs)) - 4))
-                self.param.budget.bounds = (0, pairs)
-            self.param.update(budget=edge_budget(self.r, self._n_items), preset=next(matching, CUSTOM))
-        finally:
-            self._mirroring = False
+    @param.depends("preset", watch=True)
+    def _apply_preset(self) -> None:
+        if self.preset not in (CUSTOM, self._matching_preset()):
+            self.param.update(deepcopy(self._preset_inputs(self.preset)))
+
+    @param.depends("budget", watch=True)
+    def _apply_budget(self) -> None:
+        if self.budget != edge_budget(self.r, self._n_items):
+            self.r = min(1.0, self.budget / math.comb(self._n_items, 2))
+
+    def _update_mirrors(self, *events: Any) -> None:
+        pairs = math.comb(self._n_items, 2)
+        if self.param.budget.bounds != (0, pairs):
+            self.param.budget.step = max(1, 10 ** (len(str(pairs)) - 4))
+            self.param.budget.bounds = (0, pairs)
+        mirrors = {"budget": edge_budget(self.r, self._n_items), "preset": self._matching_preset()}
+        self.param.update({name: value for name, value in mirrors.items() if value != getattr(self, name)})

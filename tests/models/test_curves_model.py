@@ -75,7 +75,7 @@ def test_presets_survive_in_a_link(preset):
 
 def test_choosing_an_axis_never_leads_to_a_dead_end():
     model, rng = CurvesModel(), np.random.default_rng(0)
-    for name in rng.choice(["x", "y", "model", "view"], 150):
+    for name in rng.choice(["x", "y", "model", "view"], 1000):
         choices = ["curves", "phase"] if name == "view" else list(model.param[name].objects)
         choice = choices[rng.integers(len(choices))]
         setattr(model, name, choice)
