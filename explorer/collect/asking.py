@@ -7,7 +7,7 @@ from collections import defaultdict, deque
 from contextlib import suppress
 from itertools import combinations
 
-from explorer.collect.records import KINDS, Study
+from explorer.collect.records import KINDS, LiveStudy
 from explorer.collect.store import Store
 from explorer.core import InputError
 from explorer.crowd import cluster, next_queries
@@ -15,13 +15,13 @@ from explorer.crowd import cluster, next_queries
 _PREPARED, _SECONDS_BETWEEN_FITS, _RANDOM_ANSWERS_AN_ITEM, _TRIES = 60, 3.0, 2, 200
 
 
-class Asker:
+class QuestionPicker:
     def __init__(self, store: Store) -> None:
         self._store, self._random = store, random.Random()
         self._prepared: dict[tuple[str, int], deque[list[int]]] = defaultdict(deque)
         self._next_fit: dict[str, float] = defaultdict(float)
 
-    def pick(self, study: Study, size: int, seen: set[frozenset[int]]) -> list[int] | None:
+    def pick(self, study: LiveStudy, size: int, seen: set[frozenset[int]]) -> list[int] | None:
         """Items that this participant has not `seen` together, of another size if need be; None if none are left."""
         if study.setup.adaptive:
             if time.monotonic() > self._next_fit[study.id]:
@@ -40,7 +40,7 @@ class Asker:
                     return list(left)
         return None
 
-    def prepare(self, study: Study) -> None:
+    def prepare(self, study: LiveStudy) -> None:
         start = time.monotonic()
         try:
             with suppress(InputError):  # the study was deleted, or the disk failed: ask at random

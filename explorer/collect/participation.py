@@ -5,8 +5,8 @@ import secrets
 import sqlite3
 import time
 
-from explorer.collect.asking import Asker
-from explorer.collect.records import KINDS, MAX_PARTICIPANTS, MAX_STUDY_QUESTIONS, Refused, Study, Turn
+from explorer.collect.asking import QuestionPicker
+from explorer.collect.records import KINDS, MAX_PARTICIPANTS, MAX_STUDY_QUESTIONS, LiveStudy, Refused, Turn
 from explorer.collect.store import Store, find_study
 from explorer.core import InputError
 from explorer.crowd.answer_models import EDGE_ANSWERS, TRIANGLE_ANSWERS
@@ -20,23 +20,23 @@ class Participation:
     """Every call is one transaction, and repeating it changes nothing more. Only a random token is kept of a person."""
 
     def __init__(self, store: Store) -> None:
-        self._store, self._asker = store, Asker(store)
+        self._store, self._picker = store, QuestionPicker(store)
 
     def join(self, join_code: str) -> str:
         """A new participant's token."""
         token = secrets.token_urlsafe(18)
         with self._store.database.transaction() as db:
             study = find_study(db, "join_code", join_code)
-            people = db.execute("SELECT count(*) FROM participants WHERE study = ?", (study.id,)).fetchone()[
-                0
-            ]
+            (people,) = db.execute(
+                "SELECT count(*) FROM participants WHERE study = ?", (study.id,)
+            ).fetchone()
             if people >= MAX_PARTICIPANTS:
                 raise Refused("This study is full.")
             db.execute(
                 "INSERT INTO participants (study, number, token) VALUES (?, ?, ?)",
                 (study.id, people + 1, token),
             )
-            _note_change(db, study)
+            _count_change(db, study)
         return token
 
     def turn(self, token: str) -> Turn:
@@ -67,7 +67,7 @@ class Participation:
                         question,
                     ),
                 )
-                _note_change(db, study)
+                _count_change(db, study)
             return self._turn(db, person, study)
 
     def undo(self, token: str, question: int | None) -> Turn:
@@ -79,7 +79,7 @@ class Participation:
             if last and not study.paused and question == (current and current[0]):
                 db.execute("DELETE FROM questions WHERE id IN (?, ?)", (last[0], question))
                 _ask(db, study, person, last[1:])
-                _note_change(db, study)
+                _count_change(db, study)
             return self._turn(db, person, study)
 
     def image(self, token: str) -> bytes:
@@ -91,7 +91,7 @@ class Participation:
             raise Refused("There is no such image.")
         return bytes(row[0])
 
-    def _turn(self, db: sqlite3.Connection, person: int, study: Study) -> Turn:
+    def _turn(self, db: sqlite3.Connection, person: int, study: LiveStudy) -> Turn:
         earlier = db.execute(
             "SELECT a, b, c, status FROM questions WHERE participant = ?", (person,)
         ).fetchall()
@@ -101,7 +101,7 @@ class Participation:
         if (current := _last(db, person, "status = 'open'")) is None:
             sizes, seen = KINDS[study.setup.kind], {frozenset(row[:3]) - {EMPTY} for row in earlier}
             changes = db.execute("SELECT changes FROM studies WHERE id = ?", (study.id,)).fetchone()[0]
-            items = self._asker.pick(study, sizes[(len(earlier) + person) % len(sizes)], seen)
+            items = self._picker.pick(study, sizes[(len(earlier) + person) % len(sizes)], seen)
             if items is None or changes > MAX_STUDY_QUESTIONS:
                 return Turn(None, study.setup.question, (), answered, can_undo, paused=False, finished=True)
             current = _ask(db, study, person, (*items, EMPTY)[:3])
@@ -113,7 +113,7 @@ class Participation:
         return Turn(current[0], study.setup.question, tuple(shown), answered, can_undo, paused=False)
 
 
-def _participant(db: sqlite3.Connection, token: str) -> tuple[int, Study]:
+def _participant(db: sqlite3.Connection, token: str) -> tuple[int, LiveStudy]:
     if (row := db.execute("SELECT id, study FROM participants WHERE token = ?", (token,)).fetchone()) is None:
         raise Refused("You are not in a study. It may have been deleted; otherwise open the join link again.")
     return row[0], find_study(db, "id", row[1])
@@ -126,10 +126,10 @@ def _last(db: sqlite3.Connection, person: int, condition: str) -> tuple[int, ...
     return db.execute(query, (person,)).fetchone()
 
 
-def _ask(db: sqlite3.Connection, study: Study, person: int, items: tuple[int, ...]) -> tuple[int, ...]:
+def _ask(db: sqlite3.Connection, study: LiveStudy, person: int, items: tuple[int, ...]) -> tuple[int, ...]:
     query = "INSERT INTO questions (study, participant, a, b, c, status) VALUES (?, ?, ?, ?, ?, 'open')"
     return db.execute(query, (study.id, person, *items)).lastrowid or 0, *items
 
 
-def _note_change(db: sqlite3.Connection, study: Study) -> None:
+def _count_change(db: sqlite3.Connection, study: LiveStudy) -> None:
     db.execute("UPDATE studies SET changes = changes + 1 WHERE id = ?", (study.id,))

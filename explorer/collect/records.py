@@ -1,10 +1,17 @@
 """What a live study is made of."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
 
 from explorer.core import InputError, check_choice, check_seed, check_whole
+from explorer.data import Items
 
 MAX_STUDY_ITEMS, MAX_TEXT, MAX_IMAGE_BYTES = 2_000, 2_000, 300_000
+PARTICIPANT_PICTURE_SIDE = 320
+"""Pixels on the longer side of an uploaded picture: a whole class fetches these over one network."""
 MAX_STUDIES, MAX_PARTICIPANTS, MAX_STUDY_QUESTIONS = 500, 2_000, 500_000
 KINDS = {"both": (2, 3, 2, 3, 2), "pairs": (2,), "triangles": (3,)}
 """The cycle of query sizes. Three pairs take about as long as two triangles."""
@@ -20,7 +27,19 @@ class NotStored(InputError):
 
 @dataclass(frozen=True)
 class Item:
-    """Participants get only `image` (PNG or JPEG) or `text`; `name` and the true `label` stay with the host."""
+    """One of a study's items.
+
+    Parameters
+    ----------
+    name : str
+        The id, which only the host sees.
+    text : str, optional
+        What participants read, if there is no image.
+    image : bytes, optional
+        The PNG or JPEG file that participants see.
+    label : str, optional
+        The true class, which only the host sees.
+    """
 
     name: str
     text: str = ""
@@ -28,9 +47,53 @@ class Item:
     label: str = ""
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class StudyItems(Items, Sequence[Item]):
+    """Items with their true `labels`, "" where unknown. It also reads, and compares, as a list of Item."""
+
+    labels: Sequence[str] = field(kw_only=True)
+
+    @classmethod
+    def of(cls, items: Items | Iterable[Item], truth: pd.Series | None = None) -> "StudyItems":
+        """`truth` labels Items by id; an Item brings its own label."""
+        if isinstance(items, Iterable):
+            rows = list(items)
+            ids, texts, pictures = [i.name for i in rows], [i.text for i in rows], [i.image for i in rows]
+            return cls(ids, texts, pictures, labels=tuple(i.label for i in rows))
+        known = {} if truth is None else {str(item): str(label) for item, label in truth.dropna().items()}
+        labels = tuple(known.get(item, "") for item in items.ids)
+        return cls(items.ids, items.texts, items.pictures, items.paths, items.notes, labels=labels)
+
+    def __getitem__(self, row: Any) -> Any:
+        if isinstance(row, slice):
+            return list(self)[row]
+        return Item(self.ids[row], self.texts[row], self.pictures[row], self.labels[row])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+
 @dataclass(frozen=True)
 class Setup:
-    """`k` = 0 estimates the number of clusters. `source` says where the items come from."""
+    """How a study asks.
+
+    Parameters
+    ----------
+    title : str
+        The study's name in the host's list.
+    question : str
+        What participants read above the items.
+    kind : {"both", "pairs", "triangles"}
+        Which queries are asked.
+    adaptive : bool
+        Ask about the items in doubt, and not at random.
+    k : int
+        The number of clusters, or 0 to estimate it.
+    source : str
+        Where the items come from, in words.
+    seed : int
+        The seed of the study's fits.
+    """
 
     title: str = "A study"
     question: str = "Which of these belong together?"
@@ -50,8 +113,23 @@ class Setup:
 
 
 @dataclass(frozen=True)
-class Study:
-    """`id` may be shown. `join_code` lets one answer; `secret` opens results, export and deletion."""
+class LiveStudy:
+    """A stored study, as `Store.create` and `Store.study` return it.
+
+    Parameters
+    ----------
+    id : str
+        Names the study, and may be shown.
+    setup : Setup
+    n_items : int
+    paused : bool
+    created : float
+        When it started, in Unix seconds.
+    join_code : str
+        Lets a person answer.
+    secret : str
+        Opens the results, the export and deletion.
+    """
 
     id: str
     setup: Setup
@@ -60,6 +138,9 @@ class Study:
     created: float
     join_code: str
     secret: str = field(repr=False)
+
+
+Study = LiveStudy  # its name in release 0.1.0
 
 
 @dataclass(frozen=True)
@@ -78,13 +159,11 @@ class Turn:
     finished: bool = False
 
 
-def check_items(items: list[Item]) -> None:
+def check_items(items: StudyItems) -> StudyItems:
     check_whole("The number of items in a study", len(items), 3, MAX_STUDY_ITEMS)
-    seen = set()
     for item in items:
-        if not item.name or item.name in seen:
-            raise InputError(f"Every item needs a name of its own, and {item.name!r} is not one.")
-        seen.add(item.name)
+        if not item.name:
+            raise InputError("Every item needs an id of its own, and one has none.")
         if not (item.image or item.text.strip()):
             raise InputError(f"Item {item.name!r} has neither an image nor a text to show.")
         if (
@@ -94,3 +173,4 @@ def check_items(items: list[Item]) -> None:
             raise InputError(
                 f"Item {item.name[:60]!r} is over {MAX_TEXT:,} characters or {MAX_IMAGE_BYTES // 1000} kB."
             )
+    return items

@@ -4,6 +4,7 @@ import json
 import secrets
 import sqlite3
 import time
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
@@ -12,8 +13,9 @@ import numpy as np
 import pandas as pd
 
 from explorer.collect.database import Database, data_folder
-from explorer.collect.records import MAX_STUDIES, Item, Refused, Setup, Study, check_items
+from explorer.collect.records import MAX_STUDIES, Item, LiveStudy, Refused, Setup, StudyItems, check_items
 from explorer.crowd import Answers
+from explorer.data import Items
 from explorer.data.answers import EMPTY
 
 _CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that a projector confuses
@@ -31,13 +33,31 @@ class Collected:
 
 
 class Store:
-    """Studies in `folder`; by default in the user's data folder, which EXPLORER_DATA_DIR moves."""
+    """The studies in one folder.
+
+    Parameters
+    ----------
+    folder : str or Path, optional
+        Where studies.sqlite is. By default the user's data folder, which EXPLORER_DATA_DIR moves.
+    """
 
     def __init__(self, folder: str | Path | None = None) -> None:
         self.database = Database(Path(folder or data_folder()))
 
-    def create(self, setup: Setup, items: list[Item]) -> Study:
-        check_items(items)
+    def create(self, setup: Setup, items: Items | Iterable[Item]) -> LiveStudy:
+        """Store a new study.
+
+        Parameters
+        ----------
+        setup : Setup
+        items : Items or list of Item
+            From 3 to 2,000, each with a text or a picture of at most 300 kB.
+
+        Returns
+        -------
+        LiveStudy
+        """
+        items = check_items(StudyItems.of(items))
         key, code = secrets.token_hex(4), "".join(secrets.choice(_CODE_LETTERS) for _ in range(8))
         with self.database.transaction() as db:
             if db.execute("SELECT count(*) FROM studies").fetchone()[0] >= MAX_STUDIES:
@@ -53,31 +73,83 @@ class Store:
             db.executemany("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
             return find_study(db, "id", key)
 
-    def study(self, value: str, by: str = "id") -> Study:
-        """`by` is "id", "join_code" or "secret"."""
+    def study(self, value: str, by: str = "id") -> LiveStudy:
+        """Find a study.
+
+        Parameters
+        ----------
+        value : str
+        by : {"id", "join_code", "secret"}
+            What `value` is.
+
+        Returns
+        -------
+        LiveStudy
+        """
         with self.database.transaction(write=False) as db:
             return find_study(db, by, value)
 
-    def studies(self) -> list[Study]:
-        """Newest first."""
+    def studies(self) -> list[LiveStudy]:
+        """List the studies.
+
+        Returns
+        -------
+        list of LiveStudy
+            Newest first.
+        """
         if not self.database.path.exists():
             return []
         with self.database.transaction(write=False) as db:
             keys = db.execute("SELECT id FROM studies ORDER BY created DESC").fetchall()
             return [find_study(db, "id", key) for (key,) in keys]
 
-    def items(self, study: str) -> list[Item]:
+    def items(self, study: str) -> StudyItems:
+        """Read a study's items.
+
+        Parameters
+        ----------
+        study : str
+            The study's id.
+
+        Returns
+        -------
+        StudyItems
+            Items with their true `labels`, which also read as a list of Item.
+        """
         with self.database.transaction(write=False) as db:
             query = "SELECT name, text, image, label FROM items WHERE study = ? ORDER BY position"
-            return [Item(*row) for row in db.execute(query, (study,))]
+            return StudyItems.of(Item(*row) for row in db.execute(query, (study,)))
 
     def changes(self, study: str) -> int:
-        """A number that rises whenever something happens in the study; cheap enough to poll."""
+        """Count the changes to a study; cheap enough to poll.
+
+        Parameters
+        ----------
+        study : str
+            The study's id.
+
+        Returns
+        -------
+        int
+            A number that rises whenever something happens in the study.
+        """
         with self.database.transaction(write=False) as db:
             find_study(db, "id", study)
             return int(db.execute("SELECT changes FROM studies WHERE id = ?", (study,)).fetchone()[0])
 
     def collected(self, study: str) -> Collected:
+        """Read a study's answers so far.
+
+        Parameters
+        ----------
+        study : str
+            The study's id.
+
+        Returns
+        -------
+        Collected
+            The `answers` in the order given, with the `truth` and the counts of `people` and `skipped`.
+        """
         with self.database.transaction(write=False) as db:
             find_study(db, "id", study)
             items = db.execute(
@@ -102,10 +174,25 @@ class Store:
         return Collected(answers, pd.Series(labels, dtype=object) if labels else None, times, people, skipped)
 
     def pause(self, study: str, paused: bool = True) -> None:
+        """Stop giving out questions, or go on.
+
+        Parameters
+        ----------
+        study : str
+            The study's id.
+        paused : bool, default True
+        """
         with self.database.transaction() as db:
             db.execute("UPDATE studies SET paused = ?, changes = changes + 1 WHERE id = ?", (paused, study))
 
     def delete(self, study: str) -> None:
+        """Delete a study, with its items and answers, for good.
+
+        Parameters
+        ----------
+        study : str
+            The study's id.
+        """
         with self.database.transaction() as db:
             db.execute("DELETE FROM studies WHERE id = ?", (study,))
         self.database.forget_deleted()
@@ -116,12 +203,12 @@ def shared_store() -> Store:
     return _store_in(data_folder())
 
 
-def find_study(db: sqlite3.Connection, by: str, value: str) -> Study:
+def find_study(db: sqlite3.Connection, by: str, value: str) -> LiveStudy:
     column = {name: name for name in ("id", "join_code", "secret")}[by]
     query = f"SELECT id, setup, n_items, paused, created, join_code, secret FROM studies WHERE {column} = ?"
     if (row := db.execute(query, (value,)).fetchone()) is None:
         raise Refused("There is no such study. It may have been deleted, or the link is incomplete.")
-    return Study(row[0], Setup(**json.loads(row[1])), row[2], bool(row[3]), *row[4:])
+    return LiveStudy(row[0], Setup(**json.loads(row[1])), row[2], bool(row[3]), *row[4:])
 
 
 _store_in = cache(Store)

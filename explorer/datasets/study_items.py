@@ -1,16 +1,19 @@
 """Items for a live study: two built-in sets that work offline, and the host's own."""
 
 import colorsys
-import io
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 from PIL import Image, ImageDraw
 
-from explorer.collect.records import MAX_STUDY_ITEMS, Item
+from explorer.collect.records import MAX_STUDY_ITEMS, StudyItems
 from explorer.core import InputError, check_probability, check_seed, check_whole, counted
-from explorer.files.images import ImageFinder
+from explorer.data import Items
+from explorer.data.pictures import picture_bytes
 
 _SIDE = 192
 _DIGITS = (3, 8, 5, 9, 7, 1, 4, 2, 6, 0)  # those that are most alike come first
@@ -24,7 +27,7 @@ _SHAPES = {
 }
 
 
-def make_digit_items(n: int = 36, k: int = 3, seed: int = 0) -> list[Item]:
+def make_digit_items(n: int = 36, k: int = 3, seed: int = 0) -> StudyItems:
     """Handwritten digits of k kinds (UCI; Alpaydin and Kaynak), as shipped in scikit-learn."""
     from sklearn.datasets import load_digits
 
@@ -35,18 +38,18 @@ def make_digit_items(n: int = 36, k: int = 3, seed: int = 0) -> list[Item]:
         )
     pools = [list(rng.permutation(np.flatnonzero(digits.target == digit))) for digit in _DIGITS[:k]]
     pixels = (255 - digits.images[pools[kind].pop()] * 255 / 16 for kind in kinds)
-    pictures = (
+    pictures = [
         Image.fromarray(p.astype(np.uint8)).resize((_SIDE, _SIDE), Image.Resampling.BICUBIC) for p in pixels
-    )
-    return [_item(at, picture, f"digit {_DIGITS[kinds[at]]}") for at, picture in enumerate(pictures)]
+    ]
+    return _numbered(pictures, [f"digit {_DIGITS[kind]}" for kind in kinds])
 
 
-def make_shape_items(n: int = 36, k: int = 3, difficulty: float = 0.4, seed: int = 0) -> list[Item]:
+def make_shape_items(n: int = 36, k: int = 3, difficulty: float = 0.4, seed: int = 0) -> StudyItems:
     """Generated shapes of k kinds. `difficulty`, from 0 to 1, bends their outlines and frees colour from kind."""
     rng, kinds = _kinds(n, k, len(_SHAPES), seed)
     check_probability("The difficulty", difficulty)
-    angles, items = np.linspace(0, 2 * np.pi, 180, endpoint=False), []
-    for at, kind in enumerate(kinds):
+    angles, pictures = np.linspace(0, 2 * np.pi, 180, endpoint=False), []
+    for kind in kinds:
         # Blending with another kind makes some items truly ambiguous, as real ones are.
         blend = 0.55 * difficulty * rng.random()
         own, other = (_outline(*list(_SHAPES.values())[each], angles) for each in (kind, rng.integers(k)))
@@ -57,45 +60,47 @@ def make_shape_items(n: int = 36, k: int = 3, difficulty: float = 0.4, seed: int
         picture = Image.new("RGB", (2 * _SIDE, 2 * _SIDE), "white")
         corners = [(_SIDE * (1 + z.real), _SIDE * (1 + z.imag)) for z in points]
         ImageDraw.Draw(picture).polygon(corners, fill=tuple(int(255 * part) for part in colour))
-        items.append(_item(at, picture.reduce(2), list(_SHAPES)[kind]))
-    return items
+        pictures.append(picture.reduce(2))
+    return _numbered(pictures, [list(_SHAPES)[kind] for kind in kinds])
 
 
 def items_from_uploads(
     images: Mapping[str, bytes] | None = None,
-    table: pd.DataFrame | None = None,
+    table: Items | pd.DataFrame | None = None,
     truth: pd.Series | None = None,
-) -> list[Item]:
+) -> StudyItems:
     """Items from `read_images` and `read_items`, either or both, labelled from `read_truth`."""
-    if table is None and not images:
-        raise InputError("Upload images, or an items file with texts.")
-    if table is None:
-        # The truth may name a picture by its stem, and then the export should too.
-        stems = {name: name.rsplit("/", 1)[-1].rsplit(".", 1)[0] for name in images or ()}
-        by_stem = (
-            truth is not None and not truth.index.isin(stems).any() and len(set(stems.values())) == len(stems)
-        )
-        shown = [(stems[name] if by_stem else name, "", image) for name, image in (images or {}).items()]
-        pictured: list[tuple[str, str, bytes | None]] = list(shown)
+    if table is not None:
+        items = (table if isinstance(table, Items) else Items.from_table(table)).with_pictures(images or {})
+        if not (images or items.has_pictures or any(items.paths)):
+            items = replace(items, texts=[items.text(item) or item for item in items.ids])
+        elif blank := [item for item in items.ids if not (items.text(item) or items.picture(item))]:
+            raise InputError(
+                f"No image was uploaded for {counted(len(blank), 'item')}, such as {blank[0]!r}."
+            )
+    elif images:
+        items = _named_as_in(truth, Items.from_pictures(images))
     else:
-        finder, columns = ImageFinder(images or {}), table.reindex(columns=["image", "text"], fill_value="")
-        pictured = [
-            (name, text, finder.find(image) or finder.find(name))
-            for name, image, text in columns.itertuples()
-        ]
-        if images or "image" in table:
-            if blank := [name for name, text, image in pictured if not (text or image)]:
-                raise InputError(
-                    f"No image was uploaded for {counted(len(blank), 'item')}, such as {blank[0]!r}."
-                )
-        else:
-            pictured = [(name, text or name, None) for name, text, _ in pictured]
-    labels = {} if truth is None else truth.to_dict()
-    if labels and not any(name in labels for name, *_ in pictured):
+        raise InputError("Upload images, or an items file with texts.")
+    if truth is None:
+        return StudyItems.of(items)
+    labelled = StudyItems.of(replace(items, notes=(*items.notes, *truth.attrs.get("notes", ()))), truth)
+    if len(truth) and len(items) and not any(labelled.labels):
         raise InputError(
-            f"The truth names none of the items: it has {next(iter(labels))!r}, they have {pictured[0][0]!r}."
+            f"The truth names none of the items: it has {truth.index[0]!r}, they have {items.ids[0]!r}."
         )
-    return [Item(name, text, image, str(labels.get(name, ""))) for name, text, image in pictured]
+    return labelled
+
+
+def _named_as_in(truth: pd.Series | None, items: Items) -> Items:
+    """The truth may name pictures without their extensions, or encode accents otherwise. The ids follow it."""
+    spelling = {} if truth is None else {normalize("NFC", str(item)): str(item) for item in truth.index}
+    stems = [PurePosixPath(name).stem for name in items.ids]
+    for names in (items.ids, stems):
+        keys = [normalize("NFC", name) for name in names]
+        if len(set(keys)) == len(keys) and any(key in spelling for key in keys):
+            return replace(items, ids=[spelling.get(key, key) for key in keys])
+    return items
 
 
 def _kinds(n: int, k: int, most: int, seed: int) -> tuple[np.random.Generator, np.ndarray]:
@@ -112,7 +117,8 @@ def _outline(corners: int, waist: float, angles: np.ndarray) -> np.ndarray:
     return inner * np.sin(half) / (np.sin(from_corner) + inner * np.sin(half - from_corner))
 
 
-def _item(position: int, picture: Image.Image, label: str) -> Item:
-    png = io.BytesIO()
-    picture.quantize(32).save(png, "PNG")
-    return Item(f"item{position + 1:03}", image=png.getvalue(), label=label)
+def _numbered(pictures: Sequence[Image.Image], labels: Sequence[str]) -> StudyItems:
+    ids = [f"item{number:03}" for number in range(1, len(pictures) + 1)]
+    return StudyItems(
+        ids, pictures=[picture_bytes(each.quantize(32)) for each in pictures], labels=tuple(labels)
+    )

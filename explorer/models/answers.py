@@ -1,24 +1,23 @@
 """Real answers in, clusters out."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
-import pandas as pd
 import param
 
-from explorer.core import InputError, Progress, counted, progress_between
-from explorer.crowd import Batch, Clustering, at_equal_time, cluster, next_queries
-from explorer.crowd.clustering import OUTLIER
+from explorer.analysis.cluster_names import names_by_label, renamed
+from explorer.analysis.report import Fit, Report, fit_answers
+from explorer.core import InputError, Progress
+from explorer.crowd import Clustering
 from explorer.crowd.methods import DEFAULT_METHOD, MAX_CLUSTERS
+from explorer.data import Answers, Items
+from explorer.data.items import as_items
 from explorer.datasets import PUBLISHED, CrowdData, fetch_crowd, load_sample
-from explorer.files.answers import merge_answers
-from explorer.models.analysis import Analysis, analyse
-from explorer.models.base import Job, Model
+from explorer.datasets.own_answers import AnswersBatch, OwnAnswers, batches_of
+from explorer.models.base import HIDDEN, Job, Model
 from explorer.models.choices import method_selector, order_selector
-from explorer.models.cluster_names import names_by_label, renamed
-from explorer.models.item_looks import ItemLooks
+from explorer.models.item_files import items_parameter, read_call, table_lines
 
 UPLOAD = "upload"
 _DATASETS = {
@@ -27,58 +26,22 @@ _DATASETS = {
     **{f"{name} (download)": name for name in PUBLISHED},
     "Your file": UPLOAD,
 }
-_Fit = tuple[list[tuple[CrowdData, Clustering]], str]
-_Fits = dict[tuple[Any, ...], _Fit]
-
-
-@dataclass(frozen=True, eq=False)
-class Report:
-    """The analysis of one set of answers, or of two at equal worker time."""
-
-    analyses: tuple[Analysis, ...]
-    comparison: str = ""
-    batch: Batch | None = None
-
-    @property
-    def clustering(self) -> Clustering:
-        return self.analyses[0].clustering
-
-    @property
-    def headline(self) -> str:
-        first = self.analyses[0]
-        if len(self.analyses) == 1:
-            found, scores = first.clustering, first.scores
-            text, outliers = f"Found {counted(found.k, 'cluster')}", int((found.labels == OUTLIER).sum())
-            text += f" and {counted(outliers, 'outlier')}" * bool(outliers)
-            if found.expected_misplaced is not None:
-                asked = counted(int((first.data.answers.times_shown > 0).sum()), "item")
-                text += f"; expect {_about(found.expected_misplaced)} of {asked} to be misplaced"
-                return text + (f" (by the truth: {scores.misplaced:,})." if scores else ".")
-            return text + (
-                f"; {scores.misplaced:,} of {scores.n_items:,} items are misplaced." if scores else "."
-            )
-        return f"At equal worker time: {', '.join(map(_outcome, self.analyses))}."
-
-    def to_frame(self) -> pd.DataFrame:
-        """The paper's Table 3 and the scores, one row a set of answers."""
-        rows = [
-            {
-                "answers": a.data.name,
-                **vars(a.summary),
-                "k": a.clustering.k,
-                "expected_misplaced": a.clustering.expected_misplaced,
-                **(vars(a.scores) if a.scores else {}),
-            }
-            for a in self.analyses
-        ]
-        return pd.DataFrame(rows).drop(columns="n_items", errors="ignore")
-
-    def _repr_html_(self) -> str:
-        return self.to_frame().round(3).to_html(index=False)
 
 
 class AnswersModel(Model):
-    """The model behind the `answers` page; `result` is a Report. Give it your own answers with `use`."""
+    """Clusters a set of answers; the model behind the `answers` page. Give it your own answers with `use`.
+
+    Parameters
+    ----------
+    **values
+        Any of the inputs, such as `dataset`, `method`, `k`, `truth`, `items` and `images`.
+        `AnswersModel.param` describes them all.
+
+    Attributes
+    ----------
+    result : Report
+        The `clustering`, its `headline` in words, and the `analyses` behind them.
+    """
 
     dataset = param.Selector(
         objects=_DATASETS,
@@ -90,14 +53,23 @@ class AnswersModel(Model):
         label="Compare with",
         doc="A second set of answers. The costlier set is cut down to the other's worker time.",
     )
-    own = param.ClassSelector(class_=CrowdData, doc="The answers that `dataset` calls your file.")
-    own_versus = param.ClassSelector(class_=CrowdData, doc="The answers that `versus` calls your file.")
-    truth = param.Series(None, allow_None=True, doc="True classes by item id, for scoring only.")
-    items = param.DataFrame(None, allow_None=True, doc="All items by id, including any never asked about.")
+    own = param.ClassSelector(
+        class_=CrowdData, precedence=HIDDEN, doc="The answers that `dataset` calls your file."
+    )
+    own_versus = param.ClassSelector(
+        class_=CrowdData, precedence=HIDDEN, doc="The answers that `versus` calls your file."
+    )
+    truth = param.Series(
+        None, allow_None=True, precedence=HIDDEN, doc="True classes by item id, for scoring only."
+    )
+    items = items_parameter(
+        "Items, or the table of `read_items`. It may add items that were never asked about."
+    )
     method = method_selector(DEFAULT_METHOD)
     k = param.Integer(
         0,
         bounds=(0, MAX_CLUSTERS),
+        softbounds=(0, 20),
         label="Clusters, K (0: estimate)",
         doc="At most this many clusters are found.",
     )
@@ -113,74 +85,176 @@ class AnswersModel(Model):
             "Next batch": "next",
         }
     )
-    images = param.Dict({}, doc="Thumbnails by item id or file name, as `read_images` gives them.")
+    images = param.Dict(
+        {}, precedence=HIDDEN, doc="Pictures by item id or file name, as `read_images` gives them."
+    )
     web_images = param.Boolean(
         False,
         label="Load images from the web",
         doc="Let your browser fetch pictures that items give as http(s) addresses. Those sites will see the requests.",
     )
-    named = param.Dict({}, doc="The items that each cluster name was given to; see `name_cluster`.")
+    named = param.Dict(
+        {}, precedence=HIDDEN, doc="The items that each cluster name was given to; see `name_cluster`."
+    )
 
-    with_batch = param.Boolean(False, doc="Also choose the next batch; the `next` view switches this on.")
+    with_batch = param.Boolean(
+        False,
+        label="Choose the next batch",
+        doc="Also choose the next batch; the `next` view switches this on.",
+    )
     count = param.Integer(
-        100, bounds=(1, 100_000), step=20, label="Queries", doc="The size of the next batch."
+        100,
+        bounds=(1, 100_000),
+        softbounds=(20, 2000),
+        step=20,
+        label="Queries",
+        doc="The size of the next batch.",
     )
     size = param.Selector(
         objects={"As so far": 0, "Pairs": 2, "Triangles": 3}, label="Kind", doc="What to ask next."
     )
     price = param.Number(
-        0.05, bounds=(0, 1000), step=0.01, label="$ an answer", doc="Pay and fee for one answer."
+        0.05,
+        bounds=(0, 1000),
+        softbounds=(0, 1),
+        step=0.01,
+        label="$ an answer",
+        doc="Pay and fee for one answer.",
     )
     worth = param.Number(
         1.0,
         bounds=(0, 100_000),
+        softbounds=(0, 20),
         step=0.5,
         label="$ a fixed item is worth",
         doc="What you would pay to put one item right.",
     )
     question = param.String("", label="Question (optional)", doc="The wording in the downloaded tasks.")
-    study = param.String("", doc="The id of a live study, which the page loads if the browser may open it.")
+    study = param.String(
+        "", precedence=HIDDEN, doc="The id of a live study, which the page loads if the browser may open it."
+    )
 
     view_options = ("study", "order", "view", "images", "web_images", "named", "price", "worth", "question")
 
     def __init__(self, **values: Any) -> None:
+        if values.get("view") == "next":
+            values["with_batch"] = True
         super().__init__(**values)
-        self._fits: _Fits = {}
-        self.with_batch |= self.view == "next"
-        self.param.watch(lambda event: setattr(self, "with_batch", event.new == "next"), "view")
-        self._looks: ItemLooks | None = None
-        self.param.watch(lambda *_: setattr(self, "_looks", None), ["items", "images", "web_images"])
+        self._last_fit: dict[tuple[Any, ...], Fit] = {}
+        self._shown: Items | None = None
 
-    @property
-    def looks(self) -> ItemLooks:
-        self._looks = self._looks or ItemLooks(self.items, self.images, self.web_images)
-        return self._looks
+    @param.depends("view", watch=True)
+    def _follow_view(self) -> None:
+        self.with_batch = self.view == "next"
+
+    @param.depends("items", "images", watch=True)
+    def _forget_shown(self) -> None:
+        self._shown = None
+
+    def shown_items(self, clustering: Clustering | None = None) -> Items:
+        """Gather the texts and pictures of the clustered items, from `items` and `images`.
+
+        Parameters
+        ----------
+        clustering : Clustering, optional
+            By default the result's.
+
+        Returns
+        -------
+        Items
+            In the clustering's order.
+        """
+        ids = tuple((clustering or self.result.clustering).items)
+        if self._shown is None or self._shown.ids != ids:
+            listed = Items(ids) if self.items is None else as_items(self.items).select(ids)
+            self._shown = listed.with_pictures(self.images or {})
+        return self._shown
+
+    looks = property(shown_items, doc="`shown_items()`, by its name in release 0.1.0.")
 
     def names(self, clustering: Clustering | None = None) -> dict[int, str]:
-        """Your names by label, for the clusters that are still recognisably the ones you named."""
+        """Look up your names for the clusters that are still recognisably the ones you named.
+
+        Parameters
+        ----------
+        clustering : Clustering, optional
+            By default the result's.
+
+        Returns
+        -------
+        dict of int to str
+            Names by label.
+        """
         return names_by_label(self.named, clustering or self.result.clustering)
 
     def name_cluster(self, label: int, name: str, clustering: Clustering | None = None) -> None:
-        """Name the cluster with this label (from 0). An empty name takes the old one away."""
+        """Name a cluster. The name stays with its items when the clusters are computed again.
+
+        Parameters
+        ----------
+        label : int
+            The cluster's label, from 0.
+        name : str
+            An empty name takes the old one away.
+        clustering : Clustering, optional
+            By default the result's.
+        """
         found = clustering or self.result.clustering
         if not 0 <= label < found.k:
             raise InputError(f"There is no label {label}: labels run from 0 to {found.k - 1}.")
         self.named = renamed(self.named, found, label, name)
 
-    def use(self, answers: Any, name: str = "Your answers", *, versus: bool = False) -> None:
-        """Analyse these Answers; with `versus`, compare the current ones with them."""
-        data = CrowdData(name=name, answers=answers, truth=None, description="", citation="", simulated=False)
-        self.param.update(
-            **({"own_versus": data, "versus": UPLOAD} if versus else {"own": data, "dataset": UPLOAD})
-        )
+    def use(
+        self,
+        answers: Answers,
+        name: str = "Your answers",
+        *,
+        versus: bool = False,
+        read_options: dict[str, Any] | None = None,
+    ) -> None:
+        """Analyse your own answers.
 
-    def add_batch(self, answers: Any, name: str = "a further batch") -> None:
-        """Merge more Answers into your own. A batch that is there already counts once."""
-        if self.own is None:
-            self.use(answers, name)
+        Parameters
+        ----------
+        answers : Answers
+        name : str, optional
+            What the report calls them.
+        versus : bool, default False
+            Keep the current answers, and compare them with these.
+        read_options : dict, optional
+            The keywords that `read_answers` was given, such as `encoding`, for `file_lines`.
+        """
+        data = OwnAnswers.merged([AnswersBatch(answers, name, read_options or {})])
+        if versus:
+            self.param.update(own_versus=data, versus=UPLOAD)
         else:
-            names = dict.fromkeys([*self.own.name.split(" + "), name])
-            self.use(merge_answers([self.own.answers, answers]), " + ".join(names))
+            self.param.update(own=data, dataset=UPLOAD)
+
+    def add_batch(
+        self,
+        answers: Answers,
+        name: str = "a further batch",
+        *,
+        read_options: dict[str, Any] | None = None,
+        replacing: Answers | None = None,
+    ) -> None:
+        """Merge more answers into your own. A batch that is there already counts once.
+
+        Parameters
+        ----------
+        answers : Answers
+        name : str, optional
+            What the report calls them.
+        read_options : dict, optional
+            The keywords that `read_answers` was given, such as `encoding`, for `file_lines`.
+        replacing : Answers, optional
+            Answers given earlier, to `use` or `add_batch`, whose place these take.
+        """
+        new = AnswersBatch(answers, name, read_options or {})
+        batches = [new if batch.answers is replacing else batch for batch in batches_of(self.own)]
+        self.param.update(
+            own=OwnAnswers.merged(batches if new in batches else [*batches, new]), dataset=UPLOAD
+        )
 
     def shareable(self) -> dict[str, Any]:
         # A link must not be able to switch on requests to other sites.
@@ -189,94 +263,34 @@ class AnswersModel(Model):
 
     def file_lines(self) -> list[str]:
         lines = []
-        for data, choice, versus in (
-            (self.own, self.dataset, ""),
-            (self.own_versus, self.versus, ", versus=True"),
-        ):
-            if data is not None and choice == UPLOAD:
-                lines.append(
-                    f"model.use(files.read_answers({data.name.split(' + ')!r}), {data.name!r}{versus})"
-                )
-        for kind, table in (("truth", self.truth), ("items", self.items)):
-            if table is not None:
-                lines.append(f"model.{kind} = files.read_{kind}({table.attrs.get('file', f'{kind}.csv')!r})")
-        return lines
+        if self.dataset == UPLOAD:
+            for index, batch in enumerate(batches_of(self.own)):
+                lines.append(f"model.{'add_batch' if index else 'use'}({_arguments(batch)})")
+        if self.versus == UPLOAD:
+            lines += [f"model.use({_arguments(batch)}, versus=True)" for batch in batches_of(self.own_versus)]
+        return lines + table_lines({"truth": self.truth, "items": self.items})
 
     def job(self) -> Job:
-        return partial(_report, fits=self._fits, **self.inputs())
+        chosen = [(self.dataset, self.own)]
+        if self.versus != "none":
+            chosen.append((self.versus, self.own_versus))
+        settings = (self.k or None, self.method, self.outliers, self.seed)
+        truth, items, last_fit = self.truth, self.items, self._last_fit
+        batch = (self.count, self.size or None) if self.with_batch else None
+
+        def run(progress: Progress) -> Iterator[Report]:
+            if (fit := last_fit.get(key := (*chosen, settings))) is None:
+                fit = fit_answers([_load(*each, progress) for each in chosen], *settings, progress)
+                last_fit.clear()
+                last_fit[key] = fit
+            report = fit.report(truth, None if items is None else as_items(items))
+            yield fit.with_next_batch(report, *batch, progress) if batch else report
+
+        return run
 
 
-def _about(expected: float) -> str:
-    return "fewer than 1" if expected < 0.95 else f"about {expected:,.0f}"
-
-
-def _outcome(analysis: Analysis) -> str:
-    found, name = analysis.clustering, analysis.data.name
-    if analysis.scores:
-        return f"{counted(analysis.scores.misplaced, 'item')} misplaced with {name}"
-    expected = found.expected_misplaced
-    return f"{counted(found.k, 'cluster')} from {name}" + (
-        "" if expected is None else f" (expect {_about(expected)} misplaced)"
-    )
-
-
-def _report(
-    progress: Progress,
-    fits: _Fits,
-    truth: pd.Series | None,
-    items: pd.DataFrame | None,
-    with_batch: bool,
-    count: int,
-    size: int,
-    **settings: Any,
-) -> Iterator[Report]:
-    """The truth and the items file leave the clusters as they are, so the last fit is kept for them."""
-    key = tuple(settings.items())
-    if (fit := fits.get(key)) is None:
-        fit = _fit(progress, **settings)
-        fits.clear()
-        fits[key] = fit
-    clustered, comparison = fit
-    analyses, batch = tuple(analyse(*each, truth, items, settings["seed"]) for each in clustered), None
-    if with_batch:
-        # A comparison cuts the answers down, and a query that it left out is still answered.
-        answers = _load(settings["dataset"], settings["own"], progress).answers.with_items(
-            analyses[0].clustering.items
-        )
-        found = None if comparison else analyses[0].clustering
-        batch = next_queries(
-            answers,
-            count,
-            settings["k"] or None,
-            size or None,
-            clustering=found,
-            seed=settings["seed"],
-            progress=progress,
-        )
-    yield Report(analyses, comparison, batch)
-
-
-def _fit(
-    progress: Progress,
-    dataset: str,
-    versus: str,
-    own: CrowdData | None,
-    own_versus: CrowdData | None,
-    method: str,
-    k: int,
-    outliers: bool,
-    seed: int,
-) -> _Fit:
-    sets, comparison = [_load(dataset, own, progress)], ""
-    if versus != "none":
-        sets.append(_load(versus, own_versus, progress))
-        *answers, comparison = at_equal_time(sets[0].answers, sets[1].answers, seed)
-        sets = [replace(data, answers=kept) for data, kept in zip(sets, answers, strict=True)]
-    parts = [progress_between(progress, i / len(sets), (i + 1) / len(sets)) for i in range(len(sets))]
-    return [
-        (data, cluster(data.answers, k or None, method, outliers=outliers, seed=seed, progress=part))
-        for data, part in zip(sets, parts, strict=True)
-    ], comparison
+def _arguments(batch: AnswersBatch) -> str:
+    return f"{read_call('read_answers', batch.name.split(' + '), batch.read_options)}, {batch.name!r}"
 
 
 def _load(name: str, own: CrowdData | None, progress: Progress) -> CrowdData:

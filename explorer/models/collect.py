@@ -1,52 +1,43 @@
 """Set up a live study, or read one."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any
 
-import pandas as pd
 import param
 
-from explorer.collect.records import Item, Setup, Study, check_items
+from explorer.analysis.live_study import Live as Live
+from explorer.analysis.live_study import Monitor
+from explorer.analysis.study_preview import Preview
+from explorer.collect.records import PARTICIPANT_PICTURE_SIDE, LiveStudy, Setup, StudyItems, check_items
 from explorer.collect.store import shared_store
-from explorer.core import Progress, counted
 from explorer.datasets.study_items import items_from_uploads, make_digit_items, make_shape_items
-from explorer.models.base import Job, Model
-from explorer.models.collect_live import Live, Monitor
+from explorer.models.base import HIDDEN, Job, Model
+from explorer.models.item_files import items_parameter, table_lines
 
 _SOURCES = {
     "shapes": "Generated shapes",
     "digits": "Handwritten digits (UCI; Alpaydin and Kaynak)",
     "upload": "Uploaded items",
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Preview:
-    """The items that a study would ask about."""
-
-    items: list[Item]
-    source: str
-
-    @property
-    def headline(self) -> str:
-        kinds = len({item.label for item in self.items} - {""})
-        of = f" of {counted(kinds, 'kind')}" if kinds else ""
-        return f"{counted(len(self.items), 'item')}{of}, for the crowd to sort."
-
-    def to_frame(self) -> pd.DataFrame:
-        """`item,label`; the label is empty where there is no truth."""
-        return pd.DataFrame([(item.name, item.label) for item in self.items], columns=["item", "label"])
-
-    def _repr_html_(self) -> str:
-        return f"<p><b>{self.headline}</b></p>{self.to_frame().to_html(max_rows=6, index=False)}"
+_digits, _shapes = lru_cache(4)(make_digit_items), lru_cache(4)(make_shape_items)
 
 
 class CollectModel(Model):
-    """The model behind the `collect` page. `result` is a Preview, or with `study` that study as it stands.
+    """Sets up a live study, or reads one; the model behind the `collect` page.
 
-    The model checks no access: whoever runs it can read the store's file anyway.
+    It checks no access: whoever runs it can read the store's file anyway.
+
+    Parameters
+    ----------
+    **values
+        Any of the inputs, such as `source`, `items`, `images`, `ask` and `study`.
+        `CollectModel.param` describes them all.
+
+    Attributes
+    ----------
+    result : Preview or Live
+        The items that `start` would ask about or, with `study`, that study as it stands.
     """
 
     source = param.Selector(
@@ -70,9 +61,11 @@ class CollectModel(Model):
         label="Difficulty",
         doc="Bends the outlines, and frees colour from kind.",
     )
-    images = param.Dict({}, doc="Your pictures, as `read_images` gives them.")
-    items = param.DataFrame(None, allow_None=True, doc="Your items, as `read_items` gives them.")
-    truth = param.Series(None, allow_None=True, doc="True classes of your items, for scoring only.")
+    images = param.Dict({}, precedence=HIDDEN, doc="Your pictures, as `read_images` gives them.")
+    items = items_parameter("Your Items, or the table of `read_items`.")
+    truth = param.Series(
+        None, allow_None=True, precedence=HIDDEN, doc="True classes of your items, for scoring only."
+    )
     k = param.Integer(
         0, bounds=(0, 100), label="Clusters, K (0: estimate)", doc="At most this many are found."
     )
@@ -109,43 +102,39 @@ class CollectModel(Model):
             if (name, value) != ("source", "upload")
         }
 
-    def start(self) -> Study:
-        """Store a new study with these settings. Put its `id` in `study` to read it."""
+    def file_lines(self) -> list[str]:
+        if self.study or self.source != "upload":
+            return []
+        lines = ['model.source = "upload"', *table_lines({"items": self.items, "truth": self.truth})]
+        if self.images:
+            files = list(getattr(self.images, "files", self.images))
+            lines.append(f"model.images = files.read_images({files!r}, side={PARTICIPANT_PICTURE_SIDE})")
+        return lines
+
+    def start(self) -> LiveStudy:
+        """Store a new study with these settings.
+
+        Returns
+        -------
+        LiveStudy
+            Put its `id` in `study` to read it.
+        """
         k = self.k if self.source == "upload" else self.kinds
         setup = Setup(self.title, self.question, self.ask, self.adaptive, k, _SOURCES[self.source], self.seed)
-        return shared_store().create(setup, _items(**self.inputs()))
+        return shared_store().create(setup, self._item_maker()())
 
     def job(self) -> Job:
-        return partial(_live, study=self.study) if self.study else partial(_preview, **self.inputs())
+        study, source, make_items = self.study, _SOURCES[self.source], self._item_maker()
+        if study:
+            return lambda _: Monitor(shared_store(), study).stages()
+        if self.source == "upload" and not self.images and self.items is None:
+            return lambda _: iter([Preview(StudyItems.of([]), source)])
+        return lambda _: iter([Preview(check_items(make_items()), source)])
 
-
-def _live(_: Progress, study: str) -> Iterator[Live]:
-    monitor = Monitor(shared_store(), study)
-    tally = monitor.tally()
-    yield Live(monitor.items, tally)
-    if findings := monitor.findings(tally):
-        yield Live(monitor.items, tally, findings)
-        yield Live(monitor.items, tally, replace(findings, curves=monitor.curves(tally, findings)))
-
-
-def _preview(_: Progress, **inputs: Any) -> Iterator[Preview]:
-    waiting = inputs["source"] == "upload" and not inputs["images"] and inputs["items"] is None
-    yield Preview([] if waiting else _items(**inputs), _SOURCES[inputs["source"]])
-
-
-def _items(
-    source: str, images: dict[str, bytes], items: pd.DataFrame | None, truth: pd.Series | None, **inputs: Any
-) -> list[Item]:
-    if source != "upload":
-        return list(_built_in(source, *(inputs[name] for name in ("n", "kinds", "difficulty", "seed"))))
-    check_items(own := items_from_uploads(images, items, truth))
-    return own
-
-
-@lru_cache(8)
-def _built_in(source: str, n: int, kinds: int, difficulty: float, seed: int) -> list[Item]:
-    return (
-        make_digit_items(n, kinds, seed)
-        if source == "digits"
-        else make_shape_items(n, kinds, difficulty, seed)
-    )
+    def _item_maker(self) -> Callable[[], StudyItems]:
+        """Makes the items for the inputs as they are now."""
+        return {
+            "shapes": partial(_shapes, self.n, self.kinds, self.difficulty, self.seed),
+            "digits": partial(_digits, self.n, self.kinds, self.seed),
+            "upload": partial(items_from_uploads, self.images, self.items, self.truth),
+        }[self.source]

@@ -4,20 +4,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from explorer.analysis.answers import Analysis
+from explorer.analysis.report import Report
 from explorer.core import InputError, counted
 from explorer.crowd import Batch
 from explorer.crowd.trust import answers_behind, cluster_probabilities, confusable_clusters, uncertain_items
+from explorer.data import Answers, Items
+from explorer.data.pictures import PICTURE_SIDE
 from explorer.datasets import sample_path
-from explorer.files import (
-    Upload,
-    read_images,
-    read_items,
-    read_truth,
-    task_files,
-)
-from explorer.files.images import Images
-from explorer.models.analysis import Analysis
-from explorer.models.answers import UPLOAD, AnswersModel, Report
+from explorer.files import read_items, read_truth, task_files
+from explorer.models.answers import UPLOAD, AnswersModel
 from explorer.models.runner import LONG_JOBS
 from explorer.pages.answer_tabs import TABS, Tab
 from explorer.pages.column_mapping import ColumnMapping
@@ -25,16 +21,23 @@ from explorer.pages.fields import across, button, note, section, tabs
 from explorer.pages.form import Field, Form
 from explorer.pages.page import Download, Page, csv_download
 from explorer.pages.panes import column
+from explorer.pages.picture_viewer import PictureViewer
 from explorer.pages.study_access import Guest, load_study
 from explorer.pages.task_downloads import task_downloads
-from explorer.pages.upload import UploadButton
+from explorer.pages.upload import TableUpload, images_button
 from explorer.plots.tables import tag
-
-_MOST_ITEMS_MATCHED = 20_000
 
 
 class AnswersPage(Page):
-    """`AnswersPage()` opens on a sample; `page.model.use(answers)` shows your own."""
+    """The `answers` page. It opens on a sample; `page.model.use(answers)` shows your own.
+
+    Parameters
+    ----------
+    model : AnswersModel, optional
+        The model to show. By default a new one.
+    **inputs
+        Inputs to set on the model.
+    """
 
     slug = "answers"
     title = "Cluster real answers"
@@ -55,7 +58,7 @@ class AnswersPage(Page):
         model = self.model
         layout = "CSV, TSV, xlsx or JSON with item_a, item_b[, item_c…], answer[, worker][, seconds]. "
         layout += "Or exports from Mechanical Turk, Label Studio, Toloka or Zooniverse."
-        self._mapping, self._loaded = ColumnMapping(self), note()
+        self._uploads, self._loaded = ColumnMapping(self), note()
         self._forget_button = button("Forget truth, items and images", self._forget, look="quiet")
         model.param.watch(
             self._list_files, ["own", "own_versus", "dataset", "versus", "truth", "items", "images"]
@@ -63,28 +66,27 @@ class AnswersPage(Page):
         return [
             section("Data"),
             self.control("dataset"),
-            self._mapping.upload("Upload answers", layout, model.use),
-            self._mapping.upload(
+            self._uploads.upload("Upload answers", layout, self._use),
+            self._uploads.upload(
                 "Add a batch",
                 "Merge more answers into yours; repeats count once.",
-                model.add_batch,
+                self._add_batch,
                 adds_up=True,
             ),
             across(
-                self._table_upload("truth", "Optional: item, label. Used for scoring only.", read_truth),
-                self._table_upload(
+                self._uploads.input_button(
+                    "truth", "Optional: item, label. Used for scoring only.", read_truth
+                ),
+                self._uploads.input_button(
                     "items",
                     "Optional: item[, image][, text], for the galleries. May add unasked items.",
                     read_items,
                 ),
             ),
-            UploadButton(
-                "Images",
+            images_button(
+                self,
                 "Optional: image files or a zip, named by item id or as in the items file. Uploads add up.",
-                lambda files: self.in_background(
-                    f"images {files[0].name}", lambda: read_images(files), self._add_images
-                ),
-                multiple=True,
+                PICTURE_SIDE,
             ),
             self._loaded,
             self._forget_button,
@@ -96,20 +98,23 @@ class AnswersPage(Page):
             self.control("order", "seed", typed=True),
             section("A second set, at equal time"),
             self.control("versus"),
-            self._mapping.upload("Upload second answers", layout, partial(model.use, versus=True)),
+            self._uploads.upload("Upload second answers", layout, self._use_as_second),
         ]
 
     def content(self) -> list[Any]:
         self._tabs: dict[str, Tab] = {}
-        self._stage = column(self._open_tab().layout)
+        self._tab_area = column(self._open_tab().layout)
+        self._viewer: PictureViewer | None = None
         self._list_files()
-        return [Form(self._mapping.fields, tabs(self.model), margin=(4, 0, 0, 0)), self._stage]
+        return [Form(self._uploads.fields, tabs(self.model), margin=(4, 0, 0, 0)), self._tab_area]
 
     def show(self, result: Report) -> None:
         tab = self._open_tab()
         tab.show(result)
-        if self._stage.objects != [tab.layout]:
-            self._stage.objects = [tab.layout]
+        if self._viewer is None and (self.model.images or self.model.items is not None):
+            self._viewer = PictureViewer(self._picture)
+        if self._tab_area.objects != (shown := [tab.layout, self._viewer] if self._viewer else [tab.layout]):
+            self._tab_area.objects = shown
         self._list_files()
 
     def downloads(self, result: Report) -> dict[str, Download]:
@@ -130,8 +135,9 @@ class AnswersPage(Page):
 
     def _task_files(self, batch: Batch, platform: str) -> dict[str, bytes]:
         model = self.model
+        items = model.items.to_frame() if isinstance(model.items, Items) else model.items
         return task_files(
-            batch.to_frame(), platform, items=model.items, question=model.question or None, seed=model.seed
+            batch.to_frame(), platform, items=items, question=model.question or None, seed=model.seed
         )
 
     def _open_tab(self) -> Tab:
@@ -147,38 +153,42 @@ class AnswersPage(Page):
             ("Second", model.own_versus, model.versus),
         ):
             if data is not None:
-                lines.append((kind, data.name + " (not in use)" * (choice != UPLOAD)))
+                lines.append((kind, data.name if choice == UPLOAD else f"{data.name} (not in use)"))
         for kind, table in (("Truth", model.truth), ("Items", model.items)):
             if table is not None:
-                lines.append((kind, f"{table.attrs.get('file', 'yours')}, {counted(len(table), 'item')}"))
+                name = getattr(table, "attrs", {}).get("file", "yours")
+                lines.append((kind, f"{name}, {counted(len(table), 'item')}"))
         if model.images:
             text = f"{len(model.images):,}"
-            if self.result is not None and len(items := self.result.clustering.items) <= _MOST_ITEMS_MATCHED:
-                matched = sum(model.looks.thumbnail(item) is not None for item in items)
+            if self.result is not None:
+                items = model.shown_items(self.result.clustering)
+                matched = sum(map(bool, items.pictures))
                 text += f", for {matched:,} of {counted(len(items), 'item')}"
-                text += f". Name the files by item id, such as {items[0][:40]}.jpg" * (not matched)
+                text += "" if matched else f". Name the files by item id, such as {items.ids[0][:40]}.jpg"
             lines.append(("Images", " ".join([f"{text}.", *getattr(model.images, "notes", ())])))
         entries = (tag("p", tag("b", f"{kind}: "), text) for kind, text in lines)
         self._loaded.value = tag("div", *entries, class_="muted") if lines else ""
         self._forget_button.visible = model.truth is not None or model.items is not None or bool(model.images)
 
-    def _add_images(self, new: Images) -> None:
-        images = Images(self.model.images | new)
-        images.notes = new.notes
-        self.model.images = images
+    def _picture(self, item: str) -> bytes | None:
+        return self.model.shown_items(self.result.clustering).picture(item)
+
+    def _use(self, answers: Answers, upload: TableUpload) -> None:
+        if upload.previous is None:
+            self._uploads.forget("Add a batch")
+            self.model.use(answers, upload.name, read_options=upload.options)
+        else:  # read again, so the batches that were added since then stay
+            self._add_batch(answers, upload)
+
+    def _add_batch(self, answers: Answers, upload: TableUpload) -> None:
+        self.model.add_batch(answers, upload.name, read_options=upload.options, replacing=upload.previous)
+
+    def _use_as_second(self, answers: Answers, upload: TableUpload) -> None:
+        self.model.use(answers, upload.name, versus=True, read_options=upload.options)
 
     def _forget(self) -> None:
+        self._uploads.forget("Truth", "Items")
         self.model.param.update(truth=None, items=None, images={}, web_images=False)
-
-    def _table_upload(self, kind: str, layout: str, read: Callable[[Upload], Any]) -> Field:
-        def keep(table: Any, name: str) -> None:
-            table.attrs["file"] = name
-            setattr(self.model, kind, table)
-
-        def load(files: list[Upload]) -> None:
-            self.in_background(kind, partial(read, files[0]), partial(keep, name=files[0].name))
-
-        return UploadButton(kind.capitalize(), layout, load)
 
 
 def _tables(analysis: Analysis, names: dict[int, str]) -> dict[str, Callable[[], Any]]:

@@ -1,30 +1,34 @@
 """The `collect` page: set up a study, or watch one."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
-from explorer.collect.records import Refused, Study
+from explorer.analysis.live_study import Live
+from explorer.analysis.study_preview import Preview
+from explorer.collect.records import PARTICIPANT_PICTURE_SIDE, LiveStudy, Refused
 from explorer.core import InputError
-from explorer.files import Upload, read_images, read_items, read_truth
-from explorer.files.images import Images
-from explorer.models.collect import CollectModel, Preview
-from explorer.models.collect_live import Live
+from explorer.files import read_items, read_truth
+from explorer.models.collect import CollectModel
 from explorer.pages.collect_live import SIDEBAR_STYLES, LiveView, sheet
 from explorer.pages.fields import across, button, down, note
-from explorer.pages.form import Field
+from explorer.pages.form import Field, Form
 from explorer.pages.page import Download, Page
 from explorer.pages.study_access import Guest
-from explorer.pages.upload import UploadButton
+from explorer.pages.upload import TableUploads, images_button
 from explorer.pages.web import access
 from explorer.plots.collect import link_button, preview_gallery, study_list
-from explorer.plots.tables import notes_list, tag
-
-_PICTURE_SIDE = 320
+from explorer.plots.tables import tag
 
 
 class CollectPage(Page):
-    """`CollectPage()` sets up a study, and `CollectPage(study=ID)` shows one. Participants need the server."""
+    """The `collect` page. It sets up a study, or with `study=ID` shows one. Participants need the server.
+
+    Parameters
+    ----------
+    model : CollectModel, optional
+        The model to show. By default a new one.
+    **inputs
+        Inputs to set on the model.
+    """
 
     slug = "collect"
     title = "Let the class be the crowd"
@@ -34,6 +38,7 @@ class CollectPage(Page):
 
     def prepare(self) -> None:
         self._guest, self._starting = Guest(self._served), False
+        self._uploads = TableUploads(self)
         self._live: LiveView | None = None
         if self.model.study:
             try:
@@ -46,11 +51,11 @@ class CollectPage(Page):
         if self._live:
             return self._live.controls()
         built_in = down(*map(self.control, ("n", "kinds", "difficulty")), self.control("seed", typed=True))
-        own = down(*self._uploads(), self.control("k", typed=True))
+        own = down(*self._upload_buttons(), self.control("k", typed=True))
 
         def switch(*_: Any) -> None:
             own.visible = self.model.source == "upload"
-            built_in.visible = not own.visible
+            built_in.visible, self._uploads.fields.visible = not own.visible, own.visible
 
         switch()
         self.model.param.watch(switch, "source")
@@ -71,7 +76,7 @@ class CollectPage(Page):
             studies.object = study_list(self._guest.studies())
         except InputError as error:
             self.report(str(error), "store")
-        return [self._preview, studies]
+        return [Form(self._uploads.fields), self._preview, studies]
 
     def compute(self) -> None:
         if self._live and (schedule := self._scheduler()):
@@ -81,8 +86,7 @@ class CollectPage(Page):
 
     def show(self, result: Preview | Live) -> None:
         if isinstance(result, Preview):
-            notes = getattr(self.model.images, "notes", ()) if self.model.source == "upload" else ()
-            self._preview.object = preview_gallery(result, self.model.question) + notes_list(notes)
+            self._preview.object = preview_gallery(result, self.model.question)
         elif self._live:
             self._live.show(result)
         else:
@@ -97,7 +101,7 @@ class CollectPage(Page):
             self._live.stop()
 
     def _start(self) -> None:
-        def create() -> Study:
+        def create() -> LiveStudy:
             try:
                 if not self._guest.may_host:
                     raise Refused("This browser may not host studies.")
@@ -111,40 +115,25 @@ class CollectPage(Page):
             self._starting = True
             self.in_background("start", create, self._enter)
 
-    def _enter(self, study: Study) -> None:
+    def _enter(self, study: LiveStudy) -> None:
         if self._served:
             self.bar.go_to(access.ticket_url(study))
         else:
             self._starting = False
             self.bar.intro = f"Stored. Open it on a running server, or with CollectPage(study={study.id!r})."
 
-    def _uploads(self) -> list[Field]:
+    def _upload_buttons(self) -> list[Field]:
         if not self._guest.may_host:
             return [note(tag("p", "Uploads are for the host: choose “Host a study”."))]
 
-        def add_images(new: Images) -> None:
-            images = Images(self.model.images | new)
-            images.notes = new.notes
-            self.model.images = images
+        def forget() -> None:
+            self._uploads.forget("Items", "Truth")
+            self.model.param.update(images={}, items=None, truth=None)
 
-        def table(name: str, layout: str, read: Callable[[Upload], Any]) -> Field:
-            keep = partial(setattr, self.model, name)
-            return UploadButton(
-                name.capitalize(),
-                layout,
-                lambda files: self.in_background(name, partial(read, files[0]), keep),
-            )
-
-        forget = partial(self.model.param.update, images={}, items=None, truth=None)
+        table = self._uploads.input_button
+        about = "Image files or a zip. Uploads add up. Participants never see the names."
         return [
-            UploadButton(
-                "Images",
-                "Image files or a zip. Uploads add up. Participants never see the names.",
-                lambda files: self.in_background(
-                    f"images {files[0].name}", partial(read_images, files, _PICTURE_SIDE), add_images
-                ),
-                multiple=True,
-            ),
+            images_button(self, about, PARTICIPANT_PICTURE_SIDE),
             across(
                 table("items", "For texts: item, text. Or item, image to name your pictures.", read_items),
                 table("truth", "Optional: item, label. Used for scoring only.", read_truth),

@@ -8,22 +8,22 @@ import numpy as np
 import pandas as pd
 from bokeh.models import Range1d
 
-from explorer.collect.records import Study
+from explorer.analysis.live_study import Findings, Live, Monitor
+from explorer.collect.records import LiveStudy
 from explorer.collect.store import shared_store
 from explorer.files import table_bytes
-from explorer.models.collect_follower import Follower
-from explorer.models.collect_live import Findings, Live, Monitor
 from explorer.models.runner import Schedule
 from explorer.pages.fields import across, button, down, note
 from explorer.pages.form import Field
 from explorer.pages.page import Download, Page
 from explorer.pages.panes import column, html, plot, row, static
-from explorer.pages.study_access import Guest, items_table
+from explorer.pages.study_access import Guest
 from explorer.pages.web import access
 from explorer.plots import collect as views
 from explorer.plots.curves import CurveFigure
 from explorer.plots.matrices import MatrixRow
 from explorer.plots.tables import headline, tag
+from explorer.server.follower import Follower
 
 SIDEBAR_STYLES = static("join-card.css")
 _STYLES = static("content.css", "collect.css")
@@ -31,12 +31,12 @@ sheet = partial(html, stylesheets=_STYLES)
 
 
 class LiveView:
-    def __init__(self, page: Page, guest: Guest, study: Study) -> None:
+    def __init__(self, page: Page, guest: Guest, study: LiveStudy) -> None:
         self._page, self._guest, self._study = page, guest, study
         self._follower: Follower | None = None
         self._drawn: Findings | None = None
         self._galleries: Any = None
-        self._due = False
+        self._update_scheduled = False
         page.bar.resettable = False
         page.bar.intro = f"{study.setup.title}: “{study.setup.question}”"
 
@@ -45,7 +45,7 @@ class LiveView:
         url = access.join_url(study, guest.address, guest.secure)
         # The host's own browser keeps to the address that it is known to reach.
         alone = views.link_button("Try it yourself", access.join_path(study), target="_blank")
-        k = f"&k={study.setup.k}" * bool(study.setup.k)
+        k = f"&k={study.setup.k}" if study.setup.k else ""
         analyse = views.link_button("Open on Answers", f"?page=answers&study={study.id}{k}")
         self._pause = button("Pause", self._toggle_pause)
         confirm = down(
@@ -72,7 +72,11 @@ class LiveView:
         )
         self._curve.x_format = "{:,.0f} s"
         self._curve.figure.y_range = self._errors = Range1d(0, 1)
-        self._summary, self._titles, self._stage = sheet(headline("Opening the study…")), sheet(), column()
+        self._summary, self._titles, self._gallery_area = (
+            sheet(headline("Opening the study…")),
+            sheet(),
+            column(),
+        )
         matrices = column(
             self._titles,
             plot(self._heatmaps.figure),
@@ -81,19 +85,19 @@ class LiveView:
         return [
             self._summary,
             row(matrices, column(plot(self._curve.figure))),
-            self._stage,
+            self._gallery_area,
         ]
 
     def follow(self, schedule: Schedule) -> None:
         """Show every change from now on, without the dimming that a new job would bring."""
 
-        def on_news() -> None:
-            if not self._due:
-                self._due = True
-                schedule(partial(self._catch_up, follower))
+        def on_update() -> None:
+            if not self._update_scheduled:
+                self._update_scheduled = True
+                schedule(partial(self._show_latest, follower))
 
         self.stop()
-        self._follower = follower = Follower(Monitor(shared_store(), self._study.id), on_news)
+        self._follower = follower = Follower(Monitor(shared_store(), self._study.id), on_update)
         follower.start()
 
     def stop(self) -> None:
@@ -108,7 +112,7 @@ class LiveView:
         if self._galleries is None:
             styles = [*_STYLES, views.picture_styles(live.items)]
             self._galleries = sheet(views.live_galleries(live), stylesheets=styles)
-            self._stage.objects = [self._galleries]
+            self._gallery_area.objects = [self._galleries]
             measure = "VI to the truth (0 is perfect)" if live.has_truth else "Expected misplaced items"
             self._curve.label("Worker time spent, s", measure)
         if live.findings is not self._drawn:
@@ -121,7 +125,7 @@ class LiveView:
         key = self._study.id
         tables: dict[str, Callable[[], pd.DataFrame]] = {
             "Answers": lambda: shared_store().collected(key).answers.to_frame(),
-            "Items": partial(items_table, live.items),
+            "Items": lambda: pd.DataFrame({"item": live.items.ids, "text": live.items.texts}),
         }
         if (truth := live.tally.collected.truth) is not None:
             tables["Truth"] = lambda: pd.DataFrame({"item": truth.index, "label": truth.to_numpy()})
@@ -142,8 +146,8 @@ class LiveView:
         url = access.secret_url(study, self._guest.address, self._guest.secure)
         return f"{study.setup.title}\n\nWhoever has this link can see, export and delete the study:\n{url}\n".encode()
 
-    def _catch_up(self, follower: Follower) -> None:
-        self._due, page = False, self._page
+    def _show_latest(self, follower: Follower) -> None:
+        self._update_scheduled, page = False, self._page
         with page.one_repaint():
             page.report(follower.problem, "job")
             if live := follower.live:

@@ -1,14 +1,15 @@
 """Uploads of answers, with a form for naming the columns that were not recognised."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from dataclasses import replace
 
+from explorer.core import InputError
 from explorer.crowd import Answers
-from explorer.files import UnknownColumns, Upload, read_answers
+from explorer.files import UnknownColumns, read_answers
 from explorer.pages.fields import across, button, down, note, select
 from explorer.pages.form import Field
 from explorer.pages.page import Page
-from explorer.pages.upload import UploadButton
+from explorer.pages.upload import TableUpload, TableUploads
 from explorer.plots.tables import tag
 
 _ROLES = {
@@ -23,36 +24,30 @@ _ROLES = {
 _NONE = "(none)"
 
 
-class ColumnMapping:
-    """`fields` is empty until an upload needs it."""
+class ColumnMapping(TableUploads):
+    """Also asks, in `fields`, which column of a table of answers is which."""
 
     def __init__(self, page: Page) -> None:
-        self._page, self.fields = page, down()
+        super().__init__(page)
+        self._form = down()
+        self.fields = down(self.fields, self._form)
 
     def upload(
-        self, label: str, layout: str, keep: Callable[[Answers, str], object], adds_up: bool = False
+        self, label: str, layout: str, keep: Callable[[Answers, TableUpload], object], adds_up: bool = False
     ) -> Field:
-        """A button that hands `keep` the answers and their files' names. Unless uploads add up, the last wins."""
+        """A button for one or more files of answers."""
 
-        def load(files: list[Upload], columns: dict[str, str] | None = None) -> None:
-            def read() -> Answers | UnknownColumns:
-                try:
-                    return read_answers(files[0] if len(files) == 1 else files, columns=columns)
-                except UnknownColumns as error:
-                    return error
+        def keep_and_close(answers: Answers, upload: TableUpload) -> None:
+            keep(answers, upload)
+            self.close()
 
-            def use(answers: Answers | UnknownColumns) -> None:
-                if isinstance(answers, UnknownColumns):
-                    self._ask(answers.header, partial(load, files))
-                    raise answers
-                keep(answers, " + ".join(file.name for file in files))
-                self.close()
+        return self.button(label, layout, read_answers, keep_and_close, multiple=True, adds_up=adds_up)
 
-            self._page.in_background(f"{label} {files[0].name}" if adds_up else label, read, use)
+    def failed(self, upload: TableUpload, error: InputError) -> None:
+        if isinstance(error, UnknownColumns):
+            self._ask(error.header, upload)
 
-        return UploadButton(label, layout, load, multiple=True)
-
-    def _ask(self, header: Sequence[str], on_choice: Callable[[dict[str, str]], object]) -> None:
+    def _ask(self, header: Sequence[str], upload: TableUpload) -> None:
         choices = {role: select(label, [_NONE, *filter(None, header)]) for role, label in _ROLES.items()}
 
         def chosen() -> None:
@@ -60,9 +55,9 @@ class ColumnMapping:
             if missing := [role for role in ("item_a", "item_b", "answer") if role not in columns]:
                 choices[missing[0]].complain("Choose a column for this.")
             else:
-                on_choice(columns)
+                self.load(replace(upload, options=upload.options | {"columns": columns}))
 
-        self.fields.children = [
+        self._form.children = [
             note(tag("h3", "Which column is which? Two items and the answer are needed.")),
             across(*choices.values()),
             across(
@@ -72,4 +67,4 @@ class ColumnMapping:
         ]
 
     def close(self) -> None:
-        self.fields.children = []
+        self._form.children = []

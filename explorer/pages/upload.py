@@ -1,18 +1,31 @@
-"""A button that takes chosen or dropped files. They come in pieces, since a websocket message holds about 15 MB."""
+"""Uploads: the button, tables whose encoding can be chosen afterwards, and pictures."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
-from explorer.core import MAX_FILE_BYTES
-from explorer.files import Upload
+import pandas as pd
+
+from explorer.core import MAX_FILE_BYTES, InputError
+from explorer.files import Upload, read_images
+from explorer.files.images import Images
+from explorer.files.sources import ENCODINGS, decode, read_bytes
+from explorer.pages.fields import across, down, note
 from explorer.pages.form import Field
+from explorer.pages.page import Page
+from explorer.plots.tables import tag
 
 
 class UploadButton(Field):
+    """Takes chosen or dropped files. They come in pieces, since a websocket message holds about 15 MB."""
+
     def __init__(
         self, label: str, help: str, on_files: Callable[[list[Upload]], object], multiple: bool = False
     ) -> None:
-        super().__init__("upload", label, help, bounds=(0, MAX_FILE_BYTES), look="multiple" * multiple)
+        super().__init__(
+            "upload", label, help, bounds=(0, MAX_FILE_BYTES), look="multiple" if multiple else ""
+        )
         self._on_files = on_files
         self._files: list[tuple[str, bytearray]] = []
         self._room = -1
@@ -41,3 +54,148 @@ class UploadButton(Field):
             case {"unreadable": str(name)}:
                 self._files, self._room = [], -1
                 self.complain(f"Not loaded: {name[:80]} is a folder, or can't be read.")
+
+
+@dataclass(frozen=True)
+class TableUpload:
+    """The files of one upload, and how they are read.
+
+    `options` are the reader's keywords, such as `encoding`. `previous` is what these files gave when they
+    were last read, and None the first time.
+    """
+
+    key: str
+    files: list[Upload]
+    read: Callable[..., Any]
+    keep: Callable[[Any, "TableUpload"], object]
+    options: dict[str, Any] = field(default_factory=dict)
+    previous: Any = None
+
+    @property
+    def name(self) -> str:
+        return " + ".join(file.name for file in self.files)
+
+
+class TableUploads:
+    """A page's buttons for tables. Put `fields` at the top of the page's content.
+
+    `fields` is empty until a file is not Unicode. Then it offers a choice of encodings, and reads the file again.
+    """
+
+    def __init__(self, page: Page) -> None:
+        self._page, self._encoding_rows = page, down()
+        self._choices: dict[str, Field] = {}
+        self.fields = self._encoding_rows
+
+    def button(
+        self,
+        label: str,
+        help: str,
+        read: Callable[..., Any],
+        keep: Callable[[Any, TableUpload], object],
+        multiple: bool = False,
+        adds_up: bool = False,
+    ) -> Field:
+        """Calls `read(file, encoding=...)` in the background, then `keep(value, upload)`.
+
+        A DataFrame or Series gets `file` and `read_options` in its `attrs`, for `models.item_files.table_lines`.
+        Unless uploads add up, a new one takes the place of the last.
+        """
+
+        def received(files: list[Upload]) -> None:
+            self.load(TableUpload(f"{label}/{files[0].name if adds_up else ''}", files, read, keep))
+
+        return UploadButton(label, help, received, multiple)
+
+    def input_button(self, name: str, help: str, read: Callable[..., Any]) -> Field:
+        """A button that sets the model's input of this name."""
+        return self.button(
+            name.capitalize(), help, read, lambda value, _: setattr(self._page.model, name, value)
+        )
+
+    def forget(self, *labels: str) -> None:
+        """Withdraw the choices for these buttons, whose files are no longer in use."""
+        self._choices = {key: row for key, row in self._choices.items() if key.split("/")[0] not in labels}
+        self._encoding_rows.children = list(self._choices.values())
+
+    def load(self, upload: TableUpload) -> None:
+        def read() -> tuple[Any, list[str]]:
+            files, encoding = upload.files, upload.options.get("encoding")
+            remarks = [remark for file in files for remark in _encoding_remarks(file, encoding)]
+            try:
+                return upload.read(files if files[1:] else files[0], **upload.options), remarks
+            except InputError as error:
+                return error, remarks
+
+        def finish(outcome: tuple[Any, list[str]]) -> None:
+            value, remarks = outcome
+            if isinstance(value, InputError):
+                if upload.previous is None and remarks:
+                    self._offer_encodings(upload, remarks)
+                self.failed(upload, value)
+                raise value
+            if isinstance(value, pd.DataFrame | pd.Series):
+                value.attrs.update(file=upload.name, read_options=upload.options)
+            upload.keep(value, upload)
+            self._offer_encodings(replace(upload, previous=value), remarks)
+
+        self._page.in_background(upload.key, read, finish)
+
+    def failed(self, upload: TableUpload, error: InputError) -> None:
+        """Called before the page reports that an upload could not be read."""
+
+    def _offer_encodings(self, upload: TableUpload, remarks: list[str]) -> None:
+        encoding = upload.options.get("encoding")
+
+        def choose(chosen: str | None) -> None:
+            # The field shows the encoding in use, until the new one has worked.
+            choice.value = encoding
+            # Column names that were chosen outside ASCII are spelled otherwise now.
+            kept = {name: value for name, value in upload.options.items() if str(value).isascii()}
+            self.load(replace(upload, options=kept | {"encoding": chosen}))
+
+        choice = Field(
+            "select",
+            f"Encoding of {upload.name}",
+            "How the file's bytes stand for letters. Choose the language that it was written in.",
+            value=encoding,
+            options={"Automatic": None, **ENCODINGS},
+            width=280,
+            on_edit=choose,
+        )
+        advice = "Choose another encoding if that is not what the file says." if remarks else ""
+        if remarks or encoding:
+            self._choices[upload.key] = across(choice, note(tag("p", " ".join([*remarks[:3], advice]))))
+        else:
+            self._choices.pop(upload.key, None)
+        self._encoding_rows.children = list(self._choices.values())
+
+
+def _encoding_remarks(file: Upload, encoding: str | None) -> list[str]:
+    """What the reader says about the file's encoding, without its advice for the command line."""
+    try:
+        return [
+            f"{file.name}: {remark.split(' If that')[0]}" for remark in decode(*read_bytes(file), encoding)[1]
+        ]
+    except InputError as error:
+        return [str(error).split(" Please")[0]] if "encoding" in str(error) else []
+
+
+class _UploadedImages(Images):
+    files: tuple[str, ...] = ()
+    """The names of the uploads, for “Copy as Python”."""
+
+
+def images_button(page: Page, help: str, side: int) -> Field:
+    """Adds pictures of at most `side` pixels to the `images` of the page's model."""
+
+    def add(names: list[str], new: Images) -> None:
+        images = _UploadedImages(page.model.images | new)
+        images.notes, images.files = new.notes, (*getattr(page.model.images, "files", ()), *names)
+        page.model.images = images
+
+    def received(files: list[Upload]) -> None:
+        names = [file.name for file in files]
+        page.in_background(f"images {names[0]}", partial(read_images, files, side=side), partial(add, names))
+
+    return UploadButton("Images", help, received, multiple=True)

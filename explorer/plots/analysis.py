@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from explorer.analysis.answers import Analysis
 from explorer.core import counted
 from explorer.crowd import Clustering
 from explorer.crowd.clustering import UNASKED
 from explorer.crowd.population import OUTLIER
-from explorer.models.analysis import Analysis
 from explorer.plots import palette
 from explorer.plots.tables import card, number, shaded_table, swatch, table, tag
 from explorer.plots.trust import cluster_title
@@ -68,10 +68,9 @@ def clusters_card(clustering: Clustering, names: Mapping[int, str]) -> Markup:
         name = cluster_title(label, names)
         if len(rows := members.get(label, ())):
             shown = ", ".join(clustering.items[row] for row in rows[:_MOST_MEMBERS])
+            shown += ", …" if len(rows) > _MOST_MEMBERS else ""
             title = swatch(palette.cluster_colour(label), tag("b", f"{name}: {counted(len(rows), 'item')}"))
-            entries.append(
-                tag("div", title, tag("p", shown + ", …" * (len(rows) > _MOST_MEMBERS), class_="members"))
-            )
+            entries.append(tag("div", title, tag("p", shown, class_="members")))
     if clustering.k > _MOST_CLUSTERS:
         entries.append(tag("p", f"The download has all {clustering.k:,} clusters.", class_="muted"))
     return card("Clusters", tag("div", *entries, class_="scrolling", tabindex=0))

@@ -1,27 +1,29 @@
 """The host's view of a live study, as HTML."""
 
 import time
-from base64 import b64encode
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 import segno
 from markupsafe import Markup
 
-from explorer.collect.records import Item, Study
+from explorer.analysis.live_study import QUERY_NAMES, Live
+from explorer.analysis.study_preview import Preview
+from explorer.collect.records import LiveStudy
 from explorer.core import counted
 from explorer.crowd.clustering import UNASKED, true_classes
+from explorer.data import Items
+from explorer.data.pictures import data_uri
 from explorer.metrics.partitions import misplaced
-from explorer.models.collect import Preview
-from explorer.models.collect_live import QUERY_NAMES, Live
 from explorer.plots import palette
 from explorer.plots.curves import Line
 from explorer.plots.designs import figure
 from explorer.plots.matrices import Matrix, answer_cells, item_order
-from explorer.plots.tables import answer_legend, card, headline, number, swatch, table, tag
+from explorer.plots.tables import answer_legend, card, headline, notes_list, number, swatch, table, tag
 from explorer.plots.trust import DOUBTFUL, MOST_TILES
 
 _COLOURS = {2: palette.DESIGN_COLOURS["E"], 3: palette.DESIGN_COLOURS["T_B"]}
+_TILE_SIDE = 192
 _STEPS = {
     "1. Start": "You get a QR code and a link to project. You can also try the study alone.",
     "2. People answer": "On their phones, with no account: which of two or three items belong together?",
@@ -34,20 +36,21 @@ def preview_gallery(preview: Preview, question: str) -> Markup:
     if not preview.items:
         how = "Upload images (files or a zip), or an items file with the columns item and text. The truth is optional."
         return headline("Bring your own items.") + tag("p", how) + steps
+    items = preview.items
     tiles = (
-        tag("img", src=_address(item.image), alt="An item")
-        if item.image
-        else tag("span", item.text[:140], class_="words")
-        for item in preview.items[:MOST_TILES]
+        tag("img", src=data_uri(picture), alt="An item")
+        if (picture := items.thumbnail(item, _TILE_SIDE))
+        else tag("span", items.text(item)[:140], class_="words")
+        for item in items.ids[:MOST_TILES]
     )
-    about = f"{preview.source}." + f" The first {MOST_TILES} are shown." * (len(preview.items) > MOST_TILES)
+    about = f"{preview.source}." + (f" The first {MOST_TILES} are shown." if len(items) > MOST_TILES else "")
     gallery = card(
         f"“{question}”", tag("div", *tiles, class_="tiles preview"), tag("p", about, class_="muted")
     )
-    return headline(preview.headline) + gallery + steps
+    return headline(preview.headline) + gallery + notes_list(items.notes) + steps
 
 
-def study_list(studies: Sequence[Study]) -> Markup:
+def study_list(studies: Sequence[LiveStudy]) -> Markup:
     rows = (
         [
             tag("a", study.setup.title, href=f"?page=collect&study={study.id}"),
@@ -125,7 +128,7 @@ def heatmap_titles(live: Live) -> Markup:
 def heatmaps(live: Live) -> list[Matrix]:
     labels = live.findings.clustering.labels if live.findings else None
     shown, caption = item_order("result", None, labels, len(live.items))
-    names = [live.items[position].name for position in shown]
+    names = [live.items.ids[position] for position in shown]
     return [
         Matrix(answer_cells(graph, shown), names, caption, None if labels is None else labels[shown])
         for graph in live.tally.graphs.values()
@@ -140,11 +143,11 @@ def error_lines(live: Live) -> list[Line]:
     ]
 
 
-def picture_styles(items: Sequence[Item]) -> str:
+def picture_styles(items: Items) -> str:
     """The pictures as CSS classes, which travel once however often the tiles move."""
-    pictured = ((row, items[row].image) for row in _tiled(len(items)))
+    pictured = ((row, items.thumbnail(items.ids[row], _TILE_SIDE)) for row in _tiled(len(items)))
     return "".join(
-        f".item{row}{{background-image:url({_address(image)})}}" for row, image in pictured if image
+        f".item{row}{{background-image:url({data_uri(image)})}}" for row, image in pictured if image
     )
 
 
@@ -167,13 +170,12 @@ def live_galleries(live: Live) -> Markup:
         title = swatch(
             palette.cluster_colour(label), f"{name} · {counted(int((labels == label).sum()), 'item')}"
         )
-        tiles = (_tile(live.items[row], row, marks[row]) for row in _tiled(n) if labels[row] == label)
+        tiles = (_tile(live.items, row, marks[row]) for row in _tiled(n) if labels[row] == label)
         cards.append(card(title, tag("div", *tiles, class_="tiles")))
     setup = live.tally.study.setup
-    about = f"{setup.source}. " * bool(setup.source) + (
-        f"K = {setup.k} is given." if setup.k else "K is estimated."
-    )
-    about += f" The galleries show {MOST_TILES} of the items." * (n > MOST_TILES)
+    about = f"{setup.source}. " if setup.source else ""
+    about += f"K = {setup.k} is given." if setup.k else "K is estimated."
+    about += f" The galleries show {MOST_TILES} of the items." if n > MOST_TILES else ""
     fitted = live.findings.n_answers if live.findings else 0
     basis = (
         ("From ", tag("span", f"{fitted:,}", class_="fitted-count"), " of the answers. ") if fitted else ()
@@ -186,11 +188,7 @@ def _tiled(n: int) -> Iterable[int]:
     return np.linspace(0, n - 1, min(n, MOST_TILES)).round().astype(int).tolist()
 
 
-def _tile(item: Item, row: int, mark: str) -> Markup:
-    if item.image:
-        return tag("span", class_=f"picture item{row} {mark}", role="img", title=item.name[:200])
-    return tag("span", item.text[:140], class_=f"words {mark}", title=item.name[:200])
-
-
-def _address(image: bytes) -> str:
-    return f"data:image/{'png' if image[1:4] == b'PNG' else 'jpeg'};base64,{b64encode(image).decode()}"
+def _tile(items: Items, row: int, mark: str) -> Markup:
+    if items.pictures[row]:
+        return tag("span", class_=f"picture item{row} {mark}", role="img", title=items.ids[row][:200])
+    return tag("span", items.texts[row][:140], class_=f"words {mark}", title=items.ids[row][:200])

@@ -1,7 +1,7 @@
 """Galleries of clusters, uncertain items, confusable clusters and workers, as HTML."""
 
-from base64 import b64encode
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,8 @@ from markupsafe import Markup
 from explorer.core import counted
 from explorer.crowd import Clustering
 from explorer.crowd.trust import ALIKE, HARD, UNCLEAR
-from explorer.models.item_looks import ItemLooks
+from explorer.data import Items
+from explorer.data.pictures import data_uri
 from explorer.plots import palette
 from explorer.plots.tables import card, number, swatch, table, tag
 
@@ -23,40 +24,51 @@ def cluster_title(label: int, names: Names) -> str:
     return names.get(label) or {-1: "Outliers", -2: "Never asked"}.get(label, f"Cluster {label + 1}")
 
 
-def item_tile(looks: ItemLooks, item: str, about: str = "", kind: str = "") -> Markup:
-    text, tip = looks.text(item), ", ".join(filter(None, [f"Item {item[:200]}", about]))
-    tip += f": {text[:500]}" if text else ""
-    if image := looks.thumbnail(item):
-        source = f"data:image/{'png' if image[1:4] == b'PNG' else 'jpeg'};base64,{b64encode(image).decode()}"
-    elif not (source := looks.address(item)):
-        return tag("span", text[:140] or item[-60:], title=tip, class_=f"{'text' * bool(text)} {kind}")
-    return tag(
-        "img",
-        src=source,
-        alt=item[-60:],
-        title=tip,
-        class_=kind,
-        loading="lazy",
-        referrerpolicy="no-referrer",
-    )
+@dataclass(frozen=True)
+class ItemTiles:
+    """Draws an item as its picture, its text or its id. A web address is loaded only with `web_images`."""
+
+    items: Items
+    web_images: bool
+
+    def source(self, item: str) -> str:
+        """The `src` of the item's small picture; empty if it has none."""
+        if thumbnail := self.items.thumbnail(item):
+            return data_uri(thumbnail)
+        return self.items.address(item) if self.web_images else ""
+
+    def draw(self, item: str, about: str = "", kind: str = "") -> Markup:
+        text, tip = self.items.text(item), ", ".join(filter(None, [f"Item {item[:200]}", about]))
+        tip += f": {text[:500]}" if text else ""
+        if source := self.source(item):
+            return tag(
+                "img",
+                src=source,
+                alt=item[-60:],
+                title=tip,
+                class_=kind,
+                data_item=item,
+                loading="lazy",
+                referrerpolicy="no-referrer",
+            )
+        return tag("span", text[:140] or item[-60:], title=tip, class_=f"text {kind}" if text else kind)
 
 
-def cluster_gallery(clustering: Clustering, label: int, looks: ItemLooks) -> Markup:
+def cluster_gallery(clustering: Clustering, label: int, item_tiles: ItemTiles) -> Markup:
     """The members, surest first. Of a large cluster, both ends."""
     rows, confidence = np.flatnonzero(clustering.labels == label), clustering.confidence
     about = counted(len(rows), "item")
     if confidence is None or label < -1:
-        tiles = [item_tile(looks, clustering.items[row]) for row in rows[:MOST_TILES]]
+        tiles = [item_tiles.draw(clustering.items[row]) for row in rows[:MOST_TILES]]
         gap = len(tiles)
     else:
         about += f", {(1 - confidence[rows]).sum():,.1f} expected to be misplaced"
         ranked, gap = rows[np.argsort(-confidence[rows], kind="stable")], MOST_TILES * 3 // 4
         tiles = [
-            item_tile(
-                looks,
+            item_tiles.draw(
                 clustering.items[row],
                 f"{confidence[row]:.0%} sure",
-                "doubt" * bool(confidence[row] < DOUBTFUL),
+                "doubt" if confidence[row] < DOUBTFUL else "",
             )
             for row in np.r_[ranked[:gap], ranked[gap:][gap - MOST_TILES :]]
         ]
@@ -99,7 +111,9 @@ def confusable_card(pairs: pd.DataFrame, names: Names) -> Markup:
     return card(title, tag("p", how, class_="muted"), table(header, rows))
 
 
-def uncertain_list(items: pd.DataFrame, evidence: pd.DataFrame, looks: ItemLooks, names: Names) -> Markup:
+def uncertain_list(
+    items: pd.DataFrame, evidence: pd.DataFrame, item_tiles: ItemTiles, names: Names
+) -> Markup:
     """A line for each item, which opens to show its answers."""
     lines = [
         tag(
@@ -111,7 +125,7 @@ def uncertain_list(items: pd.DataFrame, evidence: pd.DataFrame, looks: ItemLooks
     for entry in items.to_dict("records"):
         item = entry["item"]
         answers = evidence[evidence["item"] == item]
-        tile = item_tile(looks, item)
+        tile = item_tiles.draw(item)
         name = tag("span", item[-60:], class_="unscored") if tile.startswith("<img") else ""
         summary = tag(
             "summary",
@@ -121,7 +135,7 @@ def uncertain_list(items: pd.DataFrame, evidence: pd.DataFrame, looks: ItemLooks
             tag("span", counted(answers["query"].nunique(), "answer"), class_="opener"),
             class_="line",
         )
-        sides = (_compared(answers, said, looks, names) for said in ("same", "different"))
+        sides = (_compared(answers, said, item_tiles, names) for said in ("same", "different"))
         lines.append(tag("details", summary, tag("div", *sides, class_="cards")))
     return tag("div", *lines, class_="uncertain")
 
@@ -147,7 +161,7 @@ def workers_table(shown: pd.DataFrame, everyone: pd.DataFrame) -> Markup:
             _interval(worker, "skill", skill, (0, 1)),
             number(worker["bias"], "+z.2f"),
             _interval(worker, "bias", (-reach, reach), (0,)),
-            tag("span", number(worker["random"], ".0%"), class_="warning" * bool(worker["random"] > 0.5)),
+            tag("span", number(worker["random"], ".0%"), class_="warning" if worker["random"] > 0.5 else ""),
         ]
         for worker in shown.to_dict("records")
     )
@@ -173,12 +187,11 @@ def _candidate(cluster: str, chance: float, answers: pd.DataFrame, names: Names)
     )
 
 
-def _compared(answers: pd.DataFrame, said: str, looks: ItemLooks, names: Names) -> Markup:
+def _compared(answers: pd.DataFrame, said: str, item_tiles: ItemTiles, names: Names) -> Markup:
     chosen, parts = answers[answers["answer"] == said], []
     for cluster, rows in chosen.head(_MOST_ANSWERS).groupby("other_cluster"):
         tiles = (
-            item_tile(
-                looks,
+            item_tiles.draw(
                 row["other_item"],
                 f"answer {row['query']:,} by {row.get('worker') or 'an unknown worker'}",
             )

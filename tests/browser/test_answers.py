@@ -82,3 +82,18 @@ def test_galleries_names_uncertain_items_and_workers(visitor, tmp_path):
     visitor.choose("Method", "Spectral")
     expect(page.get_by_text("Only the likelihood method gives")).to_be_visible()
     assert page.evaluate("window.ran") is None
+
+
+def test_a_picture_is_enlarged_at_a_click(visitor, tmp_path):
+    page = visitor.open("page=answers&k=1&view=clusters")
+    for item in read_answers(sample_path("triangles.csv")).items[:2]:
+        Image.new("RGB", (900, 600), "teal").save(tmp_path / f"{item}.png")
+    visitor.upload("Images", *tmp_path.glob("*.png"))
+    tiles, large = page.locator(".photos img"), page.get_by_role("dialog").locator("img")
+    expect(tiles.first).to_have_js_property("naturalWidth", 128)
+    tiles.first.click()
+    expect(large).to_have_js_property("naturalWidth", 512)
+    page.keyboard.press("ArrowRight")
+    expect(large).to_have_attribute("alt", tiles.last.get_attribute("alt"))
+    page.keyboard.press("Escape")
+    expect(large).to_be_hidden()

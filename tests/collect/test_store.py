@@ -7,11 +7,12 @@ import pytest
 
 from explorer import InputError
 from explorer.cli import main
-from explorer.collect.asking import Asker
+from explorer.collect.asking import QuestionPicker
 from explorer.collect.participation import Participation
-from explorer.collect.records import Item, NotStored, Refused, Setup
+from explorer.collect.records import Item, LiveStudy, NotStored, Refused, Setup, Study
 from explorer.collect.store import Store
 from explorer.crowd import cluster
+from explorer.data import Items
 from explorer.datasets.study_items import items_from_uploads, make_digit_items, make_shape_items
 from explorer.files import read_answers
 
@@ -134,7 +135,7 @@ def test_adaptive_questions_go_to_the_item_that_was_hardly_seen(store):
     turn = room.turn(token)
     for _ in range(150):
         turn = room.answer(token, turn.id, None if {"text": "a0"} in turn.items else right_answer(turn))
-    asker = Asker(store)
+    asker = QuestionPicker(store)
     asker.prepare(study)
     assert sum(0 in query for query in asker._prepared[study.id, 3]) >= 8
 
@@ -155,3 +156,18 @@ def test_uploads_become_items_or_say_what_is_missing():
     assert items_from_uploads(images, pd.DataFrame({"image": ["x/dog1.jpg"]}, index=["a"]))[0].image == b"2"
     with pytest.raises(InputError, match="such as 'bird'"):
         items_from_uploads(images, pd.DataFrame(index=["cat1", "bird"]))
+
+
+def test_pictures_take_the_truths_spelling_of_their_accents():
+    for name in ("caf\u00e9", "caf\u00e9.png"):
+        items = items_from_uploads({"cafe\u0301.png": b"1"}, truth=pd.Series({name: "drink"}))
+        assert items == [Item(name, "", b"1", "drink")]
+
+
+def test_items_are_stored_in_either_form_and_come_back_as_both(store):
+    rows = [Item("a", "one"), Item("b", image=b"2"), Item("c", "three")]
+    for given in (rows, Items("abc", ["one", "", "three"], [None, b"2", None])):
+        study = store.create(Setup(), given)
+        items = store.items(study.id)
+        assert items == rows and items[1:] == rows[1:] and items.picture("b") == b"2"
+    assert type(study) is LiveStudy is Study

@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 
 from explorer import InputError
+from explorer.analysis import live_study
+from explorer.analysis.live_study import Monitor
 from explorer.collect.participation import Participation
 from explorer.collect.store import shared_store
-from explorer.models import CollectModel, collect_live
-from explorer.models.collect_follower import Follower
-from explorer.models.collect_live import Monitor
+from explorer.models import CollectModel
 from explorer.pages import AnswersPage, CollectPage
+from explorer.server.follower import Follower
 
 SPELLING = {(1,): "ll", (0,): "lm", (1, 1, 1): "lll", (1, 0, 0): "llm", (0, 1, 0): "lml", (0, 0, 1): "mll"}
 HTML = "<img src=x onerror=alert(1)>"
@@ -119,12 +120,12 @@ def test_clusters_go_on_during_slow_curves_which_then_join_the_newest(monkeypatc
 
 def test_the_curve_refits_only_its_new_points(monkeypatch):
     study = texts(ask="pairs", k=3).start()
-    monitor, fitted, cluster = Monitor(shared_store(), study.id), [], collect_live.cluster
+    monitor, fitted, cluster = Monitor(shared_store(), study.id), [], live_study.cluster
     answer(study, 20)
     curves(monitor)
     answer(study, 4)
     monkeypatch.setattr(
-        collect_live, "cluster", lambda a, *k, **seed: fitted.append(len(a)) or cluster(a, *k, **seed)
+        live_study, "cluster", lambda a, *k, **seed: fitted.append(len(a)) or cluster(a, *k, **seed)
     )
     curve = curves(monitor)[2]
     assert fitted == [24, 23, 24]
@@ -135,7 +136,7 @@ def test_the_curve_refits_only_its_new_points(monkeypatch):
 def test_counts_go_on_during_a_slow_fit_which_then_finishes(monkeypatch):
     study = texts(k=3).start()
     answer(study, 3)
-    with following_while_held(monkeypatch, study, collect_live, "cluster") as (follower, go):
+    with following_while_held(monkeypatch, study, live_study, "cluster") as (follower, go):
         answer(study, 2)
         wait_for(lambda: len(follower.live.tally.collected.answers) == 5)
         assert follower.live.findings is None

@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 from explorer import InputError
+from explorer.analysis import report
 from explorer.crowd import Answers, Clustering
-from explorer.models import AnswersModel, answers
+from explorer.models import AnswersModel
 from explorer.pages import AnswersPage
 from explorer.pages.answer_tabs import TABS
 
@@ -27,7 +28,7 @@ def test_a_name_follows_its_items_and_waits_while_they_are_scattered():
 def test_items_need_no_new_fit_names_reach_downloads_and_web_images_wait(monkeypatch):
     page = AnswersPage(k=4, view="clusters")
     before = page.result.clustering.to_frame()
-    monkeypatch.setattr(answers, "cluster", None)
+    monkeypatch.setattr(report, "cluster", None)
     page.model.items = pd.DataFrame({"image": ["https://pictures.invalid/a.png"]}, index=["new"])
     after = page.result.clustering.to_frame()
     assert after["item"][0] == "new" and after[1:].reset_index(drop=True).equals(before)

@@ -10,6 +10,7 @@ from explorer.crowd import Adjacency, Clustering, density_matrix, summarise
 from explorer.crowd.methods import MAX_CLUSTERS
 from explorer.crowd.summary import Summary
 from explorer.crowd.trust import answers_behind, cluster_names, confusable_clusters, uncertain_items
+from explorer.data import Items
 from explorer.datasets import CrowdData
 from explorer.metrics import Scores
 
@@ -44,15 +45,17 @@ class Analysis:
 
 
 def analyse(
-    data: CrowdData, found: Clustering, truth: pd.Series | None, items: pd.DataFrame | None, seed: int
+    data: CrowdData, found: Clustering, truth: pd.Series | None, items: Items | None, seed: int
 ) -> Analysis:
     answers = data.answers
     if items is not None:
-        answers = answers.with_items(items.index)
+        answers = answers.with_items(items.ids)
         found = found.over(answers.items)
     truth, scores, notes = data.truth if truth is None else truth, None, [*answers.notes, *found.notes]
-    notes += [note for table in (truth, items) if table is not None for note in table.attrs.get("notes", ())]
+    if items is not None:
+        notes += items.notes
     if truth is not None:
+        notes += truth.attrs.get("notes", ())
         try:
             scores = found.score(truth)
         except InputError as error:

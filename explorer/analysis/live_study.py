@@ -1,12 +1,13 @@
 """A running study in numbers: quick counts, slower clusters, and the slowest, its curves."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from explorer.collect.records import KINDS, Item, Study
+from explorer.collect.records import KINDS, LiveStudy, StudyItems
 from explorer.collect.store import Collected, Store
 from explorer.core import counted
 from explorer.crowd import Adjacency, Answers, Clustering, cluster
@@ -23,7 +24,7 @@ _CHECKPOINTS = np.unique(np.round(6 * 1.4 ** np.arange(36)).astype(int)).tolist(
 class Tally:
     """What needs no fit. `answers` and `graphs` are by query size."""
 
-    study: Study
+    study: LiveStudy
     changes: int
     collected: Collected
     answers: dict[int, Answers]
@@ -52,7 +53,7 @@ class Findings:
 class Live:
     """A study as it stands. `findings` may be a few answers behind, and is None until there are some."""
 
-    items: list[Item]
+    items: StudyItems
     tally: Tally
     findings: Findings | None = None
 
@@ -84,7 +85,7 @@ class Live:
             return ""
         enough = 1e-9 if self.has_truth else 0.5
         if all(curve[-1, 1] < enough for curve in curves.values()):
-            edges, triangles = (_settled(curves[size], enough) for size in QUERY_NAMES)
+            edges, triangles = (_time_to_converge(curves[size], enough) for size in QUERY_NAMES)
             reached = "were right" if self.has_truth else "were sure"
             return f"Edges alone {reached} by {edges:,.0f} s of work, triangles alone by {triangles:,.0f} s."
         spent = min(curve[-1, 0] for curve in curves.values())
@@ -111,8 +112,16 @@ class Monitor:
         self._errors: dict[tuple[object, ...], float] = {}
 
     @cached_property
-    def items(self) -> list[Item]:
+    def items(self) -> StudyItems:
         return self.store.items(self.study)
+
+    def stages(self) -> Iterator[Live]:
+        """The study as it stands: its counts, then also its clusters, then also its curves."""
+        tally = self.tally()
+        yield Live(self.items, tally)
+        if findings := self.findings(tally):
+            yield Live(self.items, tally, findings)
+            yield Live(self.items, tally, replace(findings, curves=self.curves(tally, findings)))
 
     def tally(self) -> Tally:
         # Read first, so that an answer that arrives meanwhile still counts as news.
@@ -173,6 +182,6 @@ def _error(found: Clustering, truth: pd.Series | None) -> float:
     return variation_of_information(classes.dropna(), found.labels[classes.notna().to_numpy()])
 
 
-def _settled(curve: np.ndarray, enough: float) -> float:
+def _time_to_converge(curve: np.ndarray, enough: float) -> float:
     """The time of the first point from which the error stays below `enough`."""
     return float(curve[np.flatnonzero(curve[:, 1] >= enough).max(initial=-1) + 1, 0])

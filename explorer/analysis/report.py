@@ -1,0 +1,128 @@
+"""From one set of answers, or two, to the report that the `answers` page shows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from explorer.analysis.answers import Analysis, analyse
+from explorer.core import Progress, counted, progress_between
+from explorer.crowd import Batch, Clustering, at_equal_time, cluster, next_queries
+from explorer.crowd.clustering import OUTLIER
+from explorer.data import Answers, Items
+from explorer.datasets import CrowdData
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """The analysis of one set of answers, or of two at equal worker time.
+
+    Attributes
+    ----------
+    analyses : tuple of Analysis
+        One for each set of answers.
+    comparison : str
+        How two sets were cut down to equal worker time, in words.
+    batch : Batch or None
+        The queries to ask next, if they were asked for.
+    """
+
+    analyses: tuple[Analysis, ...]
+    comparison: str = ""
+    batch: Batch | None = None
+
+    @property
+    def clustering(self) -> Clustering:
+        return self.analyses[0].clustering
+
+    @property
+    def headline(self) -> str:
+        if len(self.analyses) == 1:
+            return _headline(self.analyses[0])
+        return f"At equal worker time: {', '.join(map(_outcome, self.analyses))}."
+
+    def to_frame(self) -> pd.DataFrame:
+        """The paper's Table 3 and the scores, one row a set of answers."""
+        rows = [
+            {
+                "answers": a.data.name,
+                **vars(a.summary),
+                "k": a.clustering.k,
+                "expected_misplaced": a.clustering.expected_misplaced,
+                **(vars(a.scores) if a.scores else {}),
+            }
+            for a in self.analyses
+        ]
+        return pd.DataFrame(rows).drop(columns="n_items", errors="ignore")
+
+    def _repr_html_(self) -> str:
+        return self.to_frame().round(3).to_html(index=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """The slow part of a report, which the truth and the items file leave as it is.
+
+    A comparison cuts the `sets` down to equal worker time; `all_answers` is the first set in full.
+    """
+
+    sets: tuple[CrowdData, ...]
+    clusterings: tuple[Clustering, ...]
+    comparison: str
+    all_answers: Answers
+    k: int | None
+    seed: int
+
+    def report(self, truth: pd.Series | None, items: Items | None) -> Report:
+        fitted = zip(self.sets, self.clusterings, strict=True)
+        return Report(tuple(analyse(*each, truth, items, self.seed) for each in fitted), self.comparison)
+
+    def with_next_batch(self, report: Report, count: int, size: int | None, progress: Progress) -> Report:
+        answers = self.all_answers.with_items(report.clustering.items)
+        found = None if self.comparison else report.clustering
+        batch = next_queries(
+            answers, count, self.k, size, clustering=found, seed=self.seed, progress=progress
+        )
+        return replace(report, batch=batch)
+
+
+def fit_answers(
+    sets: Sequence[CrowdData], k: int | None, method: str, outliers: bool, seed: int, progress: Progress
+) -> Fit:
+    """Cluster one set of answers, or two at equal worker time."""
+    all_answers, comparison = sets[0].answers, ""
+    if len(sets) == 2:
+        first, second, comparison = at_equal_time(all_answers, sets[1].answers, seed)
+        sets = [replace(sets[0], answers=first), replace(sets[1], answers=second)]
+    parts = [progress_between(progress, i / len(sets), (i + 1) / len(sets)) for i in range(len(sets))]
+    clusterings = tuple(
+        cluster(data.answers, k, method, outliers=outliers, seed=seed, progress=part)
+        for data, part in zip(sets, parts, strict=True)
+    )
+    return Fit(tuple(sets), clusterings, comparison, all_answers, k, seed)
+
+
+def _headline(analysis: Analysis) -> str:
+    found, scores = analysis.clustering, analysis.scores
+    text = f"Found {counted(found.k, 'cluster')}"
+    if outliers := int((found.labels == OUTLIER).sum()):
+        text += f" and {counted(outliers, 'outlier')}"
+    if found.expected_misplaced is not None:
+        asked = counted(int((analysis.data.answers.times_shown > 0).sum()), "item")
+        text += f"; expect {_about(found.expected_misplaced)} of {asked} to be misplaced"
+        return text + (f" (by the truth: {scores.misplaced:,})." if scores else ".")
+    return text + (f"; {scores.misplaced:,} of {scores.n_items:,} items are misplaced." if scores else ".")
+
+
+def _about(expected: float) -> str:
+    return "fewer than 1" if expected < 0.95 else f"about {expected:,.0f}"
+
+
+def _outcome(analysis: Analysis) -> str:
+    found, name = analysis.clustering, analysis.data.name
+    if analysis.scores:
+        return f"{counted(analysis.scores.misplaced, 'item')} misplaced with {name}"
+    expected = found.expected_misplaced
+    return f"{counted(found.k, 'cluster')} from {name}" + (
+        "" if expected is None else f" (expect {_about(expected)} misplaced)"
+    )

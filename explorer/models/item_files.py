@@ -1,0 +1,37 @@
+"""The truth, items and pictures that a model is given, and the Python that reads their files again."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+import param
+
+from explorer.data import Items
+from explorer.models.base import HIDDEN
+
+
+def items_parameter(doc: str) -> Any:
+    return param.ClassSelector(class_=(Items, pd.DataFrame), precedence=HIDDEN, doc=doc)
+
+
+def read_call(reader: str, files: str | Sequence[str], options: Mapping[str, object]) -> str:
+    """Python that calls a reader.
+
+    >>> print(read_call("read_items", "a.csv", {"encoding": "cp1251"}))
+    files.read_items('a.csv', encoding='cp1251')
+    """
+    keywords = "".join(f", {name}={value!r}" for name, value in options.items() if value is not None)
+    return f"files.{reader}({files!r}{keywords})"
+
+
+def table_lines(tables: Mapping[str, object]) -> list[str]:
+    """A line for each of the model's tables, by parameter. A page notes its origin in `attrs`."""
+    lines = []
+    for name, table in tables.items():
+        if table is not None:
+            origin = getattr(table, "attrs", {})
+            call = read_call(
+                f"read_{name}", origin.get("file", f"{name}.csv"), origin.get("read_options", {})
+            )
+            lines.append(f"model.{name} = {call}")
+    return lines

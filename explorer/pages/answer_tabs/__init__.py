@@ -1,0 +1,16 @@
+"""The tabs of the `answers` page. A new tab is one file, a line in TABS and a choice of `AnswersModel.view`."""
+
+from explorer.pages.answer_tabs.clusters import Clusters
+from explorer.pages.answer_tabs.next_batch import NextBatch
+from explorer.pages.answer_tabs.overview import Overview
+from explorer.pages.answer_tabs.tab import Tab
+from explorer.pages.answer_tabs.uncertain_items import UncertainItems
+from explorer.pages.answer_tabs.workers import Workers
+
+TABS: dict[str, type[Tab]] = {
+    "overview": Overview,
+    "clusters": Clusters,
+    "uncertain": UncertainItems,
+    "workers": Workers,
+    "next": NextBatch,
+}

@@ -1,0 +1,35 @@
+"""A tab: the queries to ask next, and whether they are worth their price."""
+
+from explorer.analysis.report import Report
+from explorer.core import counted
+from explorer.pages.answer_tabs.tab import Tab, sheet
+from explorer.pages.fields import across, control
+from explorer.pages.form import Form
+from explorer.pages.panes import column
+from explorer.plots.batch import batch_preview
+from explorer.plots.tables import headline, notes_list, tag
+
+
+class NextBatch(Tab):
+    def build(self) -> None:
+        typed = (control(self._model, name, typed=True) for name in ("count", "size", "price", "worth"))
+        self._body = sheet(margin=(6, 0))
+        form = Form(across(*typed), control(self._model, "question"), margin=(8, 0, 0, 0))
+        self.layout = column(self._top, form, self._body)
+
+    def show(self, result: Report) -> None:
+        if (batch := result.batch) is None:
+            self._top.object = headline("Choosing the next batch…")
+            return
+        price = self._model.price
+        about = (
+            f"{counted(len(batch), 'new query')} for ${price * len(batch):,.2f}. Get them from the Download menu, as a "
+            "table or as tasks for Mechanical Turk or Label Studio. When the answers are in, choose “Add a batch”."
+        )
+        simulated = result.analyses[0].data.simulated
+        self._top.object = headline(batch.verdict(price, self._model.worth), simulated=simulated) + tag(
+            "p", about, class_="muted"
+        )
+        self._body.object = notes_list(batch.notes) + batch_preview(
+            batch, self._model.names(batch.clustering)
+        )

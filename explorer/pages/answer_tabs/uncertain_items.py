@@ -1,0 +1,34 @@
+"""A tab: the least certain items, with the answers behind them."""
+
+from explorer.analysis.answers import MOST_UNCERTAIN, Analysis
+from explorer.core import counted
+from explorer.crowd.trust import SURE
+from explorer.pages.answer_tabs.tab import ONLY_LIKELIHOOD, PagedTab
+from explorer.plots.trust import (
+    DOUBTFUL,
+    uncertain_list,
+)
+
+
+class UncertainItems(PagedTab):
+    rows_a_page = 10
+
+    def fill(self, analysis: Analysis) -> tuple[str, str]:
+        found, items = analysis.clustering, analysis.uncertain
+        rows = self._rows(0 if items is None else min(len(items), MOST_UNCERTAIN))
+        if items is None or analysis.evidence is None:
+            self._body.object = ""
+            return f"The {found.method} method does not say how sure it is.", ONLY_LIKELIHOOD.format(
+                "confidences"
+            )
+        if items.empty:
+            self._body.object = ""
+            return f"Every item that was asked about is at least {SURE:.0%} sure.", ""
+        self._body.object = uncertain_list(
+            items.iloc[rows], analysis.evidence, self.item_tiles(analysis), self._model.names(found)
+        )
+        about = "The least certain come first. Open a line for the answers behind it."
+        if len(items) > MOST_UNCERTAIN:
+            about += f" The first {MOST_UNCERTAIN} are here; the download has all."
+        doubtful = counted(int((items["confidence"] < DOUBTFUL).sum()), "item")
+        return f"{doubtful} under {DOUBTFUL:.0%} sure, and {len(items):,} under {SURE:.0%}.", about

@@ -1,0 +1,108 @@
+import io
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from PIL import Image
+
+from explorer.data import Items
+from explorer.pages import AnswersPage, CollectPage
+from explorer.pages.form import Form
+
+WORDS = {"cp1251": ("кошка", "собака", "ёж"), "cp932": ("猫", "子犬", "ハリネズミ")}
+LABELS = {"cp1251": "Cyrillic (Windows-1251)", "cp932": "Japanese (Shift JIS)"}
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("EXPLORER_DATA_DIR", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+
+
+def fields(page):
+    forms = [page.sidebar, *page.main.select(Form)]
+    return {field.label: field for form in forms for field in form._root.shown()}
+
+
+def upload(page, label, name, content):
+    """Send a file as the browser does, and save it where copied Python looks for it."""
+    Path(name).write_bytes(content)
+    for message in ({"size": len(content)}, {"name": name, "piece": content, "first": True}, {"done": True}):
+        fields(page)[label].receive(message)
+
+
+def run_copied_python(page):
+    exec(page.python(), names := {})
+    return names["result"]
+
+
+def pairs(a, b, c, header="item_a,item_b,answer"):
+    return f"{header}\n{a},{b},1\n{b},{c},0\n"
+
+
+@pytest.mark.parametrize("codec", WORDS)
+def test_items_are_read_again_in_the_chosen_encoding(codec):
+    page = CollectPage(source="upload")
+    text = "item,text\n" + "".join(f"{number},{word}\n" for number, word in enumerate(WORDS[codec]))
+    upload(page, "Items", "i.csv", text.encode(codec))
+    assert page.result.items.texts != WORDS[codec]
+    fields(page)["Encoding of i.csv"].edit(LABELS[codec])
+    assert page.result.items.texts == run_copied_python(page).items.texts == WORDS[codec]
+
+    fields(page)["Encoding of i.csv"].edit("Unicode (UTF-8)")
+    assert "not utf-8 text" in page.bar.problem
+    assert page.result.items.texts == WORDS[codec] and fields(page)["Encoding of i.csv"].value == codec
+
+    upload(page, "Items", "i.csv", text.encode())
+    assert page.result.items.texts == WORDS[codec] and "Encoding of i.csv" not in fields(page)
+    assert "encoding" not in page.python()
+
+
+def test_each_batch_has_its_own_encoding_and_is_replaced_when_read_again():
+    page = AnswersPage(k=2)
+    upload(page, "Upload answers", "a.csv", pairs(*WORDS["cp1251"]).encode("cp1251"))
+    upload(page, "Add a batch", "b.csv", pairs(*WORDS["cp932"]).encode("cp932"))
+    upload(page, "Add a batch", "c.csv", pairs("é", "x", "y").encode())
+    fields(page)["Encoding of b.csv"].edit(LABELS["cp932"])
+    fields(page)["Encoding of a.csv"].edit(LABELS["cp1251"])
+    for result in (page.result, run_copied_python(page)):
+        assert set(result.clustering.items) == {*WORDS["cp1251"], *WORDS["cp932"], *"éxy"}
+        assert len(result.analyses[0].data.answers) == 6
+    upload(page, "Upload answers", "d.csv", pairs(*"xyz").encode())
+    assert page.result.clustering.items == tuple("xyz")
+    assert not [label for label in fields(page) if label.startswith("Encoding")]
+
+
+def test_a_garbled_header_can_be_put_right_and_then_mapped():
+    page, header = AnswersPage(k=2), ("левый", "правый", "ответ")
+    upload(page, "Upload answers", "a.csv", pairs(*WORDS["cp1251"], ",".join(header)).encode("cp1251"))
+    fields(page)["Encoding of a.csv"].edit(LABELS["cp1251"])
+    for role, column in zip(("First item", "Second item", "Answer"), header, strict=True):
+        fields(page)[role].edit(column)
+    fields(page)["Read with these columns"].edit(None)
+    assert page.bar.problem == "" and "First item" not in fields(page)
+    assert (
+        set(page.result.clustering.items)
+        == set(run_copied_python(page).clustering.items)
+        == {*WORDS["cp1251"]}
+    )
+
+
+def test_a_picture_is_kept_large_for_answers_and_small_for_participants():
+    Image.new("RGB", (1200, 600), "teal").save(file := io.BytesIO(), "PNG")
+    answers, collect = AnswersPage(k=4), CollectPage(source="upload")
+    item = answers.result.clustering.items[0]
+    upload(answers, "Images", f"{item}.png", file.getvalue())
+    assert Image.open(io.BytesIO(answers.model.shown_items().picture(item))).size == (512, 256)
+    for name in "abc":
+        upload(collect, "Images", f"{name}.png", file.getvalue())
+    assert {Image.open(io.BytesIO(each)).size for each in collect.result.items.pictures} == {(320, 160)}
+    assert run_copied_python(collect).items == collect.result.items
+
+
+def test_pages_take_items_as_they_take_a_table():
+    table = pd.DataFrame({"text": ["one", "two", "three"]}, index=list("xyz"))
+    for items in (table, Items.from_table(table)):
+        assert CollectPage(source="upload", items=items).result.items.texts == ("one", "two", "three")
+        page = AnswersPage(k=4, view="clusters", items=items)
+        assert page.bar.problem == "" and page.model.looks.text("y") == "two"
