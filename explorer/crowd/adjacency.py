@@ -14,7 +14,14 @@ from explorer.data.answers import Answers
 
 @dataclass(frozen=True, eq=False)
 class Adjacency:
-    """One answer for each pair that was asked about; first < second."""
+    """A graph of the items, with one answer for each of the m pairs that were asked about.
+
+    Parameters
+    ----------
+    n : the number of items.
+    first, second : (m,) the positions of each pair's two items, with first < second.
+    same : (m,) true where the pair was called "same".
+    """
 
     n: int
     first: np.ndarray
@@ -23,12 +30,22 @@ class Adjacency:
 
     @classmethod
     def from_answers(cls, answers: Answers, seed: int = 0) -> "Adjacency":
-        """Where a pair was revealed more than once, keep one of its answers at random, as the paper does."""
+        """Split answers into pairs. A pair with several answers keeps one at random, as in the paper.
+
+        Parameters
+        ----------
+        answers : queries of any size.
+        seed : fixes which answer is kept.
+
+        Returns
+        -------
+        The graph, with the items in the order of `answers.items`.
+        """
         pairs = answers.pairs()
-        luck = random_stream(seed, "pick among repeats").integers(1 << 22, size=len(pairs.same))
+        tie_break = random_stream(seed, "pick among repeats").integers(1 << 22, size=len(pairs.same))
         keys = pairs.first.astype(np.int64) * answers.n_items + pairs.second
-        # One sort of packed numbers orders by pair, then by luck, and carries the answer along.
-        packed = np.sort(keys << 23 | luck << 1 | pairs.same)
+        # One sort of packed numbers orders by pair, then by the tie-break, and carries the answer along.
+        packed = np.sort(keys << 23 | tie_break << 1 | pairs.same)
         kept = packed[np.diff(packed >> 23, prepend=-1) != 0]
         first, second = np.divmod(kept >> 23, max(answers.n_items, 1))
         return cls(answers.n_items, first.astype(np.int32), second.astype(np.int32), (kept & 1).astype(bool))
@@ -42,18 +59,41 @@ class Adjacency:
         return len(self) / max(self.n * (self.n - 1) / 2, 1)
 
     def weighted(self, values: np.ndarray) -> sparse.csr_array:
-        """The symmetric matrix with one value for each asked pair, and zeros elsewhere."""
+        """Build a matrix from a value for each asked pair.
+
+        Parameters
+        ----------
+        values : (m,) in the order of `first` and `second`.
+
+        Returns
+        -------
+        A symmetric sparse (n, n) matrix, with 0 on the diagonal and for pairs that were not asked.
+        """
         used = values != 0
         entries = (values[used].astype(float), (self.first[used], self.second[used]))
         upper = sparse.csr_array(entries, shape=(self.n, self.n))
         return upper + upper.T
 
     def zero_filled(self) -> sparse.csr_array:
-        """The paper's A: 1 for "same" and on the diagonal, 0 for both "different" and "not asked"."""
+        """Build the paper's adjacency matrix A.
+
+        Returns
+        -------
+        A sparse (n, n) matrix with 1 for "same" and on the diagonal, and 0 for both "different" and "not asked".
+        """
         return self.weighted(self.same) + sparse.eye_array(self.n, format="csr")
 
     def to_numpy(self, not_asked: float = np.nan) -> np.ndarray:
-        """The dense matrix, with a unit diagonal; `not_asked=0` gives the paper's A."""
+        """Build the adjacency matrix as a dense array.
+
+        Parameters
+        ----------
+        not_asked : the value for pairs that were not asked. 0 gives the paper's A.
+
+        Returns
+        -------
+        An (n, n) array with 1 for "same" and on the diagonal, and 0 for "different".
+        """
         check_dense_size(self.n, "A dense adjacency matrix")
         matrix = np.full((self.n, self.n), not_asked, float)
         matrix[self.first, self.second] = matrix[self.second, self.first] = self.same
@@ -61,16 +101,39 @@ class Adjacency:
         return matrix
 
     def n_parts(self) -> int:
-        """The number of sets of items that no chain of asked pairs connects."""
+        """Count the connected components of the asked pairs, whatever their answers.
+
+        Returns
+        -------
+        The number of sets of items with no asked pair between them.
+        """
         asked = sparse.csr_array((np.ones(len(self)), (self.first, self.second)), shape=(self.n, self.n))
         return int(connected_components(asked, directed=False)[0])
 
     def wrong(self, truth: np.ndarray) -> np.ndarray:
-        """A mask of the asked pairs whose answer contradicts these true clusters (-1: outlier)."""
+        """Find the pairs whose answer contradicts the truth.
+
+        Parameters
+        ----------
+        truth : (n,) each item's true cluster, or -1 for an outlier.
+
+        Returns
+        -------
+        An (m,) mask, true for the pairs that were answered wrongly.
+        """
         return self.same != truly_same(truth[self.first], truth[self.second])
 
     def among(self, chosen: np.ndarray) -> "Adjacency":
-        """The graph of the items in a mask, renumbered."""
+        """Keep only some of the items.
+
+        Parameters
+        ----------
+        chosen : (n,) mask of the items to keep.
+
+        Returns
+        -------
+        The graph of the pairs among those items, which are numbered anew from 0.
+        """
         position = np.cumsum(chosen, dtype=np.int32) - 1
         kept = chosen[self.first] & chosen[self.second]
         return Adjacency(
@@ -78,7 +141,17 @@ class Adjacency:
         )
 
     def counts_by_cluster(self, labels: np.ndarray, k: int) -> tuple[sparse.csr_array, sparse.csr_array]:
-        """How often each item was asked about with, and called the same as, each cluster: two (n, k) arrays."""
+        """Count each item's answers with the members of each cluster.
+
+        Parameters
+        ----------
+        labels : (n,) each item's cluster, or a negative number for none.
+        k : the number of clusters.
+
+        Returns
+        -------
+        Two sparse (n, k) arrays: the number of pairs that were asked, and the number called "same".
+        """
         members = np.flatnonzero(labels >= 0)
         membership = sparse.csr_array((np.ones(len(members)), (members, labels[members])), shape=(self.n, k))
         return self.weighted(np.ones(len(self))) @ membership, self.weighted(self.same) @ membership

@@ -25,17 +25,18 @@ Matrix = tuple[tuple[float, ...], ...]
 
 @dataclass(frozen=True)
 class AnswerModel:
-    """A crowd that answers both edge and triangle queries.
+    """A simulated crowd that answers queries of two items (edges) and of three (triangles).
 
     Parameters
     ----------
-    name : "one-coin" gives a wrong answer with probability `zeta`. "tbm" and "cbm" draw each edge
-        from the stochastic block model; an impossible triangle becomes the true one (TBM) or is
-        drawn again (CBM).
-    p, q : the chance of an edge inside and between clusters.
-    density : a symmetric K × K matrix that replaces p and q. One more row and column describe the
-        outliers; without them, outliers use q.
-    triangle_density : the same for the edges within triangle queries, where they differ.
+    name : how workers answer. "one-coin" gives a wrong answer with the chance `zeta`. "tbm" and "cbm" judge
+        each pair separately, by p and q. If a triangle's three pairs then contradict each other, "tbm" gives
+        the true answer and "cbm" draws again.
+    p, q : the chance of "same" for two items of one cluster, and of different clusters.
+    zeta : the chance of a wrong answer, for "one-coin".
+    density : a symmetric (K, K) matrix of the chances of "same", in place of p and q. An extra row and column
+        may describe the outliers, which otherwise use q.
+    triangle_density : the same for the pairs inside triangles, if they differ from those asked alone.
     """
 
     name: str = "tbm"
@@ -54,10 +55,17 @@ class AnswerModel:
                 object.__setattr__(self, name, _checked_density(getattr(self, name)))
 
     def answer_probabilities(self, labels: np.ndarray, k: int | None = None) -> np.ndarray:
-        """For (m, 2) or (m, 3) true clusters of the items shown, the (m, 2) or (m, 5) chance of each answer.
+        """Give the chance of each answer to particular queries.
 
-        `k`, the number of clusters, tells whether a density matrix's last row is the outliers'. Give it
-        if the last cluster may be missing from `labels`.
+        Parameters
+        ----------
+        labels : (m, 2) or (m, 3), the true cluster of each item shown, or -1 for an outlier.
+        k : the number of clusters, which tells whether the last row of `density` is the outliers'. Give it if
+            the last cluster may be missing from `labels`.
+
+        Returns
+        -------
+        An (m, 2) array for the answers ll and lm, or an (m, 5) array for lll, llm, lml, mll and lmj.
         """
         size = labels.shape[1]
         one, other = (labels[:, side] for side in np.triu_indices(size, 1))
@@ -72,10 +80,17 @@ class AnswerModel:
         return self._probabilities(table[one, other], same)
 
     def confusion(self, size: int, population: Population | None = None) -> np.ndarray:
-        """Pr(answer | truth) as [observed, true].
+        """Give the chance of each answer for each true grouping of a query.
 
-        With a density matrix this is the mean over the population's queries, and NaN for a truth that
-        cannot occur.
+        Parameters
+        ----------
+        size : the number of items in a query, 2 or 3.
+        population : the clusters' sizes. It is needed only with a density matrix, to average over the queries.
+
+        Returns
+        -------
+        A (2, 2) or (5, 5) array of Pr(answer | truth), indexed [answer, truth]. With a density matrix, a truth
+        that cannot occur has NaN.
         """
         if self._density(size) is None:
             return self._probabilities(np.where(EDGES[size], self.p, self.q), EDGES[size]).T
@@ -86,7 +101,17 @@ class AnswerModel:
             return joint / joint.sum(axis=0)
 
     def joint(self, size: int, population: Population) -> np.ndarray:
-        """Pr(answer, truth) for a query of distinct items drawn uniformly, as [observed, true]."""
+        """Give the chance that a random query has a certain true grouping and gets a certain answer.
+
+        Parameters
+        ----------
+        size : the number of items in a query, 2 or 3.
+        population : the items, from which a query draws distinct ones uniformly.
+
+        Returns
+        -------
+        A (2, 2) or (5, 5) array of Pr(answer, truth), indexed [answer, truth].
+        """
         density = self._density(size)
         if density is None:
             return self.confusion(size) * _truth_distribution(size, population)
@@ -99,17 +124,45 @@ class AnswerModel:
         return (self.answer_probabilities(labels) * weights[:, None]).T @ _is_answer(same)
 
     def distribution(self, size: int, population: Population) -> np.ndarray:
-        """The chance of each answer to a random query."""
+        """Give the chance of each answer to a random query.
+
+        Parameters
+        ----------
+        size : the number of items in a query, 2 or 3.
+        population : the items that queries are drawn from.
+
+        Returns
+        -------
+        A (2,) or (5,) array that sums to 1.
+        """
         return self.joint(size, population).sum(axis=1)
 
     def entropy(self, size: int, population: Population) -> float:
-        """The value of a query (§3), in bits."""
+        """Measure the information in the answer to a random query, which the paper uses as its cost (§3).
+
+        Parameters
+        ----------
+        size : the number of items in a query, 2 or 3.
+        population : the items that queries are drawn from.
+
+        Returns
+        -------
+        The entropy of the answer, in bits.
+        """
         return max(0.0, float(entr(self.distribution(size, population)).sum() / np.log(2)))
 
     def effective_densities(self, size: int, population: Population) -> tuple[float, float]:
-        """How often a revealed pair is called the same, inside and between clusters: p_T and q_T for size 3.
+        """Find how often a pair inside a query ends up being called "same".
 
-        NaN where the population has no such pairs.
+        Parameters
+        ----------
+        size : the number of items in a query, 2 or 3.
+        population : the items that queries are drawn from.
+
+        Returns
+        -------
+        The rates inside and between clusters; for triangles, the paper's p_T and q_T. A rate is NaN if the
+        population has no such pairs.
         """
         joint, first_pair = self.joint(size, population), EDGES[size][:, 0]
         with np.errstate(invalid="ignore"):
@@ -119,9 +172,18 @@ class AnswerModel:
         return float(p), float(q)
 
     def with_observed_triangle_density(self, observed: ArrayLike, population: Population) -> "AnswerModel":
-        """The model whose triangle answers show the given densities, as far as it can.
+        """Adjust the model so that its answers to triangles show rates of "same" that were measured.
 
-        Resolving impossible triangles shifts the densities, so the edges must be drawn from other ones.
+        Repairing contradictory triangles shifts the rates, so the pairs must be drawn with other ones.
+
+        Parameters
+        ----------
+        observed : (K, K), the measured share of "same" for each two clusters; (K + 1, K + 1) with outliers.
+        population : the items that queries are drawn from.
+
+        Returns
+        -------
+        A copy of the model whose `triangle_density` comes as close to those rates as it can.
         """
         target = logit(np.clip(_checked_density(observed), 1e-6, 1 - 1e-6))
         labels, weights = _label_combinations(3, population)
@@ -164,11 +226,22 @@ class AnswerModel:
 def confusion_matrix(
     model: str, *, p: float = 0.7, q: float = 0.25, zeta: float = 0.3, size: int | None = None
 ) -> np.ndarray:
-    """Pr(answer | truth) as an array [observed, true]: the paper's Tables 1 and 2.
+    """Give the chance of each answer for each true grouping of a query: the paper's Tables 1 and 2.
 
-    `model` is "tbm", "cbm" or "one-coin", in the order lll llm lml mll lmj. "sbm", or `size=2`, gives the
-    edge query's matrix, in the order ll lm.
+    Parameters
+    ----------
+    model : "tbm", "cbm" or "one-coin" (see `AnswerModel`), or "sbm" for pairs answered by p and q.
+    p, q : the chance of "same" for two items of one cluster, and of different clusters.
+    zeta : the chance of a wrong answer, for "one-coin".
+    size : the number of items in a query, 2 or 3. The default is 3, except for "sbm".
 
+    Returns
+    -------
+    Pr(answer | truth), indexed [answer, truth]. For triangles it is (5, 5), in the order lll, llm, lml, mll,
+    lmj. For pairs it is (2, 2), in the order ll, lm.
+
+    Examples
+    --------
     >>> float(confusion_matrix("tbm", p=0.7, q=0.25)[0, 0].round(3))
     0.784
     """

@@ -14,10 +14,23 @@ from explorer.data.answers import ITEM_COLUMNS
 
 
 def first_batch(items: Sequence[str], count: int, size: int, seed: int = 0) -> pd.DataFrame:
-    """`count` distinct random queries of 2 or 3 items, as `item_a,item_b[,item_c]`.
+    """Choose the first queries of a study: random, distinct, and showing all items equally often.
 
-    No item is shown more than once more than another. The order and the positions are shuffled.
+    The numbers of times that two items are shown differ by at most one.
 
+    Parameters
+    ----------
+    items : the items' ids, all distinct.
+    count : the number of queries.
+    size : the number of items in a query, 2 or 3.
+    seed : fixes the random draws.
+
+    Returns
+    -------
+    A table of `count` rows in random order, with ids in the columns `item_a`, `item_b` and, for 3, `item_c`.
+
+    Examples
+    --------
     >>> first_batch(list("abcdef"), 4, 3).stack().value_counts().tolist()
     [2, 2, 2, 2, 2, 2]
     """
@@ -39,11 +52,11 @@ def first_batch(items: Sequence[str], count: int, size: int, seed: int = 0) -> p
 
 
 def _even_queries(n: int, size: int, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Deal shuffled decks of all items, then mend bad queries by trading items, which keeps every count."""
-    decks = rng.permuted(np.tile(np.arange(n), (math.ceil(count * size / n), 1)), axis=1)
-    queries = np.sort(decks.ravel()[: count * size].reshape(count, size), axis=1)
-    suspects = np.flatnonzero(is_repeat(queries) | (np.diff(queries) == 0).any(axis=1)).tolist()
-    if not suspects:
+    """Cut shuffled lists of all items into queries, then repair bad ones by swaps, which keep each item's count."""
+    shuffles = rng.permuted(np.tile(np.arange(n), (math.ceil(count * size / n), 1)), axis=1)
+    queries = np.sort(shuffles.ravel()[: count * size].reshape(count, size), axis=1)
+    to_check = np.flatnonzero(is_repeat(queries) | (np.diff(queries) == 0).any(axis=1)).tolist()
+    if not to_check:
         return queries
     rows = list(map(tuple, queries.tolist()))
     uses = Counter(rows)
@@ -51,10 +64,10 @@ def _even_queries(n: int, size: int, count: int, rng: np.random.Generator) -> np
     def is_bad(row: tuple[int, ...]) -> bool:
         return uses[row] > 1 or len(set(row)) < size
 
-    while suspects:
-        one, other = suspects[-1], int(rng.integers(count))
+    while to_check:
+        one, other = to_check[-1], int(rng.integers(count))
         if not is_bad(rows[one]):
-            suspects.pop()
+            to_check.pop()
         elif one != other:
             old, (give, take) = (rows[one], rows[other]), rng.integers(size, size=2)
             left, right = map(list, old)
@@ -67,5 +80,5 @@ def _even_queries(n: int, size: int, count: int, rng: np.random.Generator) -> np
                 uses.update(old)
             else:  # passing the fault on is allowed, or small designs could get stuck
                 rows[one], rows[other] = new
-                suspects.append(other)
+                to_check.append(other)
     return np.array(rows)

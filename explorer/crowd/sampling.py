@@ -21,9 +21,20 @@ def random_stream(seed: int, purpose: str) -> np.random.Generator:
 
 
 def sample_queries(n: int, size: int, count: int, seed: int = 0) -> np.ndarray:
-    """`count` distinct sets of `size` of n items, uniform and in random order, as a (count, size) array.
+    """Draw queries uniformly at random, with no set of items drawn twice.
 
     Time and memory grow with `count`, not with the number of possible queries.
+
+    Parameters
+    ----------
+    n : the number of items.
+    size : the number of items in a query.
+    count : the number of queries.
+    seed : fixes the random draws. With one seed, a longer draw begins with the shorter one.
+
+    Returns
+    -------
+    A (count, size) array of item positions, from 0 to n - 1, in random order within each row.
     """
     check_whole("The size of a query", size, 2, MAX_QUERY_SIZE)
     possible = math.comb(check_whole("The number of items", n, 1, MAX_ITEMS), size)
@@ -49,14 +60,26 @@ def is_repeat(queries: np.ndarray) -> np.ndarray:
 
 
 def simulate_answers(labels: np.ndarray, queries: np.ndarray, model: AnswerModel, seed: int = 0) -> Answers:
-    """The model's answers to (m, 2) or (m, 3) queries about items with these true clusters (-1: outlier)."""
+    """Let a simulated crowd answer queries.
+
+    Parameters
+    ----------
+    labels : (n,) each item's true cluster, from 0, or -1 for an outlier.
+    queries : (m, 2) or (m, 3) item positions, such as those from `sample_queries`.
+    model : how the crowd answers.
+    seed : fixes the random draws.
+
+    Returns
+    -------
+    The m answers, about items with the ids "0", "1" and so on.
+    """
     labels, queries = np.asarray(labels), np.asarray(queries)
     if queries.ndim != 2 or queries.shape[1] not in GROUPS:
         raise InputError("The answer models take queries of 2 or 3 items.")
     size = queries.shape[1]
     cumulative = model.answer_probabilities(labels[queries], labels.max(initial=0) + 1).cumsum(axis=1)
-    luck = random_stream(seed, f"answers of {size}").random((len(queries), 1))
-    chosen = (luck * cumulative[:, -1:] >= cumulative[:, :-1]).sum(axis=1)
+    uniform = random_stream(seed, f"answers of {size}").random((len(queries), 1))
+    chosen = (uniform * cumulative[:, -1:] >= cumulative[:, :-1]).sum(axis=1)
     return Answers(tuple(map(str, range(len(labels)))), queries, GROUPS[size][chosen])
 
 

@@ -18,7 +18,16 @@ _OUTLIER_NAMES = ("outlier", "outliers")
 
 @dataclass(frozen=True)
 class Summary:
-    """`error` is the share of distinct pairs answered wrongly; `seconds` the mean time a query."""
+    """The size and quality of a set of answers.
+
+    Parameters
+    ----------
+    items, queries, workers : how many there are. `workers` is None if the answers do not name them.
+    distinct_pairs : the number of different pairs that the queries showed.
+    seen : those pairs as a share of all pairs.
+    error : the share of those pairs that was answered wrongly, or None without a truth.
+    seconds : the mean time for a query, or None if none was timed.
+    """
 
     items: int
     queries: int
@@ -45,7 +54,19 @@ class Summary:
 
 
 def summarise(answers: Answers, truth: Truth | None = None, seed: int = 0) -> Summary:
-    """One row of the paper's Table 3. Two items of a true class named "outlier" count as different."""
+    """Describe a set of answers, like a row of the paper's Table 3.
+
+    Parameters
+    ----------
+    answers : the answers to describe.
+    truth : the true class of each item, as a Series or a mapping by id. Two items of a class named
+        "outlier" count as different.
+    seed : fixes which answer is kept for a pair that has several.
+
+    Returns
+    -------
+    The numbers of items, queries, workers and pairs, the share of pairs that is wrong, and the mean time.
+    """
     graph, error = Adjacency.from_answers(answers, seed), None
     if truth is not None:
         classes = true_classes(answers.items, truth).dropna().astype(str)
@@ -59,7 +80,18 @@ def summarise(answers: Answers, truth: Truth | None = None, seed: int = 0) -> Su
 
 
 def density_matrix(answers: Answers, classes: Truth, seed: int = 0) -> pd.DataFrame:
-    """The share of asked pairs called "same", for each two classes; NaN where none was asked."""
+    """Find how often the crowd says "same" inside each class and between each two.
+
+    Parameters
+    ----------
+    answers : the crowd's answers.
+    classes : the class or cluster of each item, as a Series or a mapping by id.
+    seed : fixes which answer is kept for a pair that has several.
+
+    Returns
+    -------
+    A symmetric (classes, classes) table of the share of asked pairs called "same"; NaN where none was asked.
+    """
     codes, names = pd.factorize(true_classes(answers.items, classes))
     graph = Adjacency.from_answers(answers, seed).among(codes >= 0)
     codes, k = codes[codes >= 0], len(names)
@@ -87,9 +119,19 @@ def random_subset(answers: Answers, count: int, seed: int = 0) -> Answers:
 
 
 def at_equal_time(first: Answers, second: Answers, seed: int = 0) -> tuple[Answers, Answers, str]:
-    """Both sets, the costlier one cut down to the other's worker time, and a sentence that says how.
+    """Make two sets of answers comparable, by cutting the costlier one down to the other's working time.
 
-    Without times in both, a query costs half an edge query for each item shown: the 1.5 rule.
+    Whole workers are dropped at random. Unless both sets have times, a query costs half a pair for each item
+    that it shows, so a triangle costs 1.5 pairs.
+
+    Parameters
+    ----------
+    first, second : the two sets, such as pairs and triangles about the same items.
+    seed : fixes which workers are kept.
+
+    Returns
+    -------
+    What is left of `first`, what is left of `second`, and a sentence that says how they were cut.
     """
     both = (first, second)
     prices = [mean_seconds(answers) or 0.0 for answers in both]

@@ -9,7 +9,17 @@ from explorer.data.answers import Answers
 
 @dataclass(frozen=True, eq=False)
 class CrowdData:
-    """Answers, with the true label of each item (indexed by item id) and where they come from."""
+    """A crowd's answers, with the truth and their source.
+
+    Parameters
+    ----------
+    name : the name that `load_sample` or `fetch_crowd` takes.
+    answers : what the crowd said.
+    truth : the true class of each item, indexed by the item's id; or None.
+    description : what was asked and of whom, in a sentence or two.
+    citation : whom to credit.
+    simulated : True if no person gave these answers.
+    """
 
     name: str
     answers: Answers

@@ -86,12 +86,20 @@ def fetch_crowd(
     base_url: str | None = None,
     progress: Progress = no_progress,
 ) -> CrowdData:
-    """Download one of `PUBLISHED`, check its SHA-256 and keep it, so that later calls work offline.
+    """Download a published set of real answers, and keep it so that later calls work offline.
+
+    A file whose SHA-256 checksum differs from the published one is refused.
 
     Parameters
     ----------
-    cache_dir : where to keep it; by default EXPLORER_CACHE_DIR, or else the user's cache folder.
+    name : a key of `PUBLISHED`, such as "dogs3-radio-pairs".
+    cache_dir : where to keep the file; by default EXPLORER_CACHE_DIR, or else the user's cache folder.
     base_url : a mirror of the authors' folder; by default EXPLORER_DATA_URL, or else the original.
+    progress : called now and then with the share done and a message.
+
+    Returns
+    -------
+    The answers, the true class of each item, and the citation.
     """
     import pooch  # brings in requests, which nothing else needs
 

@@ -10,15 +10,34 @@ SAMPLES = ("pairs", "triangles")
 
 
 def sample_path(filename: str) -> Path:
-    """The path of a bundled file, such as "pairs.csv", "triangles.csv" or "truth.csv"."""
+    """Find a sample file that comes with the package.
+
+    Parameters
+    ----------
+    filename : its name, such as "pairs.csv", "triangles.csv" or "truth.csv".
+
+    Returns
+    -------
+    The file's path.
+    """
     folder = bundled("assets/samples")
     names = sorted(path.name for path in folder.iterdir() if path.is_file() and path.suffix != ".py")
     return folder / check_choice("The sample file", filename, names)
 
 
 def load_sample(name: str) -> CrowdData:
-    """Simulated answers to "pairs" or "triangles", about the same items and at about the same cost.
+    """Load simulated answers that come with the package.
 
+    Parameters
+    ----------
+    name : "pairs" or "triangles". Both are about the same items, and cost about the same.
+
+    Returns
+    -------
+    The answers and the true class of each item.
+
+    Examples
+    --------
     >>> load_sample("pairs").answers.n_items
     120
     """

@@ -43,16 +43,16 @@ def ask_adaptively(
 def simulate_design(
     scenario: Scenario, design: str, seed: int = 0, progress: Progress = no_progress
 ) -> Trial:
-    """Any of SWEEP_DESIGNS. An adaptive one shares its first half with its random twin, and is told only K."""
+    """Any of SWEEP_DESIGNS. An adaptive one shares its first half with the random design, and is told only K."""
     if design not in ADAPTIVE:
         return Trial.simulate(scenario, design, seed)
-    twin, population = scenario.designs[ADAPTIVE[design]], scenario.population
-    later = twin.count // 2
-    first = sample_queries(population.n, twin.size, twin.count - later, seed)
+    random_design, population = scenario.designs[ADAPTIVE[design]], scenario.population
+    later = random_design.count // 2
+    first = sample_queries(population.n, random_design.size, random_design.count - later, seed)
     batches = [count for i in range(BATCHES) if (count := (later + i) // BATCHES)]
     answer = partial(simulate_answers, scenario.truth, model=scenario.crowd, seed=seed)
     answers = ask_adaptively(answer, first, batches, population.k, seed, progress)
     # What the model predicts for random queries does not hold for chosen ones.
     unknown = dict.fromkeys(("seen", "p", "q", "edge_error"), np.nan)
-    chosen = replace(twin, name=design, **unknown)  # type: ignore[arg-type]
+    chosen = replace(random_design, name=design, **unknown)  # type: ignore[arg-type]
     return Trial(scenario, chosen, seed, answers, Adjacency.from_answers(answers, seed))

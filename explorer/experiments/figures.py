@@ -10,7 +10,7 @@ _P = (0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9)
 
 
 @dataclass(frozen=True)
-class Figure:
+class PaperFigure:
     """`metric` against `x`, in one panel for each combination of the `facets`."""
 
     title: str
@@ -21,7 +21,7 @@ class Figure:
 
 
 FIGURES = {
-    3: Figure(
+    3: PaperFigure(
         "Figure 3: wrong entries after Program 4.1 (n = 600, K = 3)",
         Sweep(
             Scenario(n=600),
@@ -32,13 +32,13 @@ FIGURES = {
         "p",
         "recovery_error",
     ),
-    4: Figure(
+    4: PaperFigure(
         "Figure 4: spectral clustering against p (n = 450, K = 3)",
         Sweep(Scenario(n=450), {"model": _MODELS, "r": (0.15, 0.3), "p": _P}, zeta_follows_p=True),
         "p",
         "vi",
     ),
-    5: Figure(
+    5: PaperFigure(
         "Figure 5: spectral clustering against K (n ≈ 1,200, p = 0.7)",
         Sweep(
             Scenario(n=1200),

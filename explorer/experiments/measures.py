@@ -34,7 +34,7 @@ def _clustered(method: str, trial: Trial, progress: Progress) -> Row:
     return trial.clustered(method, progress).figures()
 
 
-def _told_everything_else(trial: Trial, progress: Progress) -> Row:
+def _genie(trial: Trial, progress: Progress) -> Row:
     """An oracle: it is told the answer model and every other item's cluster."""
     return trial.scored(
         genie(trial.answers, trial.scenario.truth, trial.scenario.crowd, trial.seed)
@@ -55,7 +55,7 @@ def _recovered(trial: Trial, progress: Progress) -> Row:
 
 SWEEP_METHODS: dict[str, Callable[[Trial, Progress], Row]] = {
     **{method: partial(_clustered, method) for method in CROWD_METHODS},
-    "genie": _told_everything_else,
+    "genie": _genie,
     "recovery": _recovered,
 }
 

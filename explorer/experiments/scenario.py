@@ -25,17 +25,26 @@ DOGS3_TRIANGLE_DENSITY = ((0.7139, 0.1138, 0.1253), (0.1138, 0.6231, 0.1760), (0
 
 @dataclass(frozen=True)
 class Scenario:
-    """Items, a crowd and a budget.
+    """The items, the crowd and the budget of a simulated study.
 
     Parameters
     ----------
-    n, k, outliers, imbalance : n items in all; the smallest cluster is (1 - imbalance) times the largest.
-    model, p, q, zeta : see `explorer.crowd.AnswerModel`.
-    densities : "uniform" uses p and q. "dogs3" uses the cluster sizes and the edge and triangle
-        densities that the paper measured on Dogs3, in place of n, k, outliers, imbalance, p and q.
-    r : the budget, as the share of all pairs that it would buy as edge queries.
-    cost : "entropy", "1.5", or "time" for `triangle_seconds` / `edge_seconds`.
+    n : the number of items, outliers included.
+    k : the number of clusters.
+    outliers : the number of items that belong to no cluster.
+    imbalance : how much the clusters differ in size. The smallest is (1 - imbalance) times the largest.
+    model : how workers answer: "tbm", "cbm" or "one-coin". See `explorer.crowd.AnswerModel`.
+    p, q : the chance of "same" for two items of one cluster, and of different clusters.
+    zeta : the chance of a wrong answer, for "one-coin".
+    densities : "uniform" uses p and q. "dogs3" uses the cluster sizes and the rates of "same" that the paper
+        measured on photos of dogs, in place of n, k, outliers, imbalance, p and q.
+    r : the budget, as the share of all pairs that it would buy as queries of two items.
+    cost : how a triangle is priced against a pair: "entropy" by the information in its answer, "time" by the
+        seconds below, or "1.5".
+    edge_seconds, triangle_seconds : the time that a worker takes for a pair and for a triangle.
 
+    Examples
+    --------
     >>> Scenario(r=0.1).designs["T_B"].count
     4288
     """
@@ -86,7 +95,18 @@ class Scenario:
         return make_designs(self.crowd, self.population, self.r, self.triangle_cost)
 
     def simulate(self, design: str, seed: int = 0) -> Answers:
-        """The crowd's answers under the design "E", "T_E" or "T_B"."""
+        """Draw random queries and let the crowd answer them.
+
+        Parameters
+        ----------
+        design : "E" for pairs, "T_E" for triangles that reveal as many pairs, or "T_B" for triangles that cost
+            as much.
+        seed : fixes the random draws.
+
+        Returns
+        -------
+        The answers, with the items in the order of `truth`.
+        """
         chosen = self.designs[check_choice("The design", design, DESIGNS)]
         queries = sample_queries(self.population.n, chosen.size, chosen.count, seed)
         return simulate_answers(self.truth, queries, self.crowd, seed)

@@ -117,12 +117,25 @@ def sweep(
     progress: Progress = no_progress,
     **options: Any,
 ) -> pd.DataFrame:
-    """A tidy table with a row for each point, design, method and repeat. `options` are those of `Sweep`.
+    """Simulate, cluster and score a scenario at every combination of some settings.
 
-    A point where the model is undefined has NaN for its numbers and says why under `problem`. `jobs=1`
-    stays in this process; `joblib.parallel_config` can choose another backend, such as Dask. Neither
-    changes the result.
+    Parameters
+    ----------
+    scenario : the settings that stay fixed.
+    vary : the values to try, by the name of a field of `Scenario`, or "budget" for a number of pairs.
+    jobs : the number of processes; 1 stays in this one. `joblib.parallel_config` can choose another backend,
+        such as Dask. Neither changes the result.
+    progress : called now and then with the share done and a message.
+    **options : `designs` (by default "E", "T_E" and "T_B"), `methods` ("spectral"), `repeats` (5), `seed` (0),
+        `zeta_follows_p` and `equal_sizes`. `explorer.experiments.sweeps.Sweep` describes them.
 
+    Returns
+    -------
+    A table with a row for each point, design, method and repeat, and a column for each score. Where the model
+    is undefined, the scores are NaN and the column `problem` says why.
+
+    Examples
+    --------
     >>> len(sweep(Scenario(n=60), {"p": [0.7, 0.9]}, repeats=2, jobs=1))
     12
     """
@@ -141,9 +154,17 @@ def iter_sweep(
 
 
 def summarise_sweep(table: pd.DataFrame, metric: str = "vi") -> pd.DataFrame:
-    """The metric's `mean` over the repeats, with its 95% t interval from `low` to `high`.
+    """Average one score of a sweep over its repeats.
 
-    `repeats` counts those that gave a number. With a single one the interval is NaN.
+    Parameters
+    ----------
+    table : what `sweep` returned.
+    metric : "vi", "ari", "misplaced", "edge_error" or "recovery_error".
+
+    Returns
+    -------
+    A row for each point, design and method, with the `mean` and its 95% t interval from `low` to `high`.
+    `repeats` counts the runs that gave a number. With only one, the interval is NaN.
     """
     least, most = METRICS[check_choice("The metric", metric, METRICS)]
     keys = [*(name for name in table.columns if name in SETTINGS), "design", "method"]

@@ -16,7 +16,19 @@ from explorer.metrics import Scores, misplaced, score
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """`clustering`, `misplaced` (a mask) and `scores` are None until `clustered` has run."""
+    """One simulated study and its result. Make one with `simulate`, and then call `clustered`.
+
+    Parameters
+    ----------
+    scenario : the items, the crowd and the budget.
+    design : the size and number of the queries, and what the model predicts for them.
+    seed : the seed of the simulation and of the clustering.
+    answers : the simulated answers.
+    adjacency : those answers as a graph of pairs.
+    clustering : the clusters found. This and the next two are None until `clustered` has run.
+    misplaced : (n,) mask of the items in the wrong cluster.
+    scores : VI, ARI and the number misplaced.
+    """
 
     scenario: Scenario
     design: Design
@@ -29,11 +41,33 @@ class Trial:
 
     @classmethod
     def simulate(cls, scenario: Scenario, design: str, seed: int = 0) -> "Trial":
+        """Simulate the answers, without clustering them yet.
+
+        Parameters
+        ----------
+        scenario : the items, the crowd and the budget.
+        design : "E", "T_E" or "T_B"; see `Scenario.simulate`.
+        seed : fixes the random draws.
+
+        Returns
+        -------
+        A trial with answers, and no clusters or scores.
+        """
         answers = scenario.simulate(design, seed)
         return cls(scenario, scenario.designs[design], seed, answers, Adjacency.from_answers(answers, seed))
 
     def clustered(self, method: str, progress: Progress = no_progress) -> "Trial":
-        """The method is told K and whether there are outliers. Items never asked about count as misplaced."""
+        """Cluster the answers and score the result. The method is told K, and whether there are outliers.
+
+        Parameters
+        ----------
+        method : the name of a method of `explorer.crowd.cluster`.
+        progress : called now and then with the share done and a message.
+
+        Returns
+        -------
+        A copy of the trial with `clustering`, `misplaced` and `scores`.
+        """
         population = self.scenario.population
         outliers = population.outliers > 0
         found = cluster(
@@ -42,6 +76,16 @@ class Trial:
         return self.scored(found)
 
     def scored(self, found: Clustering) -> "Trial":
+        """Score clusters against the scenario's truth. Items that were never asked about count as misplaced.
+
+        Parameters
+        ----------
+        found : clusters of this trial's items.
+
+        Returns
+        -------
+        A copy of the trial with `clustering`, `misplaced` and `scores`.
+        """
         truth = self.scenario.truth
         wrong, asked = np.ones(len(truth), bool), found.labels != UNASKED
         if asked.any():
@@ -50,9 +94,13 @@ class Trial:
         return replace(self, clustering=found, misplaced=wrong, scores=scores)
 
     def found_as_in_truth(self) -> np.ndarray | None:
-        """The found labels, numbered in the order of the true clusters that they mostly hold.
+        """Number the clusters found in the order of the true clusters that they mostly hold.
 
         Clusters then keep their colours and places while a slider moves.
+
+        Returns
+        -------
+        The (n,) renumbered labels, or None if the trial has not been clustered.
         """
         if self.clustering is None:
             return None
@@ -61,7 +109,12 @@ class Trial:
         return np.array([*np.argsort(np.argsort(mostly, kind="stable")), UNASKED, OUTLIER])[labels]
 
     def figures(self) -> dict[str, object]:
-        """The design's numbers, as one row of a table."""
+        """Collect the trial's numbers.
+
+        Returns
+        -------
+        The design, its counts and its error rates by name; once clustered, also `vi`, `ari` and `misplaced`.
+        """
         design = self.design
         row: dict[str, object] = {"design": design.name, "queries": design.count, "r": design.r}
         row |= {"seen": self.adjacency.seen, "p": design.p, "q": design.q, "answer_error": self.answer_error}
@@ -71,6 +124,12 @@ class Trial:
         )
 
     def to_frame(self) -> pd.DataFrame:
+        """Lay the trial's numbers out as a table.
+
+        Returns
+        -------
+        One row, with a column for each entry of `figures()`.
+        """
         return pd.DataFrame([self.figures()])
 
     def _repr_html_(self) -> str:

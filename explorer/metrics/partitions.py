@@ -14,7 +14,18 @@ from explorer.core import InputError
 
 @dataclass(frozen=True)
 class Scores:
-    """VI rewards merging clusters, so it comes with ARI and with the VI of one all-embracing cluster."""
+    """How well clusters match the true classes.
+
+    VI rewards merging clusters, so read it beside `ari` and `one_cluster_vi`.
+
+    Parameters
+    ----------
+    vi : the variation of information, in nats. 0 is perfect.
+    ari : the adjusted Rand index. 1 is perfect, and random clusters score about 0.
+    misplaced : the number of items in the wrong cluster.
+    n_items : the number of items scored.
+    one_cluster_vi : the VI of putting every item in one cluster.
+    """
 
     vi: float
     ari: float
@@ -23,6 +34,12 @@ class Scores:
     one_cluster_vi: float
 
     def to_frame(self) -> pd.DataFrame:
+        """Lay the scores out as a table.
+
+        Returns
+        -------
+        One row, with a column for each score.
+        """
         return pd.DataFrame([asdict(self)])
 
     def _repr_html_(self) -> str:
@@ -36,14 +53,35 @@ class Scores:
 
 
 def score(truth: ArrayLike, labels: ArrayLike) -> Scores:
-    """All scores of one labelling of n items against another."""
+    """Compare clusters with the true classes by every score.
+
+    Parameters
+    ----------
+    truth : (n,) the true class of each item, as numbers or names.
+    labels : (n,) the cluster of each item, in the same order. The clusters' names need not match the classes'.
+
+    Returns
+    -------
+    VI, ARI and the number of misplaced items.
+    """
     table = _Contingency(truth, labels)
     return Scores(table.vi(), table.ari(), int(table.misplaced().sum()), table.n, _entropy(table.rows))
 
 
 def variation_of_information(truth: ArrayLike, labels: ArrayLike) -> float:
-    """H(truth | labels) + H(labels | truth) in nats (Meilă, 2007); 0 for equal partitions.
+    """Measure how much information either labelling has that the other lacks (Meilă, 2007).
 
+    Parameters
+    ----------
+    truth : (n,) the true class of each item.
+    labels : (n,) the cluster of each item, in the same order.
+
+    Returns
+    -------
+    H(truth | labels) + H(labels | truth), in nats. It is 0 if both group the items in the same way.
+
+    Examples
+    --------
     >>> round(variation_of_information([0, 0, 1, 1], [5, 5, 5, 5]), 3)
     0.693
     """
@@ -51,17 +89,37 @@ def variation_of_information(truth: ArrayLike, labels: ArrayLike) -> float:
 
 
 def adjusted_rand_index(truth: ArrayLike, labels: ArrayLike) -> float:
-    """Agreement over pairs of items: 1 for equal partitions, about 0 for unrelated ones."""
+    """Measure how well two labellings agree on which pairs of items belong together.
+
+    Parameters
+    ----------
+    truth : (n,) the true class of each item.
+    labels : (n,) the cluster of each item, in the same order.
+
+    Returns
+    -------
+    1 if both group the items in the same way, and about 0 if they are unrelated.
+    """
     return _Contingency(truth, labels).ari()
 
 
 def misplaced(truth: ArrayLike, labels: ArrayLike) -> np.ndarray:
-    """A mask of the items that the best one-to-one matching of clusters to classes gets wrong."""
+    """Find the items in the wrong cluster, after pairing clusters with classes one to one in the best way.
+
+    Parameters
+    ----------
+    truth : (n,) the true class of each item.
+    labels : (n,) the cluster of each item, in the same order.
+
+    Returns
+    -------
+    An (n,) mask, true for the misplaced items.
+    """
     return _Contingency(truth, labels).misplaced()
 
 
 class _Contingency:
-    """The counts of two labellings, made once for all scores, since they follow a slider."""
+    """How many items each class shares with each cluster. It is counted once for all the scores."""
 
     def __init__(self, truth: ArrayLike, labels: ArrayLike) -> None:
         one, other = np.asarray(truth), np.asarray(labels)

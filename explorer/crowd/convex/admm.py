@@ -5,7 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.core import Progress
-from explorer.crowd.convex.certificate import Feasible, Problem, feasible, lower_bound, relative_gap
+from explorer.crowd.convex.certificate import (
+    FeasiblePoint,
+    RecoveryProblem,
+    feasible,
+    lower_bound,
+    relative_gap,
+)
 from explorer.crowd.convex.shrinkage import Shrinkage
 
 _RELAXATION = 1.6
@@ -20,14 +26,14 @@ _RESTART_EVERY = 96
 class Solution:
     """`history` has rows of iteration, objective and bound; only the last is certified."""
 
-    point: Feasible
+    point: FeasiblePoint
     bound: float
     dual: np.ndarray
     history: list[tuple[int, float, float]]
 
 
 def solve(
-    problem: Problem,
+    problem: RecoveryProblem,
     tol: float,
     max_iter: int,
     start: tuple[np.ndarray, np.ndarray] | None,
@@ -61,15 +67,18 @@ def solve(
         splitting.finish_step()
         if iteration % _RESTART_EVERY == 0:
             splitting.shrinkage.restart()
-        if iteration % _BALANCE_EVERY == 0 and balancings < _MOST_BALANCINGS:
-            balancings += splitting.balance(disagreement=objective - smooth, suboptimality=smooth - bound)
+        balance_due = iteration % _BALANCE_EVERY == 0 and balancings < _MOST_BALANCINGS
+        if balance_due and splitting.balance(disagreement=objective - smooth, suboptimality=smooth - bound):
+            balancings += 1
     return Solution(point, proven, dual, [*history, (iteration, point.objective, proven)])
 
 
 class _Splitting:
     """`boxed` meets the constraints and `low_rank` has a small nuclear norm; the iteration draws them together."""
 
-    def __init__(self, problem: Problem, dtype: type, start: tuple[np.ndarray, np.ndarray] | None) -> None:
+    def __init__(
+        self, problem: RecoveryProblem, dtype: type, start: tuple[np.ndarray, np.ndarray] | None
+    ) -> None:
         self._problem, n = problem, problem.n
         # The dual grows with λ√n, and the solution's entries shrink as the clusters get smaller.
         sparseness = np.sqrt(n * n / max(problem.region, n) / 3)
@@ -113,11 +122,11 @@ class _Splitting:
     def estimates(self) -> tuple[float, float, float]:
         """The objective as if the iterates agreed, a lower bound that trusts the eigensolver, and their distance."""
         smooth = self._nuclear_norm + self.rho * _dot(self._penalty, self.boxed)
-        prices = self._work - self.low_rank
-        prices += self._penalty
-        prices -= self._shift
-        bound = self._shift * self._problem.region + _total(np.minimum(prices, 0, out=prices))
-        apart = np.subtract(self.low_rank, self.boxed, out=prices)
+        costs = self._work - self.low_rank
+        costs += self._penalty
+        costs -= self._shift
+        bound = self._shift * self._problem.region + _total(np.minimum(costs, 0, out=costs))
+        apart = np.subtract(self.low_rank, self.boxed, out=costs)
         return smooth, self.rho * bound, np.sqrt(_dot(apart, apart))
 
     def dual(self, eigen_steps: int) -> np.ndarray:

@@ -6,8 +6,8 @@ import numpy as np
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
-    """`zeros` is the mask A = 0."""
+class RecoveryProblem:
+    """The data of Program 4.1: `zeros` is the (n, n) mask of A = 0, `lam` is λ and `region` is |R|."""
 
     zeros: np.ndarray
     lam: float
@@ -19,7 +19,7 @@ class Problem:
 
 
 @dataclass(frozen=True, eq=False)
-class Feasible:
+class FeasiblePoint:
     """A matrix that meets the constraints, with its eigenvalues and its objective: an upper bound."""
 
     matrix: np.ndarray
@@ -27,9 +27,9 @@ class Feasible:
     objective: float
 
 
-def feasible(problem: Problem, nearly: np.ndarray) -> Feasible:
-    """Mend the small violations that rounding leaves, then evaluate."""
-    matrix = np.add(nearly, nearly.T, dtype=np.float64)
+def feasible(problem: RecoveryProblem, approximate: np.ndarray) -> FeasiblePoint:
+    """Repair the small violations that rounding leaves, then evaluate."""
+    matrix = np.add(approximate, approximate.T, dtype=np.float64)
     matrix *= 0.5
     np.clip(matrix, 0, 1, out=matrix)
     total = matrix.sum()
@@ -40,20 +40,20 @@ def feasible(problem: Problem, nearly: np.ndarray) -> Feasible:
         np.minimum(matrix, 1, out=matrix)
     eigenvalues = np.linalg.eigvalsh(matrix)[::-1]
     missing = np.einsum("ij,ij->", matrix, problem.zeros)
-    return Feasible(matrix, eigenvalues, float(np.abs(eigenvalues).sum() + problem.lam * missing))
+    return FeasiblePoint(matrix, eigenvalues, float(np.abs(eigenvalues).sum() + problem.lam * missing))
 
 
-def lower_bound(problem: Problem, dual: np.ndarray, slack: float) -> float:
+def lower_bound(problem: RecoveryProblem, dual: np.ndarray, slack: float) -> float:
     """A proven lower bound from any symmetric Y, which is scaled until ‖Y‖₂ ≤ 1.
 
     Then ‖L‖_* ≥ ⟨Y, L⟩, and what is left is linear in L: fill the cheapest entries first.
     """
-    prices = np.add(dual, dual.T, dtype=np.float64)
-    prices *= 0.5
-    norm = 1 + slack if _norm_is_below(prices, 1 + slack) else np.abs(np.linalg.eigvalsh(prices)).max()
-    prices /= max(norm, 1.0)
-    prices += problem.zeros * problem.lam
-    entries = prices.ravel()
+    costs = np.add(dual, dual.T, dtype=np.float64)
+    costs *= 0.5
+    norm = 1 + slack if _norm_is_below(costs, 1 + slack) else np.abs(np.linalg.eigvalsh(costs)).max()
+    costs /= max(norm, 1.0)
+    costs += problem.zeros * problem.lam
+    entries = costs.ravel()
     last = min(int(problem.region), entries.size - 1)
     entries.partition(last)
     multiplier = max(float(entries[last]), 0.0)

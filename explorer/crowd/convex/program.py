@@ -18,7 +18,7 @@ from explorer.core import (
     no_progress,
 )
 from explorer.crowd.convex.admm import Solution, solve
-from explorer.crowd.convex.certificate import Problem, feasible, relative_gap
+from explorer.crowd.convex.certificate import RecoveryProblem, feasible, relative_gap
 from explorer.crowd.convex.reference import solve_as_printed
 from explorer.crowd.population import truly_same
 
@@ -27,10 +27,20 @@ BACKENDS = ("admm", "cvxpy")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Recovery:
-    """L and S of Program 4.1. They meet its constraints, and `objective` is theirs.
+    """The solution of the convex program, with a proof of how close it is to the optimum.
 
-    The optimum is proven to lie within the share `gap` below `objective`. `spectrum` holds L's eigenvalues,
-    largest first. In `history` (iteration, objective, bound, gap) the rows before the last are estimates.
+    Parameters
+    ----------
+    low_rank : (n, n), the matrix L. It is near 1 for two items of one cluster, and near 0 otherwise.
+    sparse : (n, n), the matrix S: the part of L that lies where A is 0. L and S meet the constraints.
+    objective : ‖L‖_* + λ‖S‖₁ for these two matrices.
+    gap : the optimum is proven to be no more than this share below `objective`.
+    converged : whether `gap` is within the tolerance that was asked for.
+    iterations : the number of iterations that the solver took.
+    lam, region : the λ and |R| that were used.
+    spectrum : (n,) the eigenvalues of L, largest first.
+    history : a table of `iteration`, `objective`, `bound` and `gap`. Only its last row is proven.
+    dual : (n, n), the dual matrix that proves the bound. A warm start uses it.
     """
 
     low_rank: np.ndarray
@@ -53,7 +63,12 @@ class Recovery:
         return f"Not converged: after {steps} the objective may still be {self.gap:.3%} above the optimum."
 
     def to_frame(self) -> pd.DataFrame:
-        """One row: the settings, the objective and its certificate."""
+        """Lay the result out as a table, without its matrices.
+
+        Returns
+        -------
+        One row, with `lam`, `region`, `objective`, `gap`, `converged` and `iterations`.
+        """
         names = ("lam", "region", "objective", "gap", "converged", "iterations")
         return pd.DataFrame([{name: getattr(self, name) for name in names}])
 
@@ -75,19 +90,28 @@ def recover(
     backend: str = "admm",
     progress: Progress = no_progress,
 ) -> Recovery:
-    """Solve Program 4.1 of Vinayak and Hassibi (2016).
+    """Recover the clusters behind a noisy, incomplete adjacency matrix, as a matrix of low rank.
 
-    Minimise ‖L‖_* + λ‖S‖₁ subject to 1 ≥ L ≥ S ≥ 0, L = S where A = 0, and ΣL ≥ |R|.
+    This is Program 4.1 of Vinayak and Hassibi (2016): minimise ‖L‖_* + λ‖S‖₁ subject to 1 ≥ L ≥ S ≥ 0, L = S
+    where A = 0, and ΣL ≥ |R|.
 
     Parameters
     ----------
-    A : (n, n) symmetric array of 0 and 1, with 0 for "not asked" and, as in the paper, a unit diagonal.
-    lam : λ; the paper's 1/√n by default.
-    region : |R|, the number of entries inside clusters: the sum of their squared sizes.
-    tol : stop once the relative duality gap is proven to be at most this.
-    warm_start : an earlier result for as many items. One of another size is ignored.
-    backend : "admm", or "cvxpy" for the program as printed (small n only).
+    A : (n, n) symmetric array of 0 and 1, with 0 for "not asked" and, as in the paper, 1 on the diagonal.
+    lam : λ, the price of claiming "same" where A is 0. The default is the paper's 1/√n.
+    region : |R|, the number of entries inside clusters, which is the sum of their squared sizes. It must be given.
+    tol : stop once the objective is proven to be within this share of the optimum.
+    max_iter : stop after this many iterations at the latest. The result's `converged` may then be False.
+    warm_start : an earlier result to start from. One for another number of items is ignored.
+    backend : "admm" for our solver, or "cvxpy" for the program as printed, with at most 150 items.
+    progress : called now and then with the share done and a message.
 
+    Returns
+    -------
+    The matrices L and S, the objective, and how far it can be from the optimum.
+
+    Examples
+    --------
     >>> A = np.kron(np.eye(2), np.ones((5, 5)))
     >>> bool((recover(A, lam=0.5, region=50).low_rank.round() == A).all())
     True
@@ -130,7 +154,7 @@ def wrong_entries(low_rank: np.ndarray, truth: np.ndarray) -> np.ndarray:
     return wrong
 
 
-def _checked(A: ArrayLike, lam: float | None, region: float | None) -> Problem:
+def _checked(A: ArrayLike, lam: float | None, region: float | None) -> RecoveryProblem:
     shape = np.shape(A)
     if len(shape) != 2 or shape[0] != shape[1] or not shape[0]:
         raise InputError(f"A must be a square matrix, not of shape {shape}.")
@@ -149,4 +173,4 @@ def _checked(A: ArrayLike, lam: float | None, region: float | None) -> Problem:
         raise InputError(
             f"region is |R|, the sum of the squared cluster sizes: from 0 to {n * n:,}, not {region}."
         )
-    return Problem(zeros, float(lam), float(region))
+    return RecoveryProblem(zeros, float(lam), float(region))

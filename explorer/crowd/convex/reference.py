@@ -2,12 +2,12 @@
 
 from explorer.core import InputError
 from explorer.crowd.convex.admm import Solution
-from explorer.crowd.convex.certificate import Problem, feasible, lower_bound
+from explorer.crowd.convex.certificate import RecoveryProblem, feasible, lower_bound
 
 MAX_CVXPY_ITEMS = 150
 
 
-def solve_as_printed(problem: Problem) -> Solution:
+def solve_as_printed(problem: RecoveryProblem) -> Solution:
     """SCS's answer, with the same certificate as our own solver's."""
     if problem.n > MAX_CVXPY_ITEMS:
         raise InputError(

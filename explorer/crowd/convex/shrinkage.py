@@ -2,8 +2,8 @@
 
 import numpy as np
 
-_SPARE = 4
-_SHAKE_EVERY = 4
+_OVERSAMPLING = 4
+_PERTURB_EVERY = 4
 
 
 class Shrinkage:
@@ -12,7 +12,7 @@ class Shrinkage:
     def __init__(self, n: int, dtype: type) -> None:
         self._rng = np.random.default_rng(0)
         self._n, self._calls, self._rank, self._exact_next = n, 0, 1, False
-        self._basis: np.ndarray = np.zeros((n, min(n, 2 * _SPARE)), dtype)
+        self._basis: np.ndarray = np.zeros((n, min(n, 2 * _OVERSAMPLING)), dtype)
         self._basis[:, 0] = n**-0.5
 
     def factors(self, matrix: np.ndarray, threshold: float, steps: int = 1) -> tuple[np.ndarray, np.ndarray]:
@@ -21,11 +21,13 @@ class Shrinkage:
         if self._exact_next or 5 * width > self._n:
             values, vectors = _by_magnitude(*np.linalg.eigh(matrix))
         else:
-            vectors = self._basis if self._calls % _SHAKE_EVERY else self._shaken()
+            vectors = self._basis if self._calls % _PERTURB_EVERY else self._perturbed()
             for _ in range(steps):
                 values, vectors = _ritz_step(matrix, vectors[:, :width])
         rank = int((np.abs(values) > threshold).sum())
-        self._basis = np.ascontiguousarray(vectors[:, : max(rank + _SPARE + rank // 4, 2 * _SPARE)])
+        self._basis = np.ascontiguousarray(
+            vectors[:, : max(rank + _OVERSAMPLING + rank // 4, 2 * _OVERSAMPLING)]
+        )
         self._calls, self._rank, self._exact_next = self._calls + 1, rank, False
         return values[:rank] - np.sign(values[:rank]) * threshold, vectors[:, :rank]
 
@@ -33,7 +35,7 @@ class Shrinkage:
         """Decompose fully once, for when an eigenvector may have been missed."""
         self._exact_next = True
 
-    def _shaken(self) -> np.ndarray:
+    def _perturbed(self) -> np.ndarray:
         """Noise on the spare vectors lets them reach parts of a disconnected graph on which they were 0."""
         spare = self._basis[:, self._rank :]
         spare += self._rng.standard_normal(spare.shape) * (0.05 / np.sqrt(self._n))

@@ -20,21 +20,27 @@ _CREDIT = "from the answers of Chen and Vinayak (WWW 2025)"
 
 @dataclass(frozen=True)
 class Crowd:
-    """Make one with `guess` or `from_pilot`, or take one of `CROWD_PRESETS`.
+    """How good and how fast the workers are, and how well that is known.
+
+    Make one with `guess` or `from_pilot`, or take one of `CROWD_PRESETS`. Below, "signal" is how much an answer
+    tells about an item's cluster.
 
     Parameters
     ----------
-    p, q : how often an attentive worker calls two items the same, inside and between clusters.
+    p, q : how often an attentive worker says "same" for two items of one cluster, and of different clusters.
     random_share : the share of workers who click at random.
     pair_seconds, triangle_seconds : the mean time for a query.
     informative : False if a pilot showed too little structure to measure the crowd.
-    gains : what a pair and a triangle are worth, relative to the conditional block model with these p and q.
-    doubts : the standard deviations of the gains' logarithms.
-    varied : the chance that items differ within their clusters, as real ones do.
-    misleading, spread : if so, the median share that misleads every worker, and the spread of the rest's log signal.
-    varied_triangles : if so, a further factor on a triangle's gain.
-    clusters : each cluster's share of the items and relative signal; empty if all are alike.
-    merged : the share of items in clusters that a pilot could not tell apart, and the chance that this lasts.
+    notes : sentences on where these numbers come from, to show beside a forecast.
+    gains : the signal of a pair and of a triangle, relative to the conditional block model with these p and q.
+    doubts : how uncertain the two gains are, as the standard deviations of their logarithms.
+    varied : the chance that the items of a cluster differ in difficulty, as real ones do.
+    misleading : if they do, the median share of items that mislead every worker.
+    spread : if they do, the standard deviation of the other items' log signal.
+    varied_triangles : if they do, a further factor on a triangle's gain.
+    clusters : for each cluster, its share of the items and its relative signal; empty if all are alike.
+    merged : the share of items in clusters that a pilot could not tell apart, and the chance that more answers
+        will not either.
     """
 
     p: float
@@ -66,6 +72,16 @@ class Crowd:
                 raise InputError(f"The seconds for a {name} must be from 0.01 to 86,400, not {seconds}.")
 
     def seconds(self, size: int) -> float:
+        """Look up the time that a query takes.
+
+        Parameters
+        ----------
+        size : the number of items in it, 2 or 3.
+
+        Returns
+        -------
+        The mean time in seconds.
+        """
         return self.pair_seconds if size == 2 else self.triangle_seconds
 
     @classmethod
@@ -79,7 +95,19 @@ class Crowd:
         triangle_seconds: float = DOGS3_SECONDS[1],
         ideal: bool = False,
     ) -> "Crowd":
-        """A crowd whose p and q are about right. Items vary as real ones do, unless they are `ideal`."""
+        """Describe a crowd that has not been measured. Forecasts hold only if p and q are about right.
+
+        Parameters
+        ----------
+        p, q : how often an attentive worker says "same" for two items of one cluster, and of different clusters.
+        random_share : the share of workers who click at random.
+        pair_seconds, triangle_seconds : the mean time for a query.
+        ideal : True assumes that all items are equally clear, as in a simulation. Real ones are not.
+
+        Returns
+        -------
+        A crowd to give to `plan`.
+        """
         crowd = cls(p, q, random_share, pair_seconds, triangle_seconds)
         if ideal:
             return replace(crowd, varied=0.0, notes=("Items are taken to be alike within each cluster.",))
@@ -96,10 +124,23 @@ class Crowd:
 
     @classmethod
     def from_pilot(cls, answers: Answers, k: int, seed: int = 0, progress: Progress = no_progress) -> "Crowd":
-        """Measure the crowd on a pilot's answers, without truth. The pilot may cover only some of the items."""
-        from explorer.experiments.planning.pilot import measure  # it builds on this module
+        """Measure a crowd on the answers of a small first study. No truth is needed.
 
-        return measure(answers, k, seed, progress)
+        Parameters
+        ----------
+        answers : the pilot's answers. They may cover only some of the items, picked at random.
+        k : the number of clusters that you expect, at least 2.
+        seed : fixes the random draws.
+        progress : called now and then with the share done and a message.
+
+        Returns
+        -------
+        A crowd to give to `plan`. If the pilot shows no clear clusters, its `informative` is False and its
+        `notes` suggest a better pilot.
+        """
+        from explorer.experiments.planning.pilot import measure_crowd  # it builds on this module
+
+        return measure_crowd(answers, k, seed, progress)
 
 
 def misleading_share(p: float, q: float) -> float:
@@ -110,8 +151,8 @@ def _preset(
     about: str, p: float, q: float, clickers: float, seconds: tuple[float, float], gains: tuple[float, float]
 ) -> Crowd:
     note = f"Measured on {about}, {_CREDIT}. Your items and workers may be easier or harder."
-    doubt = math.log(1.35)
-    return Crowd(p, q, clickers, *seconds, notes=(note,), gains=gains, doubts=(doubt, doubt), varied=1.0)
+    log_sd = math.log(1.35)
+    return Crowd(p, q, clickers, *seconds, notes=(note,), gains=gains, doubts=(log_sd, log_sd), varied=1.0)
 
 
 # `python -m benchmarks.forecast presets` prints these figures.

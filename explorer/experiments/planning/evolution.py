@@ -41,29 +41,30 @@ class Behaviour:
     def worth(self, k: int, overlap: float = 1.0) -> float:
         """The signal that one query adds to an item: 4 (1 − the Bhattacharyya coefficient of two rival clusters)."""
         # The partners seem to be in the first rival, the second, or another, and truly are with the chance √overlap.
-        shares, trust = np.array([1, 1, k - 2]) / k, np.sqrt(overlap)
+        shares, reliability = np.array([1, 1, k - 2]) / k, np.sqrt(overlap)
         seen = list(product(range(3), repeat=self.size - 1))
         weights, truths = [], []
         for partners in seen:
             weight, apart = np.prod(shares[list(partners)]), 1 - 1 / max(k - 2, 1)
-            both_other = partners == (2, 2)
-            for part, labels in ((1 - apart * both_other, partners), (apart * both_other, (2, 3))):
+            # Two partners that are both in "another" cluster may be in two different ones.
+            cases = [(1 - apart, partners), (apart, (2, 3))] if partners == (2, 2) else [(1.0, partners)]
+            for part, labels in cases:
                 if part * weight > 0:
                     weights.append(part * weight)
-                    truths.append([_truth_chances(own, labels, trust, k) for own in (0, 1)])
+                    truths.append([_truth_chances(own, labels, reliability, k) for own in (0, 1)])
         chances = np.einsum("sot,gty->ogsy", np.array(truths), self.table)
         known = self.shares @ np.sqrt(chances[0] * chances[1]).sum(axis=2)
         pooled = np.sqrt(np.einsum("g,ogsy->osy", self.shares, chances).prod(axis=0)).sum(axis=1)
         return max(4 * float(weights @ (1 - _KNOWN_WORKERS * known - (1 - _KNOWN_WORKERS) * pooled)), 1e-12)
 
 
-def _truth_chances(own: int, partners: tuple[int, ...], trust: float, k: int) -> np.ndarray:
-    """The chance of each true grouping, if each partner's label is right with the chance `trust`, or else random."""
-    with_own = [trust * (label == own) + (1 - trust) / k for label in partners]
+def _truth_chances(own: int, partners: tuple[int, ...], reliability: float, k: int) -> np.ndarray:
+    """The chance of each true grouping, if a partner's label is right with the chance `reliability`, else random."""
+    with_own = [reliability * (label == own) + (1 - reliability) / k for label in partners]
     if len(partners) == 1:
         return np.array([with_own[0], 1 - with_own[0]])
     (first, second), every = with_own, with_own[0] * with_own[1]
-    together = trust**2 * (partners[0] == partners[1]) + (1 - trust**2) / k
+    together = reliability**2 * (partners[0] == partners[1]) + (1 - reliability**2) / k
     chances = [every, first - every, second - every, together - every]
     return np.maximum([*chances, 1 - sum(chances)], 0)
 
@@ -87,12 +88,12 @@ def _channel(k: int) -> tuple[np.ndarray, np.ndarray]:
     return np.maximum.accumulate(np.clip((k * belief - 1) / (k - 1), 0, 1)), error
 
 
-def error_curve(behaviour: Behaviour, k: int, shares: np.ndarray, ease: np.ndarray) -> np.ndarray:
-    """The share misplaced at each of `SHOWINGS`, where the `shares` of the items get `ease` times the signal."""
+def error_curve(behaviour: Behaviour, k: int, shares: np.ndarray, relative_signal: np.ndarray) -> np.ndarray:
+    """The share misplaced at each of `SHOWINGS`, for kinds of item with these shares and relative signals."""
     overlaps, errors = _channel(k)
     worth = [behaviour.worth(k, overlap) for overlap in _OVERLAPS]
     overlap = np.full(len(SHOWINGS), _FIRST_OVERLAP)
     for _ in range(_ROUNDS):
-        signal = np.outer(SHOWINGS * np.interp(overlap, _OVERLAPS, worth), ease)
+        signal = np.outer(SHOWINGS * np.interp(overlap, _OVERLAPS, worth), relative_signal)
         overlap = np.maximum(np.interp(signal, _SIGNALS, overlaps) @ shares, _FIRST_OVERLAP / k)
     return np.exp(np.interp(signal, _SIGNALS, np.log(errors + 1e-300))) @ shares

@@ -24,14 +24,14 @@ from explorer.experiments.planning.crowd import (
 from explorer.experiments.planning.evolution import SHOWINGS, Behaviour, error_curve
 
 _CLEAR_EVIDENCE = 20.0  # nats over one cluster
-_LEAST_DOUBT, _OTHER_SIZE_DOUBT, _BLIND_DOUBT = 0.1, 0.35, 0.9
+_LEAST_LOG_SD, _OTHER_SIZE_LOG_SD, _UNMEASURED_LOG_SD = 0.1, 0.35, 0.9
 _DISPERSION_PER_PAIR = 0.004  # in the real sets, for each revealed pair an item
 _BEST_UNSEEN = 1.5  # the median gain over the default crowd, where a pilot is too sparse to say anything
 _DENSER = 4  # a suggested pilot's density, relative to that at which clusters begin to show
 _LONGEST_TIME = 20  # times the median; beyond that the worker was away
 
 
-def measure(answers: Answers, k: int, seed: int, progress: Progress) -> Crowd:
+def measure_crowd(answers: Answers, k: int, seed: int, progress: Progress) -> Crowd:
     check_whole("K", k, 2)
     check_seed(seed)
     if not len(answers):
@@ -53,17 +53,18 @@ def measure(answers: Answers, k: int, seed: int, progress: Progress) -> Crowd:
         size: behaviour.worth(k) / Behaviour.of(size, p, q, random_share).worth(k)
         for size, behaviour in measured.items()
     }
-    doubts = []
+    log_sds = []
     for size, name in ((2, "pairs"), (3, "triangles")):
         share = np.mean(answers.sizes == 3) if size == 3 else np.mean(answers.sizes != 3)
-        doubt = math.sqrt(_LEAST_DOUBT**2 + 3 / evidence + 0.5 / max(fit.factors.n_workers, 25))
+        log_sd = math.sqrt(_LEAST_LOG_SD**2 + 3 / evidence + 0.5 / max(fit.factors.n_workers, 25))
         if share < 0.2:
             gains[size] = gains[2] * REAL_TRIANGLES if size == 3 else min(gains[3], 1.0)
+            log_sd = math.hypot(log_sd, _OTHER_SIZE_LOG_SD)
             notes.append(f"The pilot has few or no {name}, so their forecast is inferred and less sure.")
-        doubts.append(math.hypot(doubt, _OTHER_SIZE_DOUBT * (share < 0.2)))
+        log_sds.append(log_sd)
     if answers.sizes.max() > 3:
         notes.append("Groups of more than three items were read as pairs.")
-    sure = float(evidence / (evidence + 2 * answers.n_items))
+    pilot_weight = float(evidence / (evidence + 2 * answers.n_items))
     if found < k:
         notes.append(
             f"The pilot tells apart only {found} of {k} clusters; more answers may not find the rest."
@@ -76,11 +77,11 @@ def measure(answers: Answers, k: int, seed: int, progress: Progress) -> Crowd:
         *seconds,
         notes=(summary, *notes),
         gains=(gains[2], gains[3]),
-        doubts=(doubts[0], doubts[1]),
+        doubts=(log_sds[0], log_sds[1]),
         varied=_chance_varied(answers, fit),
         misleading=misleading_share(p, q),
-        clusters=_clusters(fit, sure) if found == fit.k == k else (),
-        merged=((k - found) / k, sure),
+        clusters=_clusters(fit, pilot_weight) if found == fit.k == k else (),
+        merged=((k - found) / k, pilot_weight),
     )
 
 
@@ -109,16 +110,17 @@ def _densities(behaviour: Behaviour, attentive: np.ndarray, k: int) -> tuple[flo
     return max(p, q), q
 
 
-def _clusters(fit: Fit, sure: float) -> tuple[tuple[float, float], ...]:
+def _clusters(fit: Fit, pilot_weight: float) -> tuple[tuple[float, float], ...]:
     """Each cluster's share, and how far its row of θ is from the others'. A weak pilot's differences are shrunk."""
-    shares = sure * fit.sizes / fit.sizes.sum() + (1 - sure) / fit.k
+    shares = pilot_weight * fit.sizes / fit.sizes.sum() + (1 - pilot_weight) / fit.k
     angles = np.arcsin(np.sqrt(expit(fit.model.theta))) * np.sqrt(shares)
     lengths = (angles**2).sum(axis=1)
     distances = np.maximum(lengths[:, None] + lengths - 2 * angles @ angles.T, 1e-6)
     others = shares * (1 - np.eye(fit.k))
-    ease = others.sum(axis=1) / (others / distances).sum(axis=1)
-    ease = (ease / (shares @ ((others * distances).sum(axis=1) / others.sum(axis=1)))) ** sure
-    return tuple(zip(shares.tolist(), ease.tolist(), strict=True))
+    harmonic_mean = others.sum(axis=1) / (others / distances).sum(axis=1)
+    overall_mean = shares @ ((others * distances).sum(axis=1) / others.sum(axis=1))
+    relative_signal = (harmonic_mean / overall_mean) ** pilot_weight
+    return tuple(zip(shares.tolist(), relative_signal.tolist(), strict=True))
 
 
 def _chance_varied(answers: Answers, fit: Fit) -> float:
@@ -178,6 +180,6 @@ def _unmeasured(
         informative=False,
         notes=(advice, *notes),
         gains=(gain, gain),
-        doubts=(_BLIND_DOUBT, _BLIND_DOUBT),
+        doubts=(_UNMEASURED_LOG_SD, _UNMEASURED_LOG_SD),
         varied=USUALLY_VARIED,
     )

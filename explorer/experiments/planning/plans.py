@@ -20,8 +20,17 @@ _STEPS = 20
 
 @dataclass(frozen=True)
 class Study:
-    """n items in about k clusters. `budget` is in dollars, `wage` in dollars an hour, `fee` is the platform's share
-    on top of the pay, and `target` the share of items that may be misplaced."""
+    """A study that is yet to be run: its size, its money and its aim.
+
+    Parameters
+    ----------
+    n : the number of items.
+    k : the number of clusters that you expect.
+    budget : the most that you can spend, in dollars, fees included.
+    wage : the workers' pay, in dollars an hour.
+    fee : what the platform adds, as a share of the pay: 0.2 is 20%.
+    target : the share of misplaced items that you can accept: 0.1 is 10%.
+    """
 
     n: int
     k: int
@@ -43,7 +52,16 @@ class Study:
                 raise InputError(f"{name} must be a number from {least:g} to {most:,.0f}, not {value}.")
 
     def price(self, seconds: float) -> float:
-        """The dollars for a query that takes so long."""
+        """Work out what one query costs.
+
+        Parameters
+        ----------
+        seconds : the time that a worker takes for it.
+
+        Returns
+        -------
+        The price in dollars, with the fee.
+        """
         return seconds / 3600 * self.wage * (1 + self.fee)
 
 
@@ -60,7 +78,19 @@ class Choice:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Plan:
-    """`table` has medians and 90% intervals of the share misplaced and of VI, by design and dollars."""
+    """The forecast for a study, and the advice that follows from it.
+
+    Parameters
+    ----------
+    study, crowd : what was planned for.
+    table : a row for each design and amount of `dollars`. It has the number of `queries`, the median share
+        `misplaced` and the median `vi`. Columns ending in `_low` and `_high` give their 90% intervals.
+    at_budget : the two rows of `table` that spend the whole budget.
+    choice : the design to use, with its number of queries and its price. It is the cheapest whose median
+        reaches the target or, failing that, the best use of the budget.
+    verdict : that advice in words.
+    notes : sentences on the assumptions and limits of the forecast.
+    """
 
     study: Study
     crowd: Crowd
@@ -71,6 +101,12 @@ class Plan:
     notes: tuple[str, ...]
 
     def to_frame(self) -> pd.DataFrame:
+        """Lay the forecast out as a table.
+
+        Returns
+        -------
+        `table`, rounded for reading.
+        """
         return self.table.round(4).round({"dollars": 2})
 
     def __repr__(self) -> str:
@@ -82,8 +118,21 @@ class Plan:
 
 
 def plan(study: Study, crowd: Crowd, *, seed: int = 0, progress: Progress = no_progress) -> Plan:
-    """Forecast the accuracy that money buys with random pairs and triangles, and choose a design.
+    """Forecast the accuracy that money buys with random pairs and with random triangles, and choose between them.
 
+    Parameters
+    ----------
+    study : the number of items and clusters, the budget and the target.
+    crowd : how good and how fast the workers are.
+    seed : fixes the random draws.
+    progress : called now and then with the share done and a message.
+
+    Returns
+    -------
+    The forecast. Read its `verdict` first.
+
+    Examples
+    --------
     >>> plan(Study(n=500, k=3, budget=500), Crowd.guess(0.9, 0.1, ideal=True)).choice.reaches_target
     True
     """
