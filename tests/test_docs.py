@@ -13,8 +13,8 @@ from explorer.cli import commands, main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-PUBLIC = ["crowd", "perception", "files", "experiments", "datasets", "metrics", "models", "pages", "plots"]
-PUBLIC += ["pages.lessons"]
+PUBLIC = "data crowd perception files experiments datasets metrics models pages pages.lessons plots"
+PACKAGES = ["explorer", *(f"explorer.{name}" for name in PUBLIC.split())]
 NOT_RUN = ("serve", "reproduce")  # one never ends and the other takes minutes; tests/cli has both
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 
@@ -96,8 +96,7 @@ def test_the_api_page_lists_exactly_the_public_names():
         package: sorted(re.findall(r"^\| `(\w+)` \|", body, re.M))
         for package, body in zip(sections[::2], sections[1::2], strict=True)
     }
-    packages = ["explorer", *(f"explorer.{name}" for name in PUBLIC)]
-    assert listed == {package: sorted(import_module(package).__all__) for package in packages}
+    assert listed == {package: sorted(import_module(package).__all__) for package in PACKAGES}
 
 
 def test_every_command_has_a_section():
