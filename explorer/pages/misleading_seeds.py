@@ -5,7 +5,7 @@ from typing import Any
 
 import param
 
-from explorer.models.misleading_seeds import MisleadingSeeds
+from explorer.analysis.misleading_seeds import MisleadingSeeds
 from explorer.pages.component import Component
 from explorer.pages.fields import across, button
 from explorer.pages.form import Form

@@ -5,12 +5,12 @@ from typing import Any
 
 from markupsafe import Markup
 
+from explorer.analysis.misleading_seeds import MisleadingSeeds
+from explorer.analysis.perception_inputs import YOU
+from explorer.analysis.perception_views import FIGURE_3_METHODS, ViewResult
 from explorer.datasets import sample_path
 from explorer.files import Upload, read_features, read_groups, read_hints
-from explorer.models.misleading_seeds import MisleadingSeeds
 from explorer.models.perception import PerceptionModel
-from explorer.models.perception_study import YOU
-from explorer.models.perception_views import FIGURE_3_METHODS, Outcome
 from explorer.models.runner import LONG_JOBS
 from explorer.pages.fields import across, button, section, select, tabs
 from explorer.pages.form import Field, Form
@@ -76,7 +76,7 @@ class PerceptionPage(Page):
         self._stage = column(self._sheet)
         return [Form(tabs(self.model), margin=(4, 0, 0, 0)), announce_handles(), self._stage]
 
-    def show(self, result: Outcome | MisleadingSeeds) -> None:
+    def show(self, result: ViewResult | MisleadingSeeds) -> None:
         if isinstance(result, MisleadingSeeds):
             self._user.update(options={_NOBODY: _NOBODY}, value=_NOBODY, disabled=True)
             self._figure_1.show(result)
@@ -91,12 +91,12 @@ class PerceptionPage(Page):
         if self._stage.objects != [shown]:
             self._stage.objects = [shown]
 
-    def downloads(self, result: Outcome | MisleadingSeeds) -> dict[str, Download]:
+    def downloads(self, result: ViewResult | MisleadingSeeds) -> dict[str, Download]:
         offers = {}
         if isinstance(result, MisleadingSeeds):
             offers["Scores"] = csv_download("simulated-figure-1", result.to_frame)
         else:
-            prefix = "simulated-" * (result.request.study.simulated and result.request.user != YOU)
+            prefix = "simulated-" if result.request.simulated else ""
             if (grouping := result.grouping) is not None:
                 offers["Memberships"] = csv_download(f"{prefix}memberships", grouping.to_frame)
                 offers["Seeds"] = csv_download(f"{prefix}seeds", grouping.seeds.table.copy)
@@ -122,7 +122,7 @@ class PerceptionPage(Page):
     def _picker(self) -> SeedPicker:
         return SeedPicker(self.model, self.report)
 
-    def _list_users(self, result: Outcome) -> None:
+    def _list_users(self, result: ViewResult) -> None:
         users = result.request.users if result.view != "map" and result.request.users else [YOU]
         options = {user or "(unnamed)": user for user in users}
         self._user.update(options=options, value=result.request.user, disabled=len(users) < 2)
@@ -157,19 +157,18 @@ class PerceptionPage(Page):
         return across(UploadButton(label, f"{layout} Files can come in any order.", load), example)
 
 
-def _sheet(result: Outcome) -> Markup:
+def _sheet(result: ViewResult) -> Markup:
     """The views that are plain HTML."""
-    request, study, body, legend = result.request, result.request.study, Markup(), Markup()
-    notes = [study.description, *study.features.notes, *(study.hints.notes if study.hints else ())]
-    notes += [] if study.truth is None else study.truth.attrs.get("notes", ())
+    request, data, body, legend = result.request, result.request.data, Markup(), Markup()
+    notes = [data.description, *data.features.notes, *(data.hints.notes if data.hints else ())]
+    notes += [] if data.truth is None else data.truth.attrs.get("notes", ())
     if result.grouping is not None:
-        body = group_cards(study, result.grouping, request.user, result.strengths)
-        legend = gallery_legend(study.truth_of(request.user) is not None)
-        notes += ["The surest members come first." * (result.strengths is not None), *result.grouping.notes]
+        body = group_cards(data, result.grouping, request.user)
+        legend = gallery_legend(data.truth_of(request.user) is not None)
+        notes += [] if result.grouping.scores is None else ["The surest members come first."]
+        notes += result.grouping.notes
     elif result.view == "comparison" and result.own is not None:
-        body = comparison_table(
-            result.own, result.table, request.who, len(study.users) > 1 and request.user != YOU
-        )
+        body = comparison_table(result.own, result.table, request.who, request.among_others)
         notes.insert(0, "The dashed line is the score for putting everything in every group.")
     elif result.view == "figure3" and result.table is not None:
         body = histograms("(a) F over users", result.table, FIGURE_3_METHODS, "users")
@@ -177,7 +176,7 @@ def _sheet(result: Outcome) -> Markup:
             f"(b) F over seed sets, for {request.who}", result.own, FIGURE_3_METHODS, "seed sets"
         )
     elif result.table is not None:
-        body = word_cards(study, result.table)
-    top = headline(result.headline, simulated=study.simulated and request.user != YOU)
+        body = word_cards(data, result.table)
+    top = headline(result.headline, simulated=request.simulated)
     detail = tag("div", tag("p", result.detail), legend, class_="spread")
     return top + detail + body + notes_list(dict.fromkeys(notes))

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from explorer.analysis.perception_views import ViewResult
 from explorer.core import InputError, counted
 from explorer.models.perception import PerceptionModel
-from explorer.models.perception_views import Outcome
 from explorer.pages.fields import across, button, note, text
 from explorer.pages.form import Form
 from explorer.pages.panes import column, fill_window, html, plot, row, static
@@ -49,12 +49,12 @@ class SeedPicker:
             self._top, row(plot(self._map.figure, sizing_mode="stretch_width"), form), self._notes
         )
 
-    def show(self, outcome: Outcome) -> None:
-        study, user, found = outcome.request.study, outcome.request.user, outcome.grouping
-        self._map.show(outcome)
-        self._top.object = headline(outcome.headline)
+    def show(self, result: ViewResult) -> None:
+        data, user, found = result.request.data, result.request.user, result.grouping
+        self._map.show(result)
+        self._top.object = headline(result.headline)
         about = "Near items are alike; the axes have no units. Seeds are framed. Shared items take one group's colour."
-        if (shown := len(self._map.source.data["item"])) < len(study.features):
+        if (shown := len(self._map.source.data["item"])) < len(data.features):
             about += f" The map shows {shown:,} random items; all are grouped, and any id can be typed."
         self._notes.object = notes_list([about])
         entries = []
@@ -64,7 +64,7 @@ class SeedPicker:
                 name = found.groups["group"].iloc[position]
                 seeds = table.loc[(table["user"] == user) & (table["group"] == name), "item"][:_MOST_TILES]
                 facts = [counted(found.members[:, position].sum(), "item"), seed_words(found, user, name)]
-                tiles = (item_tile(study, row, "seed") for row in study.features.positions(seeds, "Seeds"))
+                tiles = (item_tile(data.items, item, "seed") for item in seeds)
                 entries += [
                     tag("h3", swatch(palette.cluster_colour(index), name)),
                     tag("p", " · ".join(filter(None, facts)), class_="muted"),

@@ -1,14 +1,22 @@
 """The items on a 2-D map that can be clicked and lassoed."""
 
+from functools import lru_cache
+
 import numpy as np
 from bokeh import models as bk
 
-from explorer.models.perception_views import Outcome
+from explorer.analysis.perception_views import ViewResult
+from explorer.data.pictures import data_uri, picture_bytes
 from explorer.plots import palette
 from explorer.plots.curves import empty_source, labelled_plot
-from explorer.plots.galleries import picture_uri
+from explorer.plots.galleries import square
 
 _NO_GROUP = "#dde2e7"
+
+
+@lru_cache(maxsize=8192)
+def _marker(picture: bytes | None) -> str:
+    return data_uri(picture_bytes(square(picture, 24)))
 
 
 class ItemMap:
@@ -35,30 +43,30 @@ class ItemMap:
         self.figure.add_tools(lasso, tap, bk.PanTool(), zoom, bk.ResetTool(), self._hover)
         self.figure.toolbar.update(active_drag=lasso, active_scroll=zoom, logo=None)
 
-    def show(self, outcome: Outcome) -> None:
-        assert outcome.places is not None
-        study, user, (rows, places) = outcome.request.study, outcome.request.user, outcome.places
-        items, texts = [study.features.items[row] for row in rows], study.features.texts
+    def show(self, result: ViewResult) -> None:
+        assert result.places is not None
+        items, user, (rows, places) = result.request.data.items, result.request.user, result.places
+        ids = [items.ids[row] for row in rows]
         members, names, seeds = np.zeros((len(rows), 0), bool), np.array([]), set()
-        if (found := outcome.grouping) is not None:
+        if (found := result.grouping) is not None:
             own, table = (found.groups["user"] == user).to_numpy(), found.seeds.table
             members, names = found.members[rows][:, own], found.groups["group"].to_numpy()[own]
             seeds = set(table.loc[table["user"] == user, "item"])
         x, y = places.T
         if places is not self._places:
             self._places, self.source.selected.indices = places, []
-            urls = [] if study.images is None else [picture_uri(study.images[row], 3) for row in rows]
+            pictures = [items.pictures[row] for row in rows] if items.has_pictures else []
+            urls = [_marker(picture) for picture in pictures]
             self._pictures.data = {"x": x[: len(urls)], "y": y[: len(urls)], "url": urls}
-            self._hover.tooltips = [("item", "@item"), ("groups", "@groups")] + [("text", "@text")] * bool(
-                texts
-            )
+            text = [("text", "@text")] if items.has_texts else []
+            self._hover.tooltips = [("item", "@item"), ("groups", "@groups"), *text]
         self.source.data = {
             "x": x,
             "y": y,
-            "item": items,
-            "text": [texts[row][:120] if texts else "" for row in rows],
+            "item": ids,
+            "text": [items.texts[row][:120] for row in rows],
             "groups": [", ".join(names[inside]) or "none" for inside in members],
             "colour": [palette.cluster_colour(int(m.argmax())) if m.any() else _NO_GROUP for m in members],
-            "outline": [palette.INK if item in seeds else "#00000000" for item in items],
-            "size": [11 if study.images is None else 17] * len(items),
+            "outline": [palette.INK if item in seeds else "#00000000" for item in ids],
+            "size": [17 if items.has_pictures else 11] * len(ids),
         }

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from explorer.models.misleading_seeds import MisleadingSeeds
+from explorer.analysis.misleading_seeds import MisleadingSeeds
 from explorer.plots import palette, svg
 from explorer.plots.tables import tag
 

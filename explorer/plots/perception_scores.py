@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from explorer.models.perception_views import method_name
-from explorer.perception.methods import TABLE_1
+from explorer.experiments.perception import COMPARED, LABELS, NUMBERED
+from explorer.perception.method_table import TABLE_1
 from explorer.plots import palette, svg
 from explorer.plots.tables import card, number, tag
 
-_ROWS = ("default", *TABLE_1, "default, group numbers", "label-spreading", "everything")
+_ROWS = tuple(dict.fromkeys(("default", *COMPARED)))
 _SCORES = ["recall", "precision", "f"]
 _STRIP = svg.Axis(0, 1, 10, 350)
 _MOST_DOTS = 100
@@ -32,13 +32,13 @@ def comparison_table(own: pd.DataFrame, everyone: pd.DataFrame | None, who: str,
         if several:
             cells.append(tag("td", number(parts[-1]["f"].std())))
         strip = tag("td", _strip(method, parts[-1] if len(parts[-1]) else parts[0], floor), class_="strip")
-        rule = method in (TABLE_1[0], "default, group numbers")
-        body.append(
-            tag("tr", tag("th", method_name(method), scope="row"), *cells, strip, class_="rule" * rule)
-        )
+        rule = "rule" if method in (TABLE_1[0], NUMBERED) else ""
+        body.append(tag("tr", tag("th", LABELS[method], scope="row"), *cells, strip, class_=rule))
     titles = [tag("th", tag("span", who, class_="clipped"), colspan=3)]
-    titles += [tag("th", "mean over users", colspan=4)] * several
-    names = ["recall", "precision", "F"] * len(tables) + ["sd of F"] * several
+    names = ["recall", "precision", "F"] * len(tables)
+    if several:
+        titles.append(tag("th", "mean over users", colspan=4))
+        names.append("sd of F")
     ticks = (svg.text(_STRIP(tick), 14, f"{tick:g}") for tick in _STRIP.ticks(5))
     key = "F: a dot for each user, a bar at the mean" if several else "F"
     head = tag("tr", tag("th"), *titles, tag("th", key), class_="over") + tag(
@@ -62,9 +62,9 @@ def _strip(method: str, rows: pd.DataFrame, floor: float) -> Markup:
     ]
     if len(rows):
         mean = rows["f"].mean()
-        tip = tag("title", f"{method_name(method)}: mean F {mean:.3f}")
+        tip = tag("title", f"{LABELS[method]}: mean F {mean:.3f}")
         marks.append(svg.line([(_STRIP(mean), 3), (_STRIP(mean), 23)], palette.INK, tip, stroke_width=2.5))
-    return svg.chart(360, 26, f"F of {method_name(method)}", *marks)
+    return svg.chart(360, 26, f"F of {LABELS[method]}", *marks)
 
 
 def histograms(title: str, table: pd.DataFrame | None, methods: Sequence[str], unit: str) -> Markup:
@@ -90,7 +90,7 @@ def histograms(title: str, table: pd.DataFrame | None, methods: Sequence[str], u
             for low, high, height in zip(edges, edges[1:], heights, strict=False)
             if height
         )
-        caption = method_name(method) + (f": mean {f.mean():.2f}" if len(f) else "")
+        caption = LABELS[method] + (f": mean {f.mean():.2f}" if len(f) else "")
         caption += f", sd {f.std():.2f}" if len(f) > 1 else ""
         axes = svg.x_axis(x, y.end, y.start, "F", x.ticks(5)), svg.y_axis(y, x.start, x.end, unit)
         name = svg.text(x.start, 16, caption, "start", fill=palette.INK, font_size=13)

@@ -1,7 +1,10 @@
+import copy
+import pickle
 from urllib.parse import parse_qsl
 
 import numpy as np
 import pandas as pd
+import panel as pn
 import pytest
 
 from explorer import InputError
@@ -12,7 +15,7 @@ from explorer.files import read_features, read_groups, read_hints
 from explorer.models.perception import PerceptionModel
 from explorer.pages.perception import PerceptionPage
 from explorer.pages.url import apply_query, to_query
-from explorer.perception.methods import perceive
+from explorer.perception import default, perceive
 
 
 def _files(features="features", hints="seeds"):
@@ -55,17 +58,95 @@ def test_new_files_wait_for_each_other_and_an_old_truth_is_left_out():
     assert "left out" in model.own.description
 
 
+def _tables(features="features", hints="seeds"):
+    return [pd.read_csv(sample_path(f"perception-{name}.csv")) for name in (features, hints, "truth")]
+
+
+@pytest.mark.parametrize("kinds", [("features", "constraints"), ("texts", "seeds")])
+def test_data_frames_give_what_the_files_give(kinds):
+    from_files, from_tables = PerceptionModel(), PerceptionModel()
+    from_files.use(**_files(*kinds))
+    from_tables.use(*_tables(*kinds))
+    assert from_tables.result.headline == from_files.result.headline
+    assert from_tables.result.to_frame().equals(from_files.result.to_frame())
+    assert from_tables.own.items.has_texts == (kinds[0] == "texts")
+
+
+def test_an_array_takes_numbers_as_ids_in_seeds_truth_and_picks():
+    model, truth = PerceptionModel(), pd.DataFrame({"group": [7, 7, 8, 8], "item": range(4)})
+    model.use(np.array([[0.0], [1], [8], [9]]), truth.iloc[[0, 3]], truth)
+    assert model.result.headline.endswith("F = 1.00.")
+    model.pick("mine", np.array([0, 1]))
+    assert model.result.request.user == "you (map)"
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"features": "features.csv"}, "real numbers"),
+        ({"features": pd.DataFrame({"name": ["a", "b"], "x": [1, 2]})}, "column 'name' holds 'a'"),
+        ({"features": pd.DataFrame({"x": [1, None]})}, "'1' has a missing"),
+        ({"features": pd.DataFrame()}, "a row for each"),
+        ({"hints": [1, 2]}, "not a list"),
+        ({"hints": pd.DataFrame({"item": [1]})}, "column 'group'"),
+        ({"hints": pd.DataFrame([[1, 2, 3]], columns=["item", "item", "group"])}, "two columns 'item'"),
+        ({"truth": np.arange(18)}, "must be a DataFrame"),
+        ({"truth": pd.DataFrame({"group": ["a"]})}, "column 'item'"),
+    ],
+)
+def test_unusable_data_is_named_and_changes_nothing(given, message):
+    model = PerceptionModel()
+    model.use(*_tables())
+    before = model.own
+    with pytest.raises(InputError, match=message):
+        model.use(**given)
+    assert model.own is before
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda model: pickle.loads(pickle.dumps(model))])
+def test_a_copy_has_its_own_files_and_picks(duplicate):
+    model, (features, seeds, _) = PerceptionModel(), _tables()
+    model.use(features, seeds)
+    model.pick("mine", seeds["item"][:2])
+    memberships, twin = model.result.to_frame(), duplicate(model)
+    assert twin.result.to_frame().equals(memberships)
+    twin.use(hints=seeds[:4])
+    twin.forget_files()
+    assert twin.picks == "" and model.picks and model.result.to_frame().equals(memberships)
+
+
+def test_a_watcher_of_the_result_hears_of_new_data_once():
+    model, seen = PerceptionModel(), []
+    model.pick("mine", ["d001"])
+    model.param.watch(lambda event: seen.append(event.new.headline), "result")
+    model.use(*_tables())
+    assert len(seen) == 1 and "of 18 items" in seen[0]
+
+
+def test_the_form_offers_the_settings_and_no_files():
+    labels = {widget.name for widget in pn.Param(PerceptionModel()).layout}
+    assert {"View", "Method", "Seed weight, β"} <= labels and not {"Own", "Picks", "Dragged"} & labels
+
+
+def test_the_page_fits_once_for_all_users(monkeypatch):
+    fits, fit = [], default.group_by_default
+    monkeypatch.setattr(default, "group_by_default", lambda problem: fits.append(problem) or fit(problem))
+    page = PerceptionPage()
+    page.model.user = "user02"
+    assert "for user02" in page.result.headline and len(fits) == 1
+
+
 def test_picks_travel_in_the_link_and_go_when_the_items_change():
-    model, copy = PerceptionModel(dataset="tags", method="okm*"), PerceptionModel()
+    model, twin = PerceptionModel(dataset="tags", method="okm*"), PerceptionModel()
     model.pick("a & b", ["d001", "d002"], "round, 圆")
     model.pick("c", ["d003"])
     with pytest.raises(InputError, match="nobody"):
         model.pick("c", ["nobody"])
-    assert apply_query(copy, dict(parse_qsl(to_query("perception", model)))) == []
-    assert copy.result.to_frame().equals(model.result.to_frame())
-    assert "2 groups for you" in copy.result.headline
-    copy.seed = 1
-    assert copy.picks == ""
+    assert apply_query(twin, dict(parse_qsl(to_query("perception", model)))) == []
+    assert twin.result.to_frame().equals(model.result.to_frame())
+    assert "2 groups for you" in twin.result.headline
+    twin.seed = 1
+    assert twin.picks == ""
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,12 @@
 import pandas as pd
 
 from explorer.core import Progress
+from explorer.data import Items
 from explorer.datasets import make_digit_users, make_users
 from explorer.models import PerceptionModel
 from explorer.pages.lessons import Finding, Lesson, bars, borrowed, formula
 from explorer.perception import Seeds, perceive
-from explorer.plots.galleries import picture_uri
+from explorer.plots.galleries import item_tile
 from explorer.plots.tables import tag
 
 GAIN = 0.01
@@ -55,17 +56,9 @@ class SeedsAndWords(Lesson):
         gallery = [tag("h3", f"The groups of {user}: two framed seeds, then other members")]
         for group, members in truth[truth["user"] == user].groupby("group")["item"]:
             given = list(seeds.table["item"][(seeds.table["user"] == user) & (seeds.table["group"] == group)])
-            items = [*given, *members[~members.isin(given)][:MEMBERS_SHOWN]]
-            tiles = (
-                tag(
-                    "img",
-                    src=picture_uri(data.images[row]),
-                    alt=item,
-                    title=item,
-                    class_="seed" * (item in given),
-                )
-                for item, row in zip(items, features.positions(items, "The group"), strict=True)
-            )
+            shown = [*given, *members[~members.isin(given)][:MEMBERS_SHOWN]]
+            items = Items.from_pixels(shown, data.images[features.positions(shown, "The group")], ink=True)
+            tiles = (item_tile(items, item, "seed" if item in given else "") for item in shown)
             gallery.append(tag("div", tag("span", f"“{group}”", class_="name"), *tiles, class_="tiles"))
         return Finding(
             story=f"{len(seeds.users)} users sort {len(features)} handwritten digits into groups of their own. "

@@ -1,17 +1,17 @@
 """What the `perception` page works on: an example or uploaded files, and the seeds picked on its map."""
 
 import json
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import product
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from explorer.core import InputError
 from explorer.data.constraints import Constraints
 from explorer.data.features import Features
+from explorer.data.items import Items
 from explorer.data.seeds import Seeds
 from explorer.datasets import make_digit_users
 from explorer.perception.grouping import truth_masks
@@ -23,15 +23,17 @@ Picks = list[tuple[str, str, list[str]]]
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class PerceptionInputs:
     """Items, and what users said about them. `hints` is None until there are seeds or constraints."""
 
     features: Features
+    items: Items
     hints: Seeds | Constraints | None = None
     truth: pd.DataFrame | None = None
-    images: np.ndarray | None = None
     description: str = ""
     simulated: bool = False
+    pixels_across: int = 0
+    """The pictures' width, if the features are their pixels."""
 
     @property
     def users(self) -> list[str]:
@@ -46,7 +48,7 @@ class Study:
         rows = self.truth if for_all else self.truth[self.truth["user"] == user]
         return rows.assign(user=user) if len(rows) else None
 
-    def with_picks(self, picks: Picks) -> "Study":
+    def with_picks(self, picks: Picks) -> "PerceptionInputs":
         """Adds the user YOU. Others stay, to be pooled with, only if they too gave seeds with words."""
         if not picks:
             return self
@@ -59,9 +61,13 @@ class Study:
 
 
 @lru_cache(maxsize=8)
-def example(kind: str, seed: int) -> Study:
+def digits_example(kind: str, seed: int) -> PerceptionInputs:
     data = make_digit_users(kind, seed=seed)
-    return Study(data.features, data.seeds, data.truth, data.images, data.description, data.simulated)
+    assert data.images is not None
+    items, width = Items.from_pixels(data.features.items, data.images, ink=True), data.images.shape[2]
+    return PerceptionInputs(
+        data.features, items, data.seeds, data.truth, data.description, data.simulated, width
+    )
 
 
 def parse_picks(text: str) -> Picks:
@@ -74,40 +80,32 @@ def parse_picks(text: str) -> Picks:
         raise InputError("The link's picked seeds cannot be read. Clear them on the map.") from error
 
 
-@dataclass
-class Inbox:
-    """Takes files in any order. One that does not fit yet waits for the others."""
+def combine_files(
+    new: dict[str, Any], waiting: dict[str, Any], current: PerceptionInputs | None
+) -> PerceptionInputs:
+    """The `new` files with the newest others that fit them. If there are none, InputError says why.
 
-    used: dict[str, Any] = field(default_factory=dict)
-    waiting: dict[str, Any] = field(default_factory=dict)
+    `new` and `waiting` hold "features", "hints" or "truth". Files that are `waiting` did not fit when they came.
+    """
 
-    def add(self, **files: Any) -> Study:
-        """The study of the newest files that fit these. If there is none, InputError says why."""
-        self.waiting |= files
-        choices = [
-            [files[kind]]
-            if kind in files
-            else [s[kind] for s in (self.waiting, self.used) if kind in s] or [None]
-            for kind in ("features", "hints", "truth")
+    def candidates(kind: str) -> list[Any]:
+        if kind in new:
+            return [new[kind]]
+        return [file for file in (waiting.get(kind), getattr(current, kind, None)) if file is not None] or [
+            None
         ]
-        if "truth" not in files:
-            choices[2].append(None)
-        problem = ""
-        for features, hints, truth in product(*choices):
-            try:
-                _check_fit(features, hints, truth)
-            except InputError as error:
-                problem = problem or str(error)
-                continue
-            left_out = truth is None and choices[2][0] is not None
-            chosen = {"features": features, "hints": hints, "truth": truth}
-            self.used = {kind: file for kind, file in chosen.items() if file is not None}
-            self.waiting = {k: file for k, file in self.waiting.items() if file is not chosen[k]}
-            note = "The truth file does not fit these files, so it was left out." if left_out else ""
-            return Study(features, hints, truth, description=note)
-        raise InputError(
-            f"{problem} The file is kept until the others fit it; the result below is unchanged."
-        )
+
+    truths, errors = candidates("truth") + ([] if "truth" in new else [None]), []
+    for features, hints, truth in product(candidates("features"), candidates("hints"), truths):
+        try:
+            _check_fit(features, hints, truth)
+        except InputError as error:
+            errors.append(error)
+            continue
+        left_out = truth is None and truths[0] is not None
+        note = "The truth file does not fit these files, so it was left out." if left_out else ""
+        return PerceptionInputs(features, Items(features.items, features.texts), hints, truth, note)
+    raise InputError(f"{errors[0]} The file is kept until the others fit it; the result below is unchanged.")
 
 
 def _check_fit(

@@ -18,7 +18,7 @@ _example = lru_cache(maxsize=8)(make_misleading_seeds)
 
 
 @dataclass(frozen=True, eq=False)
-class Panel:
+class Subplot:
     title: str
     caption: str
     members: np.ndarray
@@ -32,7 +32,7 @@ class MisleadingSeeds:
     groups: list[str]
     seed_rows: list[int]
     seed_groups: list[int]
-    panels: list[Panel]
+    panels: list[Subplot]
     scores: pd.DataFrame
     notes: list[str]
     representative: str
@@ -75,10 +75,10 @@ def misleading_seeds(dragged: str, settings: Settings, count_seeds: bool, seed: 
     scores = pd.concat({m: g.score(data.truth, count_seeds) for m, g in found.items()}).droplevel(1)
 
     true = [np.isin(features.items, data.truth.loc[data.truth["group"] == name, "item"]) for name in names]
-    panels = [Panel("The user's groups", "Squares are her seeds: drag them", np.column_stack(true))]
+    panels = [Subplot("The user's groups", "Squares are her seeds: drag them", np.column_stack(true))]
     for method, title in _METHODS.items():
         caption = "F {f:.2f} · recall {recall:.2f} · precision {precision:.2f}".format(**scores.loc[method])
-        panels.append(Panel(title, caption, found[method].members))
+        panels.append(Subplot(title, caption, found[method].members))
     notes = [
         f"Seeds are {'counted in' if count_seeds else 'left out of'} the scores. "
         f"Putting every item in both groups scores {scores['f']['everything']:.2f}. "
