@@ -11,7 +11,7 @@ import pandas as pd
 from PIL import Image
 
 from explorer.core import InputError, counted
-from explorer.data.pictures import THUMBNAIL_SIDE, PictureFinder, picture_bytes, shrink
+from explorer.data.pictures import THUMBNAIL_SIDE, Picture, PictureFinder, picture_bytes
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,6 +58,8 @@ class Items:
             raise InputError(f"Every item needs an id of its own, and {repeated!r} is used more than once.")
         object.__setattr__(self, "ids", ids)
         object.__setattr__(self, "notes", tuple(self.notes))
+        pictures = [each if isinstance(each, Picture | None) else Picture(each) for each in self.pictures]
+        object.__setattr__(self, "pictures", pictures)
         for name, blank in (("texts", ""), ("pictures", None), ("paths", "")):
             values = tuple(getattr(self, name)) or (blank,) * len(ids)
             if len(values) != len(ids):
@@ -207,9 +209,8 @@ class Items:
         bytes or None
             A PNG or JPEG file, or None if there is no picture, or no such item.
         """
-        if (item, side) not in self._thumbnails and (picture := self.picture(item)):
-            self._thumbnails[item, side] = shrink(picture, side)
-        return self._thumbnails.get((item, side))
+        picture = self._of(item, self.pictures, None)
+        return picture.thumbnail(side) if picture else None
 
     def address(self, item: str) -> str:
         """Look up where an item's picture is on the web.
@@ -264,10 +265,6 @@ class Items:
     @cached_property
     def _rows(self) -> dict[str, int]:
         return {item: row for row, item in enumerate(self.ids)}
-
-    @cached_property
-    def _thumbnails(self) -> dict[tuple[str, int], bytes]:
-        return {}
 
     def _of(self, item: str, values: Sequence[Any], blank: Any) -> Any:
         return values[self._rows[item]] if item in self._rows else blank

@@ -6,6 +6,7 @@ import unicodedata
 from base64 import b64encode
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cached_property
 from urllib.parse import unquote
 
 from PIL import Image
@@ -22,13 +23,26 @@ def picture_bytes(image: Image.Image, file_format: str = "PNG") -> bytes:
     return file.getvalue()
 
 
-def shrink(picture: bytes, side: int) -> bytes:
-    """The picture at no more than `side` pixels. One that is small enough, or unreadable, is left as it is."""
+class Picture(bytes):
+    """A PNG or JPEG file that keeps its thumbnails, so that they go wherever it goes, and no further."""
+
+    def thumbnail(self, side: int = THUMBNAIL_SIDE) -> bytes:
+        """At no more than `side` pixels. A picture that is small enough, or unreadable, is its own thumbnail."""
+        if side not in self._thumbnails:
+            self._thumbnails[side] = _shrunk(self, side)
+        return self._thumbnails[side] or self
+
+    @cached_property
+    def _thumbnails(self) -> dict[int, bytes | None]:
+        return {}
+
+
+def _shrunk(picture: bytes, side: int) -> bytes | None:
     with suppress(OSError), Image.open(io.BytesIO(picture)) as image:
         if max(image.size) > side:
             image.thumbnail((side, side), reducing_gap=1)
             return picture_bytes(image, "JPEG" if image.format == "JPEG" else "PNG")
-    return picture
+    return None
 
 
 def data_uri(picture: bytes) -> str:

@@ -10,12 +10,12 @@ from explorer.files import read_items, read_truth
 from explorer.models.collect import CollectModel
 from explorer.pages.collect_live import SIDEBAR_STYLES, LiveView, sheet
 from explorer.pages.fields import across, button, down, note
-from explorer.pages.form import Field, Form
+from explorer.pages.form import Field
 from explorer.pages.page import Download, Page
 from explorer.pages.study_access import Guest
 from explorer.pages.upload import TableUploads, images_button
 from explorer.pages.web import access
-from explorer.plots.collect import link_button, preview_gallery, study_list
+from explorer.plots.collect import TILE_SIDE, link_button, preview_gallery, study_list
 from explorer.plots.tables import tag
 
 
@@ -38,7 +38,7 @@ class CollectPage(Page):
 
     def prepare(self) -> None:
         self._guest, self._starting = Guest(self._served), False
-        self._uploads = TableUploads(self)
+        self._uploads = TableUploads(self, narrow=True)
         self._live: LiveView | None = None
         if self.model.study:
             try:
@@ -55,7 +55,7 @@ class CollectPage(Page):
 
         def switch(*_: Any) -> None:
             own.visible = self.model.source == "upload"
-            built_in.visible, self._uploads.fields.visible = not own.visible, own.visible
+            built_in.visible = not own.visible
 
         switch()
         self.model.param.watch(switch, "source")
@@ -76,7 +76,7 @@ class CollectPage(Page):
             studies.object = study_list(self._guest.studies())
         except InputError as error:
             self.report(str(error), "store")
-        return [Form(self._uploads.fields), self._preview, studies]
+        return [self._preview, studies]
 
     def compute(self) -> None:
         if self._live and (schedule := self._scheduler()):
@@ -133,10 +133,11 @@ class CollectPage(Page):
         table = self._uploads.input_button
         about = "Image files or a zip. Uploads add up. Participants never see the names."
         return [
-            images_button(self, about, PARTICIPANT_PICTURE_SIDE),
+            images_button(self, about, PARTICIPANT_PICTURE_SIDE, TILE_SIDE),
             across(
                 table("items", "For texts: item, text. Or item, image to name your pictures.", read_items),
                 table("truth", "Optional: item, label. Used for scoring only.", read_truth),
             ),
+            self._uploads.fields,
             button("Forget the uploads", forget, look="quiet"),
         ]

@@ -1,5 +1,6 @@
 """Uploads: the button, tables whose encoding can be chosen afterwards, and pictures."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -8,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from explorer.core import MAX_FILE_BYTES, InputError
+from explorer.data.pictures import THUMBNAIL_SIDE, Picture
 from explorer.files import Upload, read_images
 from explorer.files.images import Images
 from explorer.files.sources import ENCODINGS, decode, read_bytes
@@ -77,13 +79,13 @@ class TableUpload:
 
 
 class TableUploads:
-    """A page's buttons for tables. Put `fields` at the top of the page's content.
+    """A page's buttons for tables. Put `fields` at the top of its content or, if `narrow`, in its sidebar.
 
     `fields` is empty until a file is not Unicode. Then it offers a choice of encodings, and reads the file again.
     """
 
-    def __init__(self, page: Page) -> None:
-        self._page, self._encoding_rows = page, down()
+    def __init__(self, page: Page, narrow: bool = False) -> None:
+        self._page, self._narrow, self._encoding_rows = page, narrow, down()
         self._choices: dict[str, Field] = {}
         self.fields = self._encoding_rows
 
@@ -133,7 +135,7 @@ class TableUploads:
                 if upload.previous is None and remarks:
                     self._offer_encodings(upload, remarks)
                 self.failed(upload, value)
-                raise value
+                raise InputError(_without_flag(str(value))) from value
             if isinstance(value, pd.DataFrame | pd.Series):
                 value.attrs.update(file=upload.name, read_options=upload.options)
             upload.keep(value, upload)
@@ -160,25 +162,28 @@ class TableUploads:
             "How the file's bytes stand for letters. Choose the language that it was written in.",
             value=encoding,
             options={"Automatic": None, **ENCODINGS},
-            width=280,
+            width=None if self._narrow else 280,
             on_edit=choose,
         )
-        advice = "Choose another encoding if that is not what the file says." if remarks else ""
         if remarks or encoding:
-            self._choices[upload.key] = across(choice, note(tag("p", " ".join([*remarks[:3], advice]))))
+            about = note(tag("p", " ".join(remarks[:3]), class_="muted" if encoding else ""))
+            self._choices[upload.key] = (down if self._narrow else across)(choice, about)
         else:
             self._choices.pop(upload.key, None)
         self._encoding_rows.children = list(self._choices.values())
 
 
 def _encoding_remarks(file: Upload, encoding: str | None) -> list[str]:
-    """What the reader says about the file's encoding, without its advice for the command line."""
+    """What there is to say about the file's encoding: nothing, if it is Unicode or no text at all."""
     try:
-        return [
-            f"{file.name}: {remark.split(' If that')[0]}" for remark in decode(*read_bytes(file), encoding)[1]
-        ]
+        return [f"{file.name}: {_without_flag(remark)}" for remark in decode(*read_bytes(file), encoding)[1]]
     except InputError as error:
-        return [str(error).split(" Please")[0]] if "encoding" in str(error) else []
+        return [f"Choose the encoding that {file.name} was saved in."] if "--encoding" in str(error) else []
+
+
+def _without_flag(message: str) -> str:
+    """The readers' advice is worded for the command line."""
+    return re.sub(r"name the file's encoding, as in --encoding \w+,", "choose another encoding", message)
 
 
 class _UploadedImages(Images):
@@ -186,8 +191,17 @@ class _UploadedImages(Images):
     """The names of the uploads, for “Copy as Python”."""
 
 
-def images_button(page: Page, help: str, side: int) -> Field:
+def images_button(page: Page, help: str, side: int, thumbnail_side: int = THUMBNAIL_SIDE) -> Field:
     """Adds pictures of at most `side` pixels to the `images` of the page's model."""
+
+    def read(files: list[Upload]) -> Images:
+        images = read_images(files, side=side)
+        for name, content in images.items():
+            images[name] = picture = Picture(content)
+            picture.thumbnail(
+                thumbnail_side
+            )  # now, in the background, so that a gallery does not hold up the server
+        return images
 
     def add(names: list[str], new: Images) -> None:
         images = _UploadedImages(page.model.images | new)
@@ -196,6 +210,6 @@ def images_button(page: Page, help: str, side: int) -> Field:
 
     def received(files: list[Upload]) -> None:
         names = [file.name for file in files]
-        page.in_background(f"images {names[0]}", partial(read_images, files, side=side), partial(add, names))
+        page.in_background(f"images {names[0]}", partial(read, files), partial(add, names))
 
     return UploadButton("Images", help, received, multiple=True)

@@ -23,7 +23,7 @@ from explorer.plots.tables import answer_legend, card, headline, notes_list, num
 from explorer.plots.trust import DOUBTFUL, MOST_TILES
 
 _COLOURS = {2: palette.DESIGN_COLOURS["E"], 3: palette.DESIGN_COLOURS["T_B"]}
-_TILE_SIDE = 192
+TILE_SIDE = 192
 _STEPS = {
     "1. Start": "You get a QR code and a link to project. You can also try the study alone.",
     "2. People answer": "On their phones, with no account: which of two or three items belong together?",
@@ -39,7 +39,7 @@ def preview_gallery(preview: Preview, question: str) -> Markup:
     items = preview.items
     tiles = (
         tag("img", src=data_uri(picture), alt="An item")
-        if (picture := items.thumbnail(item, _TILE_SIDE))
+        if (picture := items.thumbnail(item, TILE_SIDE))
         else tag("span", items.text(item)[:140], class_="words")
         for item in items.ids[:MOST_TILES]
     )
@@ -145,7 +145,7 @@ def error_lines(live: Live) -> list[Line]:
 
 def picture_styles(items: Items) -> str:
     """The pictures as CSS classes, which travel once however often the tiles move."""
-    pictured = ((row, items.thumbnail(items.ids[row], _TILE_SIDE)) for row in _tiled(len(items)))
+    pictured = ((row, items.thumbnail(items.ids[row], TILE_SIDE)) for row in _tiled(len(items)))
     return "".join(
         f".item{row}{{background-image:url({data_uri(image)})}}" for row, image in pictured if image
     )

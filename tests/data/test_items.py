@@ -58,6 +58,7 @@ def test_a_thumbnail_is_made_once_and_the_picture_stays_large(mode, file_format)
     small = opened(items.thumbnail("a"))
     assert (small.size, small.mode, small.format) == ((128, 64), mode, file_format)
     assert items.thumbnail("a") is items.thumbnail("a") and items.thumbnail("b") is None
+    assert items.select(["b", "a"]).thumbnail("a") is items.thumbnail("a")
     assert items.thumbnail("a", 600) is items.picture("a") and opened(items.picture("a")).size == (512, 256)
     assert pickle.loads(pickle.dumps(items)) == copy.deepcopy(items) == items
     with pytest.raises(FrozenInstanceError):

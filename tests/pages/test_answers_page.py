@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -50,3 +53,20 @@ def test_every_tab_and_download_copes_with_a_few_answers(settings):
         model.view = view
         assert page.bar.problem == "" and "<h2>" in page._tabs[view]._top.object
     assert all(make() for _, make in page.downloads(page.result).values())
+
+
+@pytest.mark.parametrize(
+    "duplicate", [copy.copy, copy.deepcopy, lambda each: pickle.loads(pickle.dumps(each))]
+)
+def test_a_copy_keeps_batches_names_and_pictures_and_is_independent(duplicate):
+    model = AnswersModel(k=2, images={"a.png": b"picture"})
+    model.use(Answers.from_groupings(["ab", "bc"], ["ll", "lm"]), "first.csv")
+    model.add_batch(Answers.from_groupings(["cd"], ["ll"]), "second.csv", read_options={"encoding": "cp1251"})
+    model.name_cluster(0, "cats")
+    assert model.shown_items().picture("a") == b"picture"
+    twin = duplicate(model)
+    assert (twin.names(), twin.file_lines()) == (model.names(), model.file_lines())
+    assert twin.shown_items() == model.shown_items()
+    twin.param.update(view="next", images={})
+    assert twin.with_batch and not model.with_batch
+    assert not twin.shown_items().has_pictures and model.shown_items().has_pictures

@@ -50,7 +50,7 @@ def test_items_are_read_again_in_the_chosen_encoding(codec):
     assert page.result.items.texts == run_copied_python(page).items.texts == WORDS[codec]
 
     fields(page)["Encoding of i.csv"].edit("Unicode (UTF-8)")
-    assert "not utf-8 text" in page.bar.problem
+    assert "not utf-8 text" in page.bar.problem and "--encoding" not in page.bar.problem
     assert page.result.items.texts == WORDS[codec] and fields(page)["Encoding of i.csv"].value == codec
 
     upload(page, "Items", "i.csv", text.encode())
