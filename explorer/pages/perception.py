@@ -8,8 +8,9 @@ from markupsafe import Markup
 from explorer.analysis.misleading_seeds import MisleadingSeeds
 from explorer.analysis.perception_inputs import YOU
 from explorer.analysis.perception_views import FIGURE_3_METHODS, ViewResult
+from explorer.core import InputError
 from explorer.datasets import sample_path
-from explorer.files import Upload, read_features, read_groups, read_hints
+from explorer.files import read_features, read_groups, read_hints
 from explorer.models.perception import PerceptionModel
 from explorer.models.runner import LONG_JOBS
 from explorer.pages.fields import across, button, section, select, tabs
@@ -18,7 +19,7 @@ from explorer.pages.misleading_seeds import MisleadingSeedsView, announce_handle
 from explorer.pages.page import Download, Page, csv_download
 from explorer.pages.panes import column, html
 from explorer.pages.seed_picker import STYLES, SeedPicker
-from explorer.pages.upload import UploadButton
+from explorer.pages.upload import TableUpload, TableUploads
 from explorer.plots.galleries import gallery_legend, group_cards, word_cards
 from explorer.plots.perception_scores import comparison_table, histograms
 from explorer.plots.tables import headline, notes_list, tag
@@ -41,7 +42,15 @@ _TEMPLATES = ("features", "texts", "seeds", "constraints", "truth")
 
 
 class PerceptionPage(Page):
-    """`PerceptionPage()` opens on the digits; `page.model.use(features, seeds)` shows your own."""
+    """A user's groups, from a few seeds. It opens on the digits; `page.model.use(features, seeds)` shows your own.
+
+    Parameters
+    ----------
+    model : PerceptionModel, optional
+        By default a new one.
+    **inputs
+        Inputs to set on the model.
+    """
 
     slug = "perception"
     title = "Groups that follow your reasons"
@@ -49,6 +58,17 @@ class PerceptionPage(Page):
     model_type = PerceptionModel
     shares_examples = True
     slots = LONG_JOBS
+
+    def prepare(self) -> None:
+        self._uploads = TableUploads(self)
+        self.model.param.watch(lambda _: self.report("", "files"), "revision")
+
+    def python(self) -> str:
+        code = super().python()
+        for kind, encoding in self._encodings.items():
+            if encoding:
+                code = code.replace(f'("{kind}.csv")', f'("{kind}.csv", encoding="{encoding}")')
+        return code
 
     def controls(self) -> list[Field]:
         self._forget_button = button(
@@ -74,7 +94,11 @@ class PerceptionPage(Page):
     def content(self) -> list[Any]:
         self._sheet = html(stylesheets=STYLES)
         self._stage = column(self._sheet)
-        return [Form(tabs(self.model), margin=(4, 0, 0, 0)), announce_handles(), self._stage]
+        return [
+            Form(self._uploads.fields, tabs(self.model), margin=(4, 0, 0, 0)),
+            announce_handles(),
+            self._stage,
+        ]
 
     def show(self, result: ViewResult | MisleadingSeeds) -> None:
         if isinstance(result, MisleadingSeeds):
@@ -115,6 +139,11 @@ class PerceptionPage(Page):
         return offers
 
     @cached_property
+    def _encodings(self) -> dict[str, str | None]:
+        """What the user chose for each kind of file."""
+        return {}
+
+    @cached_property
     def _figure_1(self) -> MisleadingSeedsView:
         return MisleadingSeedsView(self.model)
 
@@ -132,19 +161,22 @@ class PerceptionPage(Page):
 
     def _forget(self) -> None:
         self.model.forget_files()
+        self._uploads.forget(*(label for label, _, _ in _UPLOADS.values()))
+        self._encodings.clear()
         self._forget_button.visible = False
         self.report("")
+        self.report("", "files")
 
     def _upload(self, kind: str) -> Field:
         label, layout, read = _UPLOADS[kind]
 
-        def use(content: Any) -> None:
-            # A file that does not fit yet is kept for the others.
-            self._forget_button.visible = True
-            self.model.use(**{kind: content})
-
-        def load(files: list[Upload]) -> None:
-            self.in_background(label, partial(read, files[0]), use)
+        def use(content: Any, upload: TableUpload) -> None:
+            self._forget_button.visible, self._encodings[kind] = True, upload.options.get("encoding")
+            try:
+                self.model.use(**{kind: content})
+            except InputError as error:
+                # Not raised: the file is kept for the others, and another encoding may be what makes it fit.
+                self.report(str(error), "files")
 
         template = "seeds" if kind == "hints" else kind
         example = button(
@@ -154,7 +186,9 @@ class PerceptionPage(Page):
             look="quiet",
             width=76,
         )
-        return across(UploadButton(label, f"{layout} Files can come in any order.", load), example)
+        return across(
+            self._uploads.button(label, f"{layout} Files can come in any order.", read, use), example
+        )
 
 
 def _sheet(result: ViewResult) -> Markup:
@@ -162,6 +196,8 @@ def _sheet(result: ViewResult) -> Markup:
     request, data, body, legend = result.request, result.request.data, Markup(), Markup()
     notes = [data.description, *data.features.notes, *(data.hints.notes if data.hints else ())]
     notes += [] if data.truth is None else data.truth.attrs.get("notes", ())
+    # The readers' advice names a flag of the command; here the encoding is chosen above the tabs.
+    notes = [note.partition(" If that is wrong, name the file's encoding")[0] for note in notes]
     if result.grouping is not None:
         body = group_cards(data, result.grouping, request.user)
         legend = gallery_legend(data.truth_of(request.user) is not None)

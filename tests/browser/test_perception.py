@@ -91,3 +91,21 @@ def test_files_come_in_any_order_stay_text_and_a_bad_one_changes_nothing(visitor
     _open_view(visitor, "Words")
     expect(page.locator("h3", has_text="broth")).to_be_visible()
     assert page.evaluate("window.ran") is None
+
+
+def test_another_encoding_makes_the_seeds_fit_the_features(visitor, tmp_path):
+    page = visitor.open("page=perception")
+    texts, seeds = tmp_path / "texts.csv", tmp_path / "seeds.csv"
+    texts.write_text("item,text\nборщ,горячий суп\nщи,суп\nторт,сладкий крем\nэклер,крем\n", encoding="utf-8")
+    seeds.write_text("group,item\nсупы,борщ\nдесерты,торт\n", encoding="cp1251")
+    with visitor.recomputing():
+        visitor.upload("Features", texts)
+    visitor.upload("Seeds or constraints", seeds)
+    expect(visitor.alert).to_contain_text("without features")
+    with visitor.recomputing():
+        visitor.choose("Encoding of seeds.csv", "Cyrillic")
+    expect(page.locator("h3", has_text="десерты")).to_be_visible()
+    expect(visitor.alert).to_be_hidden()
+    assert "десерты,эклер" in visitor.download("Memberships").decode("utf-8-sig")
+    page.get_by_role("button", name="Forget my files").click()
+    expect(page.get_by_label("Encoding of seeds.csv")).to_have_count(0)

@@ -174,3 +174,19 @@ def test_every_view_shows_something_as_files_arrive(kinds):
             page.model.view = view
             assert (page.bar.state, page.bar.problem) == ("ready", ""), (kind, view)
             assert all(make() for _, make in page.downloads(page.result).values())
+
+
+def test_the_pages_python_names_a_chosen_encoding():
+    page = PerceptionPage()
+    content = "item,text\nщи,суп\nторт,крем\n".encode("cp1251")
+    fields = {field.label: field for field in page.sidebar._root.shown()}
+    for message in (
+        {"size": len(content)},
+        {"name": "a.csv", "piece": content, "first": True},
+        {"done": True},
+    ):
+        fields["Features"].receive(message)
+    (choice,) = (field for field in page._uploads.fields.shown() if field.kind == "select")
+    choice.edit("Cyrillic (Windows-1251)")
+    assert page.model.own.items.ids == ("щи", "торт")
+    assert 'read_features("features.csv", encoding="cp1251")' in page.bar.python
