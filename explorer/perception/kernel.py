@@ -7,6 +7,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
 
 from explorer.data.features import Features
 from explorer.perception.neighbours import nearest_neighbours, squared_distances
@@ -89,9 +91,6 @@ def coordinates(features: Features, seed: int) -> np.ndarray:
     nonzero = np.count_nonzero(matrix if isinstance(matrix, np.ndarray) else matrix.data)
     wordlike = matrix.shape[1] > _MOST_DIMENSIONS and nonzero < 0.1 * matrix.shape[0] * matrix.shape[1]
     if features.terms or wordlike:
-        from sklearn.preprocessing import normalize
-        from sklearn.utils.extmath import randomized_svd
-
         dimensions = min(_MOST_DIMENSIONS, *matrix.shape)
         left, sizes, _ = randomized_svd(normalize(features.matrix), dimensions, random_state=seed)
         matrix = normalize(left * sizes)

@@ -6,12 +6,13 @@ from scipy import sparse
 from scipy.cluster.hierarchy import cut_tree, linkage
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.spatial.distance import squareform
+from sklearn.preprocessing import normalize
 
 from explorer.core import InputError, check_dense_size, check_seed, check_whole, counted
 from explorer.data.constraints import LINK, Components, Constraints
 from explorer.data.features import Features, Matrix, dense
 from explorer.data.seeds import Seeds
-from explorer.perception.baselines.space import Space, unit_rows
+from explorer.perception.baselines.space import Space
 
 _SEARCH_SECONDS = 20
 _CANDIDATES = 1_000
@@ -91,7 +92,7 @@ def _assign_components(parts: Components, centres: Matrix, words: np.ndarray, k:
         # A component without words borrows those of the nearest one that has some.
         nearest = worded[distances[:, worded].argmin(axis=1)]
         nearest[worded] = worded
-        distances += 2 * Space(unit_rows(words[nearest])).squared_distances()
+        distances += 2 * Space(normalize(words[nearest])).squared_distances()
     groups = cut_tree(linkage(np.sqrt(squareform(distances, checks=False)), "ward"), k).ravel()
     if (groups[one] == groups[other]).any():
         bound = np.unique(parts.apart)

@@ -67,21 +67,8 @@ class Assignment:
     notes: tuple[str, ...] = ()
 
 
-class _Shared:
-    """What all users of one set of features have in common."""
-
-    def __init__(self, features: Features) -> None:
-        self.space = Space(features.scaled())
-
-    @cached_property
-    def spreads(self) -> np.ndarray:
-        points = self.space.points
-        if isinstance(points, np.ndarray):
-            return points.std(axis=0)
-        return np.sqrt(((points**2).mean(axis=0) - points.mean(axis=0) ** 2).clip(0))
-
-
-_SHARED: WeakKeyDictionary[Features, _Shared] = WeakKeyDictionary()
+_PLAIN: WeakKeyDictionary[Features, Space] = WeakKeyDictionary()
+"""Shared by all users of one set of features."""
 
 
 class GroupingProblem:
@@ -107,13 +94,9 @@ class GroupingProblem:
         self.has_vectors = bool(np.nan_to_num(seeds.vectors).any())
 
     @property
-    def _shared(self) -> _Shared:
-        return _SHARED.get(self.features) or _SHARED.setdefault(self.features, _Shared(self.features))
-
-    @property
     def plain(self) -> Space:
         """The features alone."""
-        return self._shared.space
+        return _PLAIN.get(self.features) or _PLAIN.setdefault(self.features, Space(self.features.scaled()))
 
     @cached_property
     def augmented(self) -> Space:
@@ -139,7 +122,7 @@ class GroupingProblem:
     @property
     def standardised_weights(self) -> np.ndarray:
         """(features, perception features): LPE's change in each for one standard deviation of a feature."""
-        return self._linear_model.coef_ * self._shared.spreads[:, None]
+        return self._linear_model.coef_ * self.plain.spreads[:, None]
 
     @cached_property
     def perception(self) -> tuple[np.ndarray, np.ndarray]:
@@ -164,6 +147,6 @@ class GroupingProblem:
 
     @cached_property
     def _linear_model(self) -> LPE:
-        gamma = (self.settings.gamma or LPE_GAMMA) * (float((self._shared.spreads**2).sum()) or 1)
+        gamma = (self.settings.gamma or LPE_GAMMA) * (float((self.plain.spreads**2).sum()) or 1)
         model = LPE(beta=self.settings.beta, gamma=gamma, alpha=self._alpha)
         return model.fit(self.plain.points, self.perception[0], must_link=self._must_links)

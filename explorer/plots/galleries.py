@@ -86,11 +86,11 @@ def group_cards(data: PerceptionInputs, grouping: Grouping, user: str) -> Markup
         tiles, sheet = _tiles(data.items, rows[:most], kinds)
         size = counted(len(rows), "item") + (f", {wrong.sum():,} wrong" if wrong.any() else "")
         size += f", {unscored:,} unscored" if (unscored := (inside & ~scored).sum()) else ""
-        tiles_and_rest = [*tiles, tag("span", f"{len(rows) - most:,} more") if len(rows) > most else ""]
+        rest = tag("span", f"{len(rows) - most:,} more") if len(rows) > most else ""
         return card(
             swatch(colour, name),
             tag("div", tag("b", f"“{about}” · ") if about else "", size, class_="muted"),
-            tag("div", *tiles_and_rest, class_="gallery", tabindex=0, style=sheet),
+            tag("div", *tiles, rest, class_="gallery", tabindex=0, style=sheet),
         )
 
     cards, even = [], np.zeros(len(items))

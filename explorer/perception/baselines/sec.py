@@ -2,9 +2,10 @@
 
 import numpy as np
 from scipy import linalg
+from sklearn.preprocessing import normalize
 
 from explorer.perception.baselines.okm import seeded_okm
-from explorer.perception.baselines.space import Space, bottom_eigenvectors, unit_rows
+from explorer.perception.baselines.space import Space, bottom_eigenvectors
 
 _PENALTY = 0.1
 _RIDGE = 1.0
@@ -13,7 +14,7 @@ _RIDGE = 1.0
 def seeded_sec(space: Space, seeded: np.ndarray) -> np.ndarray:
     """SEC*: coordinates that are smooth on the graph and close to a linear function of the features."""
     vectors = bottom_eigenvectors(space.laplacian + _PENALTY * linear_misfit(space.gram), seeded.shape[1])
-    return seeded_okm(Space(unit_rows(vectors)), seeded)
+    return seeded_okm(Space(normalize(vectors)), seeded)
 
 
 def linear_misfit(gram: np.ndarray) -> np.ndarray:

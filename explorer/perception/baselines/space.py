@@ -28,6 +28,13 @@ class Space:
     def gram(self) -> np.ndarray:
         return dense(self.points @ self.points.T)
 
+    @cached_property
+    def spreads(self) -> np.ndarray:
+        """Each column's standard deviation."""
+        if isinstance(self.points, np.ndarray):
+            return self.points.std(axis=0)
+        return np.sqrt(((self.points**2).mean(axis=0) - self.points.mean(axis=0) ** 2).clip(0))
+
     def squared_distances(self) -> np.ndarray:
         lengths = self.gram.diagonal()
         return (lengths[:, None] + lengths - 2 * self.gram).clip(0)
@@ -54,11 +61,6 @@ class Space:
         if isinstance(points, np.ndarray):
             return Space(np.hstack([points, columns]))
         return Space(sparse.csr_array(sparse.hstack([points, sparse.csr_array(columns)])))
-
-
-def unit_rows(points: np.ndarray) -> np.ndarray:
-    lengths = np.linalg.norm(points, axis=1, keepdims=True)
-    return points / np.where(lengths > 0, lengths, 1)
 
 
 def group_means(points: Matrix, members: np.ndarray) -> np.ndarray:
