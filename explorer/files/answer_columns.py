@@ -41,19 +41,27 @@ ANSWER_COLUMNS = ITEM_SYNONYMS | {
 
 
 class UnknownColumns(InputError):
-    """The columns could not be recognised. `header` holds the names that can be mapped."""
+    """The columns could not be recognised. Name them in the argument `columns` of `read_answers`.
+
+    Parameters
+    ----------
+    message : str
+    header : collection of str
+        The file's column names. The attribute `header` holds those that are not blank.
+    """
 
     def __init__(self, message: str, header: Collection[str] = ()) -> None:
         super().__init__(message)
         self.header = tuple(name for name in header if name)
 
 
-def checked_mapping(columns: Mapping[str, str] | None) -> dict[str, str]:
-    """The mapping without its blank entries."""
+def checked_mapping(columns: Mapping[str, str] | None, others: Collection[str]) -> dict[str, str]:
+    """The mapping without its blank entries. `others` are the names that other layouts let the user map."""
     mapping = {ours: str(theirs) for ours, theirs in (columns or {}).items() if theirs not in (None, "")}
     for ours, theirs in mapping.items():
-        if ours not in (*ITEM_COLUMNS, "answer", "worker", "seconds"):
-            raise InputError(f"Cannot map {ours!r}. Map item_a, item_b, item_c…, answer, worker or seconds.")
+        if ours not in (*ITEM_COLUMNS, "answer", "worker", "seconds", *others):
+            names = ", ".join(dict.fromkeys(["item_a, item_b, item_c…", *others, "answer", "worker"]))
+            raise InputError(f"Cannot map {ours!r}. Map {names} or seconds.")
         if len(both := [name for name in mapping if mapping[name] == theirs]) > 1:
             raise InputError(f"Column {quoted(theirs)} is mapped to {' and '.join(both)}. Choose one.")
     return mapping

@@ -1,6 +1,7 @@
 """A table with one row for each answer."""
 
 import re
+from collections.abc import Mapping
 from itertools import combinations
 from string import ascii_lowercase
 
@@ -9,13 +10,29 @@ import pandas as pd
 
 from explorer.core import MAX_ANSWERS, MAX_ITEMS, MAX_QUERY_SIZE, InputError, counted
 from explorer.data.answers import EMPTY, Answers
-from explorer.files.answer_columns import ANSWER_COLUMNS, ITEM_SYNONYMS, STEMS, UnknownColumns
+from explorer.files.answer_columns import (
+    ANSWER_COLUMNS,
+    ITEM_SYNONYMS,
+    STEMS,
+    UnknownColumns,
+    with_mapped_header,
+)
 from explorer.files.cells import MISSING_WORDS, listed
-from explorer.files.groupings import UNCLEAR_ZERO, Groupings, Kind
+from explorer.files.columns import durations, note_unused
+from explorer.files.groupings import UNCLEAR_ZERO, AnswerTexts, Spelling
 from explorer.files.ids import in_natural_order, item_positions
+from explorer.files.merging import without_pasted_copies
 from explorer.files.table import Table
 
 _LAYOUT = "item_a,item_b,answer"
+
+
+def read(table: Table, mapping: Mapping[str, str]) -> Answers:
+    try:
+        answers, kept = table_answers(with_mapped_header(table, mapping) if mapping else table)
+    except UnknownColumns as error:
+        raise UnknownColumns(str(error), table.header) from None
+    return without_pasted_copies(answers, np.searchsorted(table.later_headers, table.rows[kept]))
 
 
 def table_answers(table: Table) -> tuple[Answers, np.ndarray]:
@@ -28,11 +45,9 @@ def table_answers(table: Table) -> tuple[Answers, np.ndarray]:
         raise UnknownColumns(str(error), table.header) from None
     if len(table) > MAX_ANSWERS:
         raise table.error(f"there are {len(table):,} answers; the limit is {MAX_ANSWERS:,}.")
-    if unused := table.other_columns([*item_columns, answer, worker, seconds]):
-        names = listed([table.header[column] for column in unused])
-        table.notes.append(f"Did not use {counted(len(unused), 'column')}: {names}.")
+    note_unused(table, table.other_columns([*item_columns, answer, worker, seconds]))
 
-    groupings = Groupings(*table.coded(answer))
+    groupings = AnswerTexts(*table.coded(answer))
     queries, items = _queries(table, item_columns, groupings.sizes())
     kept = _answered(table, answer, groupings)
     _check_sizes(table, queries, groupings, kept, item_columns, answer)
@@ -99,26 +114,31 @@ def _undo_padding(table: Table, ids: np.ndarray, slot: int, sizes: np.ndarray) -
         table.notes.append(f"Read ids such as 17.0 as 17 in item_{ascii_lowercase[slot]}.")
 
 
-def _answered(table: Table, column: int, groupings: Groupings) -> np.ndarray:
+def _answered(table: Table, column: int, groupings: AnswerTexts) -> np.ndarray:
     table.refuse(
-        groupings.are(Kind.UNKNOWN),
+        groupings.are(Spelling.UNKNOWN),
         column,
         "is not an answer. Write same or different (or 1 or 0) for a pair, one letter per item "
         "such as ABA for any size, or nothing if the query was skipped.",
     )
-    skipped, not_asked = groupings.are(Kind.SKIPPED), groupings.not_asked()
+    skipped, not_asked = groupings.are(Spelling.SKIPPED), groupings.not_asked()
     table.refuse(not_asked & groupings.zero_is_unclear, column, UNCLEAR_ZERO)
-    words = groupings.spellings(Kind.SKIPPED)
+    words = groupings.written_as(Spelling.SKIPPED)
     such_as = f", such as {listed(words)}" if words else ""
     table.note_left_out(skipped, f"with a blank or skipped answer{such_as}")
     table.note_left_out(not_asked, 'with the answer 0, which beside +1 and -1 means "not asked"')
-    if odd := groupings.spellings(Kind.ODD_LETTERS):
+    if odd := groupings.written_as(Spelling.ODD_LETTERS):
         table.notes.append(f"Read {listed(odd)} as one letter per item. If that is a word, correct the file.")
     return ~skipped & ~not_asked
 
 
 def _check_sizes(
-    table: Table, queries: np.ndarray, groupings: Groupings, kept: np.ndarray, columns: list[int], answer: int
+    table: Table,
+    queries: np.ndarray,
+    groupings: AnswerTexts,
+    kept: np.ndarray,
+    columns: list[int],
+    answer: int,
 ) -> None:
     shown = queries != EMPTY
     for slot, column in enumerate(columns):
@@ -143,7 +163,7 @@ def _repeating_an_item(table: Table, queries: np.ndarray, kept: np.ndarray) -> n
 
 
 def _seconds(table: Table, column: int) -> np.ndarray | None:
-    seconds = table.numbers(column)
+    seconds = durations(table, column)
     if negative := int((seconds < 0).sum()):  # a worker's clock was reset; the answer is still good
         table.notes.append(f"Read {counted(negative, 'negative time')} as unknown.")
         seconds = np.where(seconds < 0, np.nan, seconds)

@@ -1,24 +1,16 @@
-"""Read files of crowd answers: our own layout, a matrix, or a platform's export."""
+"""Read files of crowd answers, in any layout of `layouts.LAYOUTS`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from explorer.core import InputError
 from explorer.data.answers import Answers
-from explorer.files.answer_columns import ANSWER_COLUMNS as ANSWER_COLUMNS
 from explorer.files.answer_columns import UnknownColumns as UnknownColumns
-from explorer.files.answer_columns import checked_mapping, with_mapped_header
-from explorer.files.answer_rows import table_answers
-from explorer.files.exports.platforms import EXPORT_COLUMNS, read_submissions
-from explorer.files.exports.reading import export_answers
-from explorer.files.matrix import matrix_answers
+from explorer.files.answer_columns import checked_mapping
+from explorer.files.layouts import LAYOUTS, known_columns, layout_of
 from explorer.files.merging import merge_answers as merge_answers
-from explorer.files.merging import without_pasted_copies
 from explorer.files.reading import read_table
 from explorer.files.sources import Source
-from explorer.files.table import Table
 
 
 def read_answers(
@@ -54,8 +46,8 @@ def read_answers(
     >>> read_answers(Upload("a.csv", "left;right;label\\nx;y;yes\\nx;z;skip")).notes
     ("Left out 1 row with a blank or skipped answer, such as 'skip' (row 3).",)
     """
-    mapping = checked_mapping(columns)
-    known = {**ANSWER_COLUMNS, **EXPORT_COLUMNS, **dict.fromkeys(mapping.values(), ())}
+    mapping = checked_mapping(columns, [name for layout in LAYOUTS.values() for name in layout.mappable])
+    known = {**known_columns(), **dict.fromkeys(mapping.values(), ())}
     tables = [
         read_table(each, known, encoding=encoding)
         for each in (source if isinstance(source, list | tuple) else [source])
@@ -63,12 +55,12 @@ def read_answers(
     batches, misfits = [], []
     for table in tables:
         try:
-            batch = _batch(replace(table, notes=[*table.notes]), mapping)
+            batch = layout_of(table, mapping).read(replace(table, notes=[*table.notes]), mapping)
         except UnknownColumns as error:
             misfits.append(error)
             if not mapping or len(misfits) == len(tables):
                 raise misfits[0] from None
-            batch = _batch(table, {})  # the mapping may be meant for the other files
+            batch = layout_of(table, {}).read(table, {})  # the mapping may be meant for the other files
         if len(tables) > 1:
             batch = replace(batch, notes=tuple(f"{table.name}: {note}" for note in batch.notes))
         batches.append(batch)
@@ -77,22 +69,3 @@ def read_answers(
         names = ", ".join(table.name for table in tables)
         raise InputError(" ".join([f"{names}: there are no answers to read.", *answers.notes]))
     return answers
-
-
-def _batch(table: Table, columns: Mapping[str, str]) -> Answers:
-    if (export := read_submissions(table)) is not None:
-        return export_answers(table, *export, columns)
-    if not columns and not _names_an_answer(table) and (matrix := matrix_answers(table)) is not None:
-        return matrix
-    try:
-        answers, kept = table_answers(with_mapped_header(table, columns) if columns else table)
-    except UnknownColumns as error:
-        raise UnknownColumns(str(error), table.header) from None
-    return without_pasted_copies(answers, np.searchsorted(table.later_headers, table.rows[kept]))
-
-
-def _names_an_answer(table: Table) -> bool:
-    try:
-        return table.find("answer", ANSWER_COLUMNS["answer"]) is not None
-    except InputError:  # more than one
-        return True

@@ -1,4 +1,4 @@
-"""What the perception readers ask of a table's columns."""
+"""What the readers ask of a table's columns."""
 
 import re
 from collections.abc import Sequence
@@ -13,6 +13,8 @@ from explorer.files.table import Table
 _NUMBER_LIKE = re.compile(r"[-+−(]?[$€£]?\s?[.,]?\d[\d.,\s'’]*(?:[eE][-+]?\d+)?\s?[%$€£)]?")
 _TRUTH_VALUES = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, "": np.nan}
 _ROWS_JUDGED = 200
+_CLOCK = re.compile(r"(?:(\d+) days?,? )?(\d+):([0-5]\d):([0-5]\d(?:[.,]\d+)?)")
+_TWO_PART_CLOCK = re.compile(r"\d+:\d\d")
 
 
 def is_number(text: str) -> bool:
@@ -51,6 +53,26 @@ def numbers_or_flags(table: Table, column: int) -> np.ndarray:
             if all(text.casefold() in _TRUTH_VALUES for text in texts):
                 return np.array([_TRUTH_VALUES[text.casefold()] for text in texts])[codes]
     return table.numbers(column)
+
+
+def durations(table: Table, column: int) -> np.ndarray:
+    """A column of seconds, which may also be written as on a clock: 0:01:30 is 90."""
+    if table.cells[column].dtype.kind in "fiu":
+        return table.numbers(column)
+    codes, texts = table.coded(column)
+    if ":" not in "".join(texts):
+        return table.numbers(column)
+    unclear = np.array([_TWO_PART_CLOCK.fullmatch(text) is not None for text in texts])
+    table.refuse(unclear[codes], column, "may be minutes or hours. Write seconds, or a time such as 0:01:30.")
+    seconds = np.full(len(texts), np.nan)
+    for at, clock in enumerate(map(_CLOCK.fullmatch, texts)):
+        if clock:
+            seconds[at] = np.dot(
+                [float(part.replace(",", ".")) for part in clock.groups("0")], [86400, 3600, 60, 1]
+            )
+    seconds = seconds[codes]
+    seconds[np.isnan(seconds)] = table.take(np.isnan(seconds)).numbers(column)
+    return seconds
 
 
 def filled_ids(table: Table, column: int, what: str) -> np.ndarray:

@@ -30,7 +30,7 @@ _USUAL_LETTERS = re.compile(r"[a-m]+|[^aeiou]+")
 _SPACED_LETTERS = re.compile(r"[a-z](?:[ ,;|-]+[a-z])+")
 
 
-class Kind(Enum):
+class Spelling(Enum):
     SKIPPED = auto()
     UNKNOWN = auto()
     WORD = auto()
@@ -42,14 +42,14 @@ class Kind(Enum):
 
 
 class Meaning(NamedTuple):
-    kind: Kind
+    spelling: Spelling
     groups: tuple[int, ...] = ()
 
 
 _NUMBERS = {
-    1.0: Meaning(Kind.PLUS_ONE, (0, 0)),
-    0.0: Meaning(Kind.ZERO, (0, 1)),
-    -1.0: Meaning(Kind.MINUS_ONE, (0, 1)),
+    1.0: Meaning(Spelling.PLUS_ONE, (0, 0)),
+    0.0: Meaning(Spelling.ZERO, (0, 1)),
+    -1.0: Meaning(Spelling.MINUS_ONE, (0, 1)),
 }
 
 
@@ -57,42 +57,42 @@ def meaning(text: str) -> Meaning:
     word = unicodedata.normalize("NFKC", text).casefold().replace("’", "'").replace("_", " ")
     word = " ".join(word.split()).rstrip(".!")
     if word in _SKIPPED:
-        return Meaning(Kind.SKIPPED)
+        return Meaning(Spelling.SKIPPED)
     if word in _SAME or word in _DIFFERENT:
-        return Meaning(Kind.WORD, (0, 0) if word in _SAME else (0, 1))
+        return Meaning(Spelling.WORD, (0, 0) if word in _SAME else (0, 1))
     # Not "01" or "00", which may be one digit per item.
     if re.fullmatch(r"[+\-−–]?[01](?:[.,]0+)?(?:e[+-]?0+)?", word):
         return _NUMBERS[float(re.sub("[−–]", "-", word).replace(",", "."))]
     if word in _OTHER_WORDS:
-        return Meaning(Kind.UNKNOWN)
+        return Meaning(Spelling.UNKNOWN)
     if _SPACED_LETTERS.fullmatch(word):
         word = re.sub("[^a-z]", "", word)
     if re.fullmatch(f"[a-z]{{2,{MAX_QUERY_SIZE}}}", word):
-        kind = Kind.LETTERS if _USUAL_LETTERS.fullmatch(word) else Kind.ODD_LETTERS
-        return Meaning(kind, tuple(map(word.index, word)))
-    return Meaning(Kind.UNKNOWN)
+        spelling = Spelling.LETTERS if _USUAL_LETTERS.fullmatch(word) else Spelling.ODD_LETTERS
+        return Meaning(spelling, tuple(map(word.index, word)))
+    return Meaning(Spelling.UNKNOWN)
 
 
-class Groupings:
+class AnswerTexts:
     """The meaning of a column of answers, given as codes into its distinct texts."""
 
     def __init__(self, codes: np.ndarray, texts: np.ndarray) -> None:
         self._codes, self._texts = codes, texts
         self._meanings = [meaning(text) for text in texts]
-        kinds = {each.kind for each in self._meanings}
-        self.signed = Kind.MINUS_ONE in kinds
-        self.zero_is_unclear = self.signed and Kind.PLUS_ONE not in kinds
+        spellings = {each.spelling for each in self._meanings}
+        self.signed = Spelling.MINUS_ONE in spellings
+        self.zero_is_unclear = self.signed and Spelling.PLUS_ONE not in spellings
 
-    def are(self, kind: Kind) -> np.ndarray:
-        return np.array([each.kind is kind for each in self._meanings], dtype=bool)[self._codes]
+    def are(self, spelling: Spelling) -> np.ndarray:
+        return np.array([each.spelling is spelling for each in self._meanings], dtype=bool)[self._codes]
 
-    def spellings(self, kind: Kind) -> list[str]:
+    def written_as(self, spelling: Spelling) -> list[str]:
         pairs = zip(self._texts, self._meanings, strict=True)
-        return [text for text, each in pairs if text and each.kind is kind]
+        return [text for text, each in pairs if text and each.spelling is spelling]
 
     def not_asked(self) -> np.ndarray:
         """Where +1 and -1 both occur, 0 means "not asked"."""
-        return self.are(Kind.ZERO) & self.signed
+        return self.are(Spelling.ZERO) & self.signed
 
     def sizes(self) -> np.ndarray:
         """How many items each answer is about; 0 if it is not a grouping."""

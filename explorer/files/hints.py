@@ -6,7 +6,7 @@ import pandas as pd
 from explorer.core import InputError, counted
 from explorer.data.constraints import Constraints
 from explorer.data.seeds import MEMBERSHIP, Seeds
-from explorer.files.answers import ANSWER_COLUMNS
+from explorer.files.answer_columns import ANSWER_COLUMNS
 from explorer.files.cells import MISSING_WORDS, listed, quoted
 from explorer.files.columns import (
     data_columns,

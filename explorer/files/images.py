@@ -2,41 +2,59 @@
 
 import io
 import os
+import unicodedata
+import warnings
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from pathlib import PurePosixPath
-from urllib.parse import unquote
+from collections.abc import Iterable, Iterator
 
+import chardet
 import numpy as np
 from PIL import Image, ImageOps
 
-from explorer.core import MAX_FILE_BYTES, InputError, counted
+from explorer.core import MAX_FILE_BYTES, InputError, check_whole, counted
+from explorer.data.pictures import THUMBNAIL_SIDE, PictureFinder, picture_bytes
 from explorer.files.cells import listed
 from explorer.files.sources import Upload, read_bytes
 
-MAX_IMAGES, MAX_PIXELS = 20_000, 50_000_000
-_FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "BMP", "TIFF")
-_UNREADABLE = "not readable as JPEG, PNG, GIF, WebP, BMP or TIFF"
+MAX_IMAGES, MAX_PIXELS = 20_000, 70_000_000
+_FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP", "TIFF")
+_UNREADABLE = "not readable as JPEG, PNG, GIF, WebP, AVIF, BMP or TIFF"
 _TOO_LARGE = f"over {MAX_PIXELS // 10**6} megapixels"
+_NAME_IS_UTF8 = 0x800
 File = Upload | str | os.PathLike
+ImageFinder = PictureFinder
 
 
 class Images(dict[str, bytes]):
-    """JPEG or PNG thumbnails by item id. `notes` says which files were left out."""
+    """JPEG or PNG pictures by name. `notes` says which files were left out."""
 
     notes: tuple[str, ...] = ()
 
 
 def read_images(uploads: File | Iterable[File], side: int = 128) -> Images:
-    """Thumbnails of at most `side` pixels, encoded afresh, so that nothing but the picture is kept.
+    """Read pictures, shrunk and encoded afresh, so that nothing but the picture is kept.
 
-    An id is the file's name, or its path in the zip where names repeat. `ImageFinder` also matches stems.
+    Parameters
+    ----------
+    uploads : path, Upload, or several of them
+        JPEG, PNG, GIF, WebP, AVIF, BMP or TIFF files, or zips of them.
+    side : int
+        The most pixels on either side. A smaller picture is not enlarged.
+
+    Returns
+    -------
+    dict of str to bytes
+        A JPEG or PNG file by each file's name, or by its path in the zip where names repeat.
+        Its attribute `notes` says which files were left out.
     """
+    check_whole("The side of a picture", side, 1, 10_000)
+    kept_bytes = 0
     thumbnails: dict[str, bytes] = {}
     left_out: dict[str, list[str]] = {}
     for path, content in _files([uploads] if isinstance(uploads, Upload | str | os.PathLike) else uploads):
+        path = unicodedata.normalize("NFC", path)
         try:
             thumbnail = _thumbnail(content, side)
         except InputError as reason:
@@ -44,6 +62,10 @@ def read_images(uploads: File | Iterable[File], side: int = 128) -> Images:
             continue
         if thumbnails.setdefault(path, thumbnail) != thumbnail:
             raise InputError(f"Two different images are called {path}. Rename one of them.")
+        if (kept_bytes := kept_bytes + len(thumbnail)) > MAX_FILE_BYTES:
+            raise InputError(
+                f"At {side} pixels the images take over {MAX_FILE_BYTES // 1024**2} MB. Use fewer."
+            )
     notes = tuple(
         f"Left out {counted(len(paths), 'file')} {reason}: {listed(paths)}."
         for reason, paths in left_out.items()
@@ -56,33 +78,8 @@ def read_images(uploads: File | Iterable[File], side: int = 128) -> Images:
     return images
 
 
-class ImageFinder:
-    """Finds an image by its name or stem, or by a path or address that ends in it. It opens no file."""
-
-    def __init__(self, images: Mapping[str, bytes]) -> None:
-        self._images = images
-        self._loose: dict[str, bytes | None] = {}
-        for name, image in images.items():
-            for ending in _endings(name.casefold()):
-                for key in {ending, ending.removesuffix(PurePosixPath(ending).suffix)}:
-                    # A key that fits two images finds neither.
-                    self._loose[key] = None if key in self._loose else image
-
-    def find(self, reference: str) -> bytes | None:
-        if not self._images or reference in self._images:
-            return self._images.get(reference)
-        if "://" in reference:
-            reference = unquote(reference.partition("?")[0])
-        return next(filter(None, map(self._loose.get, _endings(reference.casefold()))), None)
-
-
-def _endings(path: str) -> list[str]:
-    parts = path.replace("\\", "/").split("/")[-8:]
-    return ["/".join(parts[start:]) for start in range(len(parts))]
-
-
 def _name(path: str) -> str:
-    return _endings(path)[-1]
+    return path.replace("\\", "/").rpartition("/")[2]
 
 
 def _files(uploads: Iterable[File]) -> Iterator[tuple[str, bytes]]:
@@ -104,7 +101,7 @@ def _files(uploads: Iterable[File]) -> Iterator[tuple[str, bytes]]:
             yield _name(name), content
             continue
         try:
-            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            with zipfile.ZipFile(io.BytesIO(content), metadata_encoding=_name_encoding(content)) as archive:
                 members = [m for m in archive.infolist() if not m.is_dir() and not _is_hidden(m.filename)]
                 admit(name, [member.file_size for member in members])
                 for member in members:
@@ -121,29 +118,54 @@ def _files(uploads: Iterable[File]) -> Iterator[tuple[str, bytes]]:
             ) from error
 
 
+def _name_encoding(content: bytes) -> str | None:
+    """macOS writes a zip's names in UTF-8 without saying so, and Windows in the format's own cp437."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        names = " ".join(m.orig_filename for m in archive.infolist() if not m.flag_bits & _NAME_IS_UTF8)
+    return chardet.detect(
+        names.encode("cp437"), max_bytes=len(content), include_encodings=("utf-8", "cp437")
+    )["encoding"]
+
+
 def _is_hidden(path: str) -> bool:
     return "__MACOSX/" in path or _name(path).startswith(".") or _name(path) == "Thumbs.db"
 
 
 def _thumbnail(content: bytes, side: int) -> bytes:
     try:
-        with Image.open(io.BytesIO(content), formats=_FORMATS) as opened:
+        with (
+            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+            Image.open(io.BytesIO(content), formats=_FORMATS) as opened,
+        ):
+            # A JPEG is decoded at as little as an eighth of its size, which saves most of the time and memory.
+            scale = 1.5 * side / max(opened.size)
+            opened.draft("RGB", (1 + int(scale * opened.width), 1 + int(scale * opened.height)))
             if opened.width * opened.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
-            opened.draft("RGB", (2 * side, 2 * side))
-            image = ImageOps.exif_transpose(opened) or opened
-            if image.mode.startswith(("I", "F")):
-                # Converting would clip 16-bit and float pictures to white.
-                levels = np.nan_to_num(np.asarray(image, np.float32)).clip(0)
-                image = Image.fromarray((255 * levels / max(levels.max(), 1e-12)).astype(np.uint8))
-            clear = "A" in image.getbands() or "transparency" in image.info
-            image = image.convert("RGBA" if clear else "RGB")
+            ImageOps.exif_transpose(opened, in_place=True)
+            image = _shrunk(opened, side)
     except Image.DecompressionBombError as error:
         raise InputError(_TOO_LARGE) from error
     except Exception as error:  # Pillow's decoders raise many kinds.
         raise InputError(_UNREADABLE) from error
-    image.thumbnail((side, side))
+    # A large PNG takes ten times the room of a JPEG, and a screenshot's alpha is opaque all over.
+    if image.mode == "RGBA" and max(image.size) > THUMBNAIL_SIDE and np.min(image.getchannel("A")) == 255:
+        image = image.convert("RGB")
     image.info.clear()
-    file = io.BytesIO()
-    image.save(file, "PNG" if clear else "JPEG", quality=80)
-    return file.getvalue()
+    return picture_bytes(image, "PNG" if image.mode == "RGBA" else "JPEG")
+
+
+def _shrunk(image: Image.Image, side: int) -> Image.Image:
+    """In RGB or RGBA."""
+    if image.mode.startswith(("I", "F")):
+        # One scale for all keeps a dim picture dimmer than a bright one. Converting would clip both to white.
+        white = 1.0 if image.mode == "F" else 65535.0
+        image = image.convert("F")
+        white = max(white, image.getextrema()[1])  # type: ignore[type-var, assignment]
+        image.thumbnail((side, side))
+        levels = np.nan_to_num(np.asarray(image) / white).clip(0, 1)
+        return Image.fromarray((255 * levels).round().astype(np.uint8)).convert("RGB")
+    mode = "RGBA" if image.has_transparency_data else "RGB"
+    image = image if image.mode == mode else image.convert(mode)
+    image.thumbnail((side, side))
+    return image.copy()  # the file is about to be closed

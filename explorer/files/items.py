@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import MAX_ITEMS
+from explorer.data.items import Items
 from explorer.files.cells import listed, quoted
 from explorer.files.reading import read_table
 from explorer.files.sources import Source
@@ -55,12 +56,12 @@ def read_truth(source: Source, *, encoding: str | None = None) -> pd.Series:
     return truth
 
 
-def read_items(source: Source, *, encoding: str | None = None) -> pd.DataFrame:
+def read_items(source: Source | Items, *, encoding: str | None = None) -> pd.DataFrame:
     """Read a list of items: `item[,image][,text]`, or bare ids, one a line.
 
     Parameters
     ----------
-    source : path, Upload or DataFrame
+    source : path, Upload, DataFrame or Items
         The table. Its format is told from the content.
     encoding : str, optional
         The encoding of a text file, such as "cp1251". UTF-8, UTF-16 and Windows-1252 need none.
@@ -71,7 +72,9 @@ def read_items(source: Source, *, encoding: str | None = None) -> pd.DataFrame:
         Indexed by item, in the file's order. It has the columns `image` and `text` if the file does, with ""
         for an empty cell. `.attrs["notes"]` says what was left out.
     """
-    table = read_table(source, _ITEM | _CONTENT, encoding=encoding)
+    table = read_table(
+        source.to_frame() if isinstance(source, Items) else source, _ITEM | _CONTENT, encoding=encoding
+    )
     found = {name: table.find(name, synonyms) for name, synonyms in _CONTENT.items()}
     content = {name: column for name, column in found.items() if column is not None}
     item = find_item_column(table)

@@ -1,15 +1,16 @@
 """Pair answers laid out as a square matrix."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from explorer.core import MAX_ANSWERS, counted
+from explorer.core import MAX_ANSWERS, InputError, counted
 from explorer.data.answers import Answers
+from explorer.files.answer_columns import ANSWER_COLUMNS
 from explorer.files.cells import quoted
-from explorer.files.groupings import UNCLEAR_ZERO, Groupings, Kind, meaning
+from explorer.files.groupings import UNCLEAR_ZERO, AnswerTexts, Spelling, meaning
 from explorer.files.ids import item_positions
 from explorer.files.table import Table
 
@@ -19,14 +20,27 @@ class _Square(NamedTuple):
     columns: list[int]
     ids: list[str]
     item_of_row: np.ndarray
+    id_column: int = 0
 
 
-def matrix_answers(table: Table) -> Answers | None:
-    """One answer for each filled pair of cells, or two if they disagree. None if it is not a matrix."""
+def recognises(table: Table, mapping: Mapping[str, str]) -> bool:
+    return not mapping and not _names_an_answer(table) and bool(_labelled(table) or _unlabelled(table))
+
+
+def read(table: Table, mapping: Mapping[str, str]) -> Answers:
+    """One answer for each filled pair of cells, or two if they disagree."""
     square = _labelled(table) or _unlabelled(table)
-    if square is None:
-        return None
+    assert square, "the table was recognised"
+    if square.table is not table:
+        table.notes.append(f"The matrix names no items, so they are numbered 0 to {len(square.ids) - 1}.")
     table = square.table
+    table.refuse(
+        square.item_of_row < 0,
+        square.id_column,
+        "is not in the header. Use the same ids for rows and columns.",
+    )
+    repeated = pd.Index(square.item_of_row).duplicated()
+    table.refuse(repeated, square.id_column, "has a second row in the matrix. Keep one.")
     positions, items = item_positions(np.array(square.ids, dtype=object))
     votes = np.zeros((len(items), len(items)), dtype=np.int8)
     votes[np.ix_(positions[square.item_of_row], positions)] = _votes(square)
@@ -44,6 +58,13 @@ def matrix_answers(table: Table) -> Answers | None:
     return Answers(items, np.column_stack([first, second]), groups, notes=tuple(table.notes))
 
 
+def _names_an_answer(table: Table) -> bool:
+    try:
+        return table.find("answer", ANSWER_COLUMNS["answer"]) is not None
+    except InputError:  # more than one
+        return True
+
+
 def _labelled(table: Table) -> _Square | None:
     """Ids in the header and in a column before the cells, in any order."""
     if len(table.header) < 3:
@@ -57,10 +78,7 @@ def _labelled(table: Table) -> _Square | None:
         return None
     if table.header[start] and _are_answers(table.header):
         return None
-    item_of_row = pd.Index(ids).get_indexer(pd.Index(of_rows))
-    table.refuse(item_of_row < 0, start, "is not in the header. Use the same ids for rows and columns.")
-    table.refuse(pd.Index(of_rows).duplicated(), start, "has a second row in the matrix. Keep one.")
-    return _Square(table, columns, ids, item_of_row)
+    return _Square(table, columns, ids, pd.Index(ids).get_indexer(pd.Index(of_rows)), start)
 
 
 def _unlabelled(table: Table) -> _Square | None:
@@ -70,7 +88,6 @@ def _unlabelled(table: Table) -> _Square | None:
         return None
     if table.header_row and len(table) < size and _are_answers(ids):
         table, ids = table.without_header(), [str(number) for number in range(size)]
-        table.notes.append(f"The matrix names no items, so they are numbered 0 to {size - 1}.")
     elif not all(ids) or len(set(ids)) < size:
         return None
     # Blank rows are gone from the table, but here each stands for an item.
@@ -82,8 +99,8 @@ def _unlabelled(table: Table) -> _Square | None:
 
 def _are_answers(texts: Iterable[str]) -> bool:
     """Short ids such as "ab" could be letters, so only the paper's two spellings count."""
-    others = (Kind.UNKNOWN, Kind.LETTERS, Kind.ODD_LETTERS)
-    return all(text.casefold() in ("ll", "lm") or meaning(text).kind not in others for text in set(texts))
+    others = (Spelling.UNKNOWN, Spelling.LETTERS, Spelling.ODD_LETTERS)
+    return all(text.casefold() in ("ll", "lm") or meaning(text).spelling not in others for text in set(texts))
 
 
 def _votes(square: _Square) -> np.ndarray:
@@ -94,9 +111,9 @@ def _votes(square: _Square) -> np.ndarray:
         own, texts = table.coded(column)
         codes[:, slot] = np.array([code_of.setdefault(text, len(code_of)) for text in texts])[own]
     texts = np.array(list(code_of), dtype=object)
-    groupings = Groupings(np.arange(len(texts)), texts)
+    groupings = AnswerTexts(np.arange(len(texts)), texts)
     not_asked = groupings.not_asked()
-    blank = groupings.are(Kind.SKIPPED) | not_asked
+    blank = groupings.are(Spelling.SKIPPED) | not_asked
     off_diagonal = square.item_of_row[:, None] != np.arange(len(square.columns))
     for wrong, problem in (
         (~blank & (groupings.sizes() != 2), "is not an answer. Write 1, 0, or nothing if it was not asked."),
@@ -108,6 +125,10 @@ def _votes(square: _Square) -> np.ndarray:
     if skipped := int(((blank & (texts != ""))[codes] & off_diagonal).sum()):
         spellings = ", ".join(map(quoted, texts[blank & (texts != "")][:5]))
         table.notes.append(f'Read {counted(skipped, "cell")} with {spellings} as "not asked".')
-    if groupings.are(Kind.ZERO).any() and not groupings.signed and not (blank[codes] & off_diagonal).any():
+    if (
+        groupings.are(Spelling.ZERO).any()
+        and not groupings.signed
+        and not (blank[codes] & off_diagonal).any()
+    ):
         table.notes.append('Every pair has an answer. If 0 stands for "not asked", leave those cells blank.')
     return np.where(blank, 0, 1 - 2 * groupings.groups(2)[:, 1]).astype(np.int8)[codes]

@@ -23,6 +23,17 @@ _STREAMS = {"/dev/stdout": 1, "/dev/fd/1": 1, "/dev/stderr": 2, "/dev/fd/2": 2}
 def table_bytes(frame: pd.DataFrame, format: str = "csv") -> bytes:
     """The table as csv, tsv, xlsx, json or jsonl. The index is written only if it has a name.
 
+    Parameters
+    ----------
+    frame : DataFrame
+    format : {"csv", "tsv", "xlsx", "json", "jsonl"}
+
+    Returns
+    -------
+    bytes
+
+    Examples
+    --------
     >>> table_bytes(pd.DataFrame({"item": ["=1+1", "-1"]}))
     b"item\\n'=1+1\\n-1\\n"
     """
@@ -41,18 +52,51 @@ def table_bytes(frame: pd.DataFrame, format: str = "csv") -> bytes:
 
 
 def write_table(frame: pd.DataFrame, path: str | os.PathLike) -> None:
-    """Write in the format that the suffix names, or as CSV if it names none."""
+    """Write a table whole or not at all, so that a spreadsheet will not run its text.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        Its index is written only if it has a name.
+    path : path
+        The ending .tsv, .xlsx, .json or .jsonl chooses that format. Any other gives UTF-8 CSV.
+
+    Returns
+    -------
+    None
+    """
     suffix = Path(path).suffix.lower().removeprefix(".")
     write_bytes(table_bytes(frame, suffix if suffix in FORMATS else "csv"), path)
 
 
 def write_answers(answers: Answers, path: str | os.PathLike) -> None:
-    """Write answers in the layout that `read_answers` reads."""
+    """Write answers in the layout that `read_answers` reads, a row for each.
+
+    Parameters
+    ----------
+    answers : Answers
+    path : path
+        Its ending chooses the format, as in `write_table`.
+
+    Returns
+    -------
+    None
+    """
     write_table(answers.to_frame(), path)
 
 
 def write_bytes(content: bytes, path: str | os.PathLike) -> None:
-    """Write a file whole or not at all. Pipes and devices are written to directly."""
+    """Write a file whole or not at all. Pipes and devices are written to directly.
+
+    Parameters
+    ----------
+    content : bytes
+    path : path
+
+    Returns
+    -------
+    None
+    """
     try:
         target = Path(path).expanduser()
         if str(target) in _STREAMS:  # opening it anew would empty a file that the shell appends to

@@ -1,7 +1,7 @@
 """From a platform's submissions to answers."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,9 @@ from explorer.data.answers import ITEM_COLUMNS, Answers
 from explorer.files.answer_columns import UnknownColumns, mapped_name
 from explorer.files.answer_rows import table_answers
 from explorer.files.cells import listed, quoted
-from explorer.files.exports.layout import Question, find_questions
-from explorer.files.exports.platforms import Submission
+from explorer.files.columns import durations
+from explorer.files.exports.fields import QuestionFields, find_questions
+from explorer.files.exports.submissions import Submission
 from explorer.files.header import name_key
 from explorer.files.ids import item_positions
 from explorer.files.merging import TracedAnswers, traced
@@ -24,9 +25,10 @@ _OUR_WORDING = {name_key(words): value for choices in CHOICES.values() for value
 
 
 def export_answers(
-    table: Table, platform: str, submissions: list[Submission], columns: Mapping[str, str]
+    platform: str, read: Callable[[Table], Iterable[Submission]], table: Table, columns: Mapping[str, str]
 ) -> TracedAnswers:
     """The answers of all good work, perhaps none. Messages name the export's own rows."""
+    submissions = list(read(table))
     if not any(each.outputs or each.left_out for each in submissions):
         raise table.error(f"this {platform} export holds no answers yet.")
     questions = _questions(table, platform, submissions, columns)
@@ -58,7 +60,7 @@ def export_answers(
     long = Table(
         table.name, header, pd.DataFrame(records, dtype=object), rows, notes=table.notes, unit="answer"
     )
-    long.cells[size + 2] = long.numbers(size + 2) / np.bincount(owner)[owner]
+    long.cells[size + 2] = durations(long, size + 2) / np.bincount(owner)[owner]
     ids = np.array([each.id and f"{platform} {each.id}" for each in submissions], dtype=object)[owner]
     reasons = np.array([each.left_out for each in submissions], dtype=object)[owner]
     for reason in ("rejected", "cancelled"):
@@ -79,7 +81,7 @@ def export_answers(
 
 def _questions(
     table: Table, platform: str, submissions: list[Submission], columns: Mapping[str, str]
-) -> list[Question]:
+) -> list[QuestionFields]:
     inputs = list(dict.fromkeys(name for each in submissions for name in each.inputs))
     outputs: dict[str, set[str]] = {}
     for each in submissions:

@@ -11,13 +11,12 @@ import pandas as pd
 from explorer.core import InputError, check_choice, check_whole, counted
 from explorer.crowd.sampling import random_stream
 from explorer.data.answers import ITEM_COLUMNS
+from explorer.data.items import Items, as_items
 from explorer.files.cells import cell_text, listed
-from explorer.files.tasks.label_studio import label_studio_files
-from explorer.files.tasks.mturk import mturk_files
-from explorer.files.tasks.questions import QUESTIONS, Questions
-from explorer.files.writing import table_bytes
+from explorer.files.tasks.platforms import PLATFORMS
+from explorer.files.tasks.questions import QUESTIONS, TaskBatch
 
-TASK_PLATFORMS = ("table", "mturk", "label-studio")
+TASK_PLATFORMS = tuple(PLATFORMS)
 PER_TASK = {2: 30, 3: 20}
 """As in the paper."""
 MAX_PER_TASK = 200
@@ -28,7 +27,7 @@ def task_files(
     queries: pd.DataFrame,
     platform: str = "table",
     *,
-    items: pd.DataFrame | None = None,
+    items: Items | pd.DataFrame | None = None,
     per_task: int | None = None,
     question: str | None = None,
     seed: int = 0,
@@ -37,31 +36,54 @@ def task_files(
 
     Parameters
     ----------
-    platform : "table", "mturk" or "label-studio".
-    items : `image` and `text` by item, as from `read_items`. Without them, workers see the ids.
-    per_task : queries in a task; by default 30 pairs or 20 triangles.
-    question : the sentence that workers read.
+    queries : DataFrame
+        All pairs or all triangles, as from `first_batch` or `next_queries(...).to_frame()`.
+    platform : {"table", "mturk", "label-studio"}
+    items : Items or DataFrame, optional
+        Each item's text and the address of its image, as from `read_items`. Without them, workers see the ids.
+    per_task : int, optional
+        The number of queries in a task; by default 30 pairs or 20 triangles.
+    question : str, optional
+        The sentence that workers read.
+    seed : int
+        The same seed gives the same shuffle.
 
+    Returns
+    -------
+    dict of str to bytes
+        Each file's content by its name.
+
+    Examples
+    --------
     >>> list(task_files(pd.DataFrame({"item_a": ["x"], "item_b": ["y"]}), "mturk"))
     ['mturk-input.csv', 'mturk-template.html', 'README.txt']
     """
-    check_choice("The platform", platform, TASK_PLATFORMS)
+    check_choice("The platform", platform, PLATFORMS)
     ids, rng = _ids(queries), random_stream(seed, "tasks")
     count, size = ids.shape
     per_task = PER_TASK[size] if per_task is None else per_task
     check_whole("The number of queries in a task", per_task, 1, MAX_PER_TASK)
     ids = rng.permuted(rng.permutation(ids), axis=1)
-    fields = {"item": ids, **_content(ids, items)}
-    if platform != "table" and len(fields) == 1:
+    fields = {"item": ids, **({} if items is None else _content(ids, _as_written(items)))}
+    if PLATFORMS[platform].needs_content and len(fields) == 1:
         fields["image" if all(map(_IMAGE_ADDRESS.fullmatch, set(ids.ravel()))) else "text"] = ids
-    questions = Questions(fields, min(per_task, count), (question or "").strip() or QUESTIONS[size])
-    return {"table": _table_files, "mturk": mturk_files, "label-studio": label_studio_files}[platform](
-        questions
-    )
+    batch = TaskBatch(fields, min(per_task, count), (question or "").strip() or QUESTIONS[size])
+    return PLATFORMS[platform].write(batch)
 
 
 def task_archive(files: Mapping[str, bytes]) -> bytes:
-    """The files as one zip. The same files give the same bytes."""
+    """Pack files into one zip.
+
+    Parameters
+    ----------
+    files : mapping of str to bytes
+        Each file's content by its name, as from `task_files`.
+
+    Returns
+    -------
+    bytes
+        The zip. The same files give the same bytes.
+    """
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in files.items():
@@ -84,23 +106,18 @@ def _ids(queries: pd.DataFrame) -> np.ndarray:
     return ids
 
 
-def _content(ids: np.ndarray, items: pd.DataFrame | None) -> dict[str, np.ndarray]:
-    if items is None:
-        return {}
-    items = items.set_index("item") if "item" in items.columns else items
-    items = items.filter(["image", "text"]).map(cell_text).rename(index=cell_text)
-    shown = items[~items.index.duplicated()].reindex(ids.ravel(), fill_value="")
-    shown = shown.loc[:, (items != "").any()]
+def _as_written(items: Items | pd.DataFrame) -> Items:
+    """The items with their ids spelled as those of the queries are."""
+    table = items.to_frame() if isinstance(items, Items) else items
+    table = table.set_index("item") if "item" in table.columns else table
+    return as_items(table.filter(["image", "text"]).map(cell_text).rename(index=cell_text))
+
+
+def _content(ids: np.ndarray, items: Items) -> dict[str, np.ndarray]:
+    shown = items.to_frame().reindex(ids.ravel(), fill_value="")
     if shown.columns.size and (blank := shown.index[(shown == "").all(axis=1)].unique()).size:
         raise InputError(
             f"The list of items has no {' or '.join(shown.columns)} for {counted(blank.size, 'item')}: "
             f"{listed(list(blank))}. Workers would see nothing there; fill it in."
         )
     return {name: shown[name].to_numpy(dtype=object).reshape(ids.shape) for name in shown.columns}
-
-
-def _table_files(questions: Questions) -> dict[str, bytes]:
-    frame = pd.DataFrame({"task": np.arange(len(questions)) // questions.per_task + 1})
-    for field, values in questions.fields.items():
-        frame[[f"{field}_{letter}" for letter in questions.letters]] = values
-    return {"tasks.csv": table_bytes(frame.assign(answer="", worker=""))}

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from explorer.core import InputError, counted
 from explorer.files.cells import listed
-from explorer.files.tasks.questions import Questions
+from explorer.files.tasks.questions import TaskBatch
 
 _STEPS = """\
 Label Studio: {queries} in {tasks}.
@@ -18,17 +18,17 @@ This config was not run on a live server. Try one task before you invite people.
 """
 
 
-def label_studio_files(questions: Questions) -> dict[str, bytes]:
-    if "image" in questions.fields and (blank := questions.fields["image"] == "").any():
-        names = listed(sorted(set(questions.fields["item"][blank])))
+def label_studio_files(batch: TaskBatch) -> dict[str, bytes]:
+    if "image" in batch.fields and (blank := batch.fields["image"] == "").any():
+        names = listed(sorted(set(batch.fields["item"][blank])))
         raise InputError(
             f"Label Studio needs an image for every item or for none; there is none for {names}."
         )
     # Every task must hold every variable of the config, so a short one is filled up from the first.
-    spare = -len(questions) % questions.per_task
-    filled = [[*task, *range(questions.per_task - len(task))] for task in questions.tasks()]
-    tasks = [{"data": {"question": questions.wording, **questions.variables(task)}} for task in filled]
-    steps = _STEPS.format(queries=counted(len(questions), "query"), tasks=counted(len(tasks), "task"))
+    spare = -len(batch) % batch.per_task
+    filled = [[*task, *range(batch.per_task - len(task))] for task in batch.tasks()]
+    tasks = [{"data": {"question": batch.wording, **batch.variables(task)}} for task in filled]
+    steps = _STEPS.format(queries=counted(len(batch), "query"), tasks=counted(len(tasks), "task"))
     if spare:
         steps += (
             f"\nTo be as long as the others, the last task repeats {counted(spare, 'query')} of the first.\n"
@@ -36,20 +36,20 @@ def label_studio_files(questions: Questions) -> dict[str, bytes]:
     lines = ",\n".join(json.dumps(task, ensure_ascii=False) for task in tasks)
     return {
         "label-studio-tasks.json": f"[\n{lines}\n]\n".encode(errors="replace"),
-        "label-studio-config.xml": _config(questions).encode(),
+        "label-studio-config.xml": _config(batch).encode(),
         "README.txt": steps.encode(),
     }
 
 
-def _config(questions: Questions) -> str:
+def _config(batch: TaskBatch) -> str:
     """None of the user's text goes in here, where a $ would name a variable."""
     root = Element("View")
     SubElement(root, "Header", value="$question")
-    shown = [field for field in questions.fields if field != "item"]
-    for number in range(1, questions.per_task + 1):
+    shown = [field for field in batch.fields if field != "item"]
+    for number in range(1, batch.per_task + 1):
         block = SubElement(root, "View", style="border-top: 1px solid #bbb; padding: 12px 0")
         row = SubElement(block, "View", style="display: flex; gap: 16px")
-        for letter in questions.letters:
+        for letter in batch.letters:
             cell = SubElement(row, "View", style="flex: 1; min-width: 0")
             SubElement(cell, "Header", value=letter.upper(), size="5")
             for field in shown:
@@ -63,7 +63,7 @@ def _config(questions: Questions) -> str:
             choice="single-radio",
             required="true",
         )
-        for value, wording in questions.choices.items():
+        for value, wording in batch.choices.items():
             SubElement(choices, "Choice", value=wording, alias=value)
     indent(root)
     return tostring(root, encoding="unicode") + "\n"

@@ -6,7 +6,7 @@ import pandas as pd
 
 from explorer.core import counted
 from explorer.files.cells import listed
-from explorer.files.tasks.questions import Questions
+from explorer.files.tasks.questions import TaskBatch
 from explorer.files.writing import table_bytes
 
 _NOT_PLAIN = re.compile(r"""^[=+\-@]|[&<>"'$]|[^ -~]""")
@@ -48,19 +48,19 @@ This layout was not run on the live service. Try it in the requester sandbox bef
 """
 
 
-def mturk_files(questions: Questions) -> dict[str, bytes]:
+def mturk_files(batch: TaskBatch) -> dict[str, bytes]:
     rows = [
         {"questions": str(len(task))}
         | {
             # The service refuses characters of four bytes anywhere, and pastes values into the page unescaped.
             name: _FOUR_BYTES.sub(_reference, value) if name.startswith("item") else _as_html(value)
-            for name, value in questions.variables(list(task)).items()
+            for name, value in batch.variables(list(task)).items()
         }
-        for task in questions.tasks()
+        for task in batch.tasks()
     ]
-    blocks = "\n".join(_question(questions, number) for number in range(1, questions.per_task + 1))
-    steps = _STEPS.format(queries=counted(len(questions), "query"), tasks=counted(len(rows), "task"))
-    images = dict.fromkeys(questions.fields["image"].ravel()) if "image" in questions.fields else {}
+    blocks = "\n".join(_question(batch, number) for number in range(1, batch.per_task + 1))
+    steps = _STEPS.format(queries=counted(len(batch), "query"), tasks=counted(len(rows), "task"))
+    images = dict.fromkeys(batch.fields["image"].ravel()) if "image" in batch.fields else {}
     if local := [image for image in images if image and not image.lower().startswith(("https://", "data:"))]:
         steps += (
             f"\nWARNING: workers will not see {counted(len(local), 'image')} without a public https:// address: "
@@ -68,7 +68,7 @@ def mturk_files(questions: Questions) -> dict[str, bytes]:
         )
     return {
         "mturk-input.csv": table_bytes(pd.DataFrame(rows).fillna("")),
-        "mturk-template.html": _LAYOUT.format(wording=_as_html(questions.wording), questions=blocks).encode(),
+        "mturk-template.html": _LAYOUT.format(wording=_as_html(batch.wording), questions=blocks).encode(),
         "README.txt": steps.encode(),
     }
 
@@ -82,18 +82,18 @@ def _as_html(text: str) -> str:
     return _NOT_PLAIN.sub(_reference, text)
 
 
-def _question(questions: Questions, number: int) -> str:
+def _question(batch: TaskBatch, number: int) -> str:
     lines = ["<fieldset>", f"  <legend>Question {number} of ${{questions}}</legend>", '  <div class="items">']
-    for letter in questions.letters:
+    for letter in batch.letters:
         parts = {
             "image": f'<img src="${{image_{letter}{number}}}" alt="Image {letter.upper()}">',
             "text": f"<p>${{text_{letter}{number}}}</p>",
         }
-        shown = "".join(part for field, part in parts.items() if field in questions.fields)
+        shown = "".join(part for field, part in parts.items() if field in batch.fields)
         lines.append(f"    <figure><figcaption><b>{letter.upper()}</b></figcaption>{shown}</figure>")
     lines.append("  </div>")
     lines += [
         f'  <label><input type="radio" name="answer{number}" value="{value}" required> {wording}</label>'
-        for value, wording in questions.choices.items()
+        for value, wording in batch.choices.items()
     ]
     return "\n".join([*lines, "</fieldset>"])

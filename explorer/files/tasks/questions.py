@@ -20,7 +20,7 @@ QUESTIONS = {2: "Are these two of the same kind?", 3: "Which of these three are 
 
 
 @dataclass(frozen=True)
-class Questions:
+class TaskBatch:
     """`fields` holds (queries, size) texts under "item", and under "image", "text" or both."""
 
     fields: dict[str, np.ndarray]

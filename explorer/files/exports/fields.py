@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from explorer.core import MAX_QUERY_SIZE
 from explorer.files.answer_columns import ANSWER_COLUMNS, STEMS
-from explorer.files.groupings import Kind, meaning
+from explorer.files.groupings import Spelling, meaning
 from explorer.files.header import name_key
 
 _DIGITS = re.compile(r"[0-9]+")
@@ -26,14 +26,14 @@ _MARKS = (
 _ANSWER_NAMES = {name_key(name) for name in ("answer", *ANSWER_COLUMNS["answer"])}
 
 
-class Question(NamedTuple):
+class QuestionFields(NamedTuple):
     items: tuple[str, ...]
     answer: str
 
 
 def find_questions(
     inputs: Collection[str], outputs: Mapping[str, Collection[str]], items: list[str], answer: str | None
-) -> list[Question]:
+) -> list[QuestionFields]:
     """A task's questions, or none if they cannot be told.
 
     `outputs` holds the values given under each name. `items` and `answer` are what the user has mapped, if
@@ -51,7 +51,7 @@ def find_questions(
         return layouts[best] if (best := _answer_field(given)) else []
     items = items or _item_fields({name: name for name in inputs})
     answer = answer or _answer_field({name: values for name, values in outputs.items() if name not in items})
-    return [Question(tuple(items), answer)] if items and answer else []
+    return [QuestionFields(tuple(items), answer)] if items and answer else []
 
 
 def _numbered(name: str, place: int) -> tuple[str, int] | None:
@@ -61,7 +61,7 @@ def _numbered(name: str, place: int) -> tuple[str, int] | None:
     return f"{name[: runs[place].start()]}#{name[runs[place].end() :]}", int(runs[place][0])
 
 
-def _series(inputs: Collection[str], answers: dict[int, str], mapped: list[str]) -> list[Question]:
+def _series(inputs: Collection[str], answers: dict[int, str], mapped: list[str]) -> list[QuestionFields]:
     """Numbered questions. They are matched by number, as platforms sort the answers as text."""
     layouts = []
     for place in (-1, 0):
@@ -78,7 +78,7 @@ def _series(inputs: Collection[str], answers: dict[int, str], mapped: list[str])
         numbers = fields[patterns[0]].keys() & fields[patterns[1]].keys()
         if answers.keys() <= numbers:
             questions = [
-                Question(tuple(fields[pattern].get(n, "") for pattern in patterns), answers.get(n, ""))
+                QuestionFields(tuple(fields[pattern].get(n, "") for pattern in patterns), answers.get(n, ""))
                 for n in sorted(numbers)
             ]
             layouts.append((len(numbers - answers.keys()), questions))
@@ -118,5 +118,5 @@ def _answer_field(given: Mapping[str, Collection[str]]) -> str | None:
 
 
 def _are_answers(values: Collection[str]) -> bool:
-    kinds = {meaning(value).kind for value in set(values)} - {Kind.SKIPPED}
-    return bool(kinds) and not kinds & {Kind.UNKNOWN, Kind.ODD_LETTERS}
+    spellings = {meaning(value).spelling for value in set(values)} - {Spelling.SKIPPED}
+    return bool(spellings) and not spellings & {Spelling.UNKNOWN, Spelling.ODD_LETTERS}

@@ -1,0 +1,82 @@
+"""Label Studio's exports: nested JSON, or a flat table."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from explorer.files.cells import cell_text
+from explorer.files.exports.submissions import (
+    Submission,
+    choice_text,
+    json_in,
+    records_in,
+    seconds_in,
+    texts_in,
+)
+from explorer.files.header import name_key
+from explorer.files.table import Table
+
+COLUMNS = dict.fromkeys(("annotation_id", "annotations"), ())
+_LABEL_STUDIO_OWN = {"id", "annotationid", "annotator", "createdat", "updatedat", "leadtime", "wascancelled"}
+
+
+def recognises(table: Table, mapping: Mapping[str, str]) -> bool:
+    keys = set(map(name_key, table.header))
+    from_our_tasks = "leadtime" in keys and any(re.fullmatch(r"\D+[ab]1", key) for key in keys)
+    return _is_nested(table) or ("annotator" in keys and ("annotationid" in keys or from_our_tasks))
+
+
+def submissions(table: Table) -> Iterator[Submission]:
+    return _nested(table) if _is_nested(table) else _flat(table)
+
+
+def _is_nested(table: Table) -> bool:
+    keys = set(map(name_key, table.header))
+    return "data" in keys and not keys.isdisjoint({"annotations", "completions"})
+
+
+def _nested(table: Table) -> Iterator[Submission]:
+    data = json_in(table, table.find("data"), dict)
+    annotations = json_in(table, table.find("annotations", ["completions"]), list)
+    for row in range(len(table)):
+        shown = {name: cell_text(value) for name, value in (data[row] or {}).items()}
+        for each in records_in(annotations[row]) or [{}]:
+            worker, seconds = each.get("completed_by"), each.get("lead_time")
+            if isinstance(worker, dict):
+                worker = worker.get("id", worker.get("email"))
+            left_out = "cancelled" if each.get("was_cancelled") or each.get("skipped") else ""
+            yield Submission(
+                row,
+                _annotation_id(each.get("id"), each.get("created_at")),
+                cell_text(worker),
+                seconds if isinstance(seconds, int | float) else np.nan,
+                "rejected" if each.get("last_action") == "rejected" else left_out,
+                shown,
+                {
+                    cell_text(r.get("from_name")): choice_text(r.get("value"))
+                    for r in records_in(each.get("result"))
+                },
+            )
+
+
+def _flat(table: Table) -> Iterator[Submission]:
+    """CSV, TSV and JSON-MIN, which do not say whether a column is data or a control."""
+    ids, created, workers, cancelled = (
+        texts_in(table, name) for name in ("annotation_id", "created_at", "annotator", "was_cancelled")
+    )
+    seconds = seconds_in(table, "lead_time")
+    columns = {name: at for at in table.other_columns([]) if name_key(name := table.header[at])}
+    fields = {name: table.text(at) for name, at in columns.items() if name_key(name) not in _LABEL_STUDIO_OWN}
+    for row in range(len(table)):
+        cells = {name: texts[row] for name, texts in fields.items()}
+        left_out = "cancelled" if cancelled[row].casefold() in ("true", "1") else ""
+        answers = {name: choice_text(text) for name, text in cells.items()}
+        own = _annotation_id(ids[row], created[row])
+        yield Submission(row, own, workers[row], seconds[row], left_out, cells, answers)
+
+
+def _annotation_id(number: object, created: object) -> str:
+    """Every server numbers its annotations from 1, so the time belongs to the id."""
+    digits = re.sub(r"\D", "", cell_text(created))[:14]
+    return cell_text(number) and f"{cell_text(number)} {digits}"

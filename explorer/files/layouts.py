@@ -1,0 +1,71 @@
+"""The table of layouts that `read_answers` knows. A new layout is one file and one line here."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+
+from explorer.data.answers import Answers
+from explorer.files import answer_rows, matrix
+from explorer.files.answer_columns import ANSWER_COLUMNS
+from explorer.files.exports import label_studio, mturk, toloka, zooniverse
+from explorer.files.exports.reading import export_answers
+from explorer.files.exports.submissions import Submission
+from explorer.files.header import Columns
+from explorer.files.table import Table
+
+Recogniser = Callable[[Table, Mapping[str, str]], bool]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """One way to lay out answers in a table.
+
+    `recognises` and `read` get the table and the user's mapping of columns, which may be empty. `columns` are
+    names, with their synonyms, that help to find the header and the sheet. `mappable` are the names that the
+    user may map for this layout, besides those of a row for each answer.
+    """
+
+    label: str
+    recognises: Recogniser
+    read: Callable[[Table, Mapping[str, str]], Answers]
+    columns: Columns = field(default_factory=dict)
+    mappable: tuple[str, ...] = ()
+
+
+def export(
+    platform: str,
+    recognises: Recogniser,
+    submissions: Callable[[Table], Iterable[Submission]],
+    columns: Columns,
+) -> Layout:
+    """A platform's export, whose file only has to list the submissions."""
+    return Layout(platform, recognises, partial(export_answers, platform, submissions), columns)
+
+
+LAYOUTS = {
+    "mturk": export("Mechanical Turk", mturk.recognises, mturk.submissions, mturk.COLUMNS),
+    "toloka": export("Toloka", toloka.recognises, toloka.submissions, toloka.COLUMNS),
+    "zooniverse": export("Zooniverse", zooniverse.recognises, zooniverse.submissions, zooniverse.COLUMNS),
+    "label-studio": export(
+        "Label Studio", label_studio.recognises, label_studio.submissions, label_studio.COLUMNS
+    ),
+    "matrix": Layout("Square matrix", matrix.recognises, matrix.read),
+}
+"""The first that recognises a table reads it."""
+
+DEFAULT_LAYOUT = Layout(
+    "A row for each answer", lambda table, mapping: True, answer_rows.read, ANSWER_COLUMNS
+)
+
+
+def layout_of(table: Table, mapping: Mapping[str, str]) -> Layout:
+    return next(layout for layout in (*LAYOUTS.values(), DEFAULT_LAYOUT) if layout.recognises(table, mapping))
+
+
+def known_columns() -> Columns:
+    """Every layout's columns. Where two share a name, it has the synonyms of both."""
+    known: dict[str, list[str]] = {}
+    for layout in (*LAYOUTS.values(), DEFAULT_LAYOUT):
+        for name, synonyms in layout.columns.items():
+            known.setdefault(name, []).extend(synonyms)
+    return known
