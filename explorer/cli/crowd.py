@@ -11,7 +11,13 @@ from explorer.core import check_choice, counted
 
 @click.command(short_help="Cluster items from people's same-or-different answers.")
 @answers_options
-@click.option("--method", metavar="NAME", help="likelihood (the default), spectral, kmeans or convex.")
+@click.option(
+    "--method",
+    cls=shared.TableOption,
+    table="explorer.crowd.methods:CROWD_METHODS",
+    default="likelihood",
+    help="One of {names}.",
+)
 @click.option("--truth", "truth_file", type=shared.FILE, metavar="FILE", help="item,label: score the result.")
 @click.option("--outliers", is_flag=True, help='Call an item that resembles no cluster "outlier".')
 @shared.seed_option
@@ -20,7 +26,7 @@ def crowd(
     answers_files: tuple[Path, ...],
     columns: dict[str, str],
     k: int | None,
-    method: str | None,
+    method: str,
     truth_file: Path | None,
     items_file: Path | None,
     outliers: bool,
@@ -33,10 +39,10 @@ def crowd(
     Writes item,cluster[,confidence] as CSV, and a summary to standard error.
     """
     from explorer.crowd import cluster, summarise
-    from explorer.crowd.methods import CROWD_METHODS, DEFAULT_METHOD
+    from explorer.crowd.methods import CROWD_METHODS
     from explorer.files import read_truth
 
-    method = check_choice("--method", DEFAULT_METHOD if method is None else method, CROWD_METHODS)
+    check_choice("--method", method, CROWD_METHODS)
     shared.check_out(out, [*answers_files, truth_file, items_file])
 
     with shared.progress_bar("Reading") as progress:

@@ -26,9 +26,7 @@ from explorer.cli.answers_input import answers_options, read_inputs
     metavar="FOLDER",
     help="Also write the batch as tasks for --platform into this folder.",
 )
-@click.option(
-    "--platform", default="table", metavar="NAME", help="table (the default), mturk or label-studio."
-)
+@shared.platform_option
 @click.option("--question", metavar="TEXT", help="The question's wording in the tasks.")
 @shared.seed_option
 @shared.out_option
@@ -54,9 +52,10 @@ def next_batch(
     """
     from explorer.core import check_choice
     from explorer.crowd import cluster, next_queries, summarise
-    from explorer.files import TASK_PLATFORMS, task_files
+    from explorer.files import task_files
+    from explorer.files.tasks.platforms import PLATFORMS
 
-    check_choice("--platform", platform, TASK_PLATFORMS)
+    check_choice("--platform", platform, PLATFORMS)
     shared.check_out(out, [*answers_files, items_file])
     with shared.progress_bar("Reading") as progress:
         as_read, answers, items, lines = read_inputs(answers_files, columns, items_file, encoding)

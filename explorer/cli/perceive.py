@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from explorer.perception.grouping import Grouping
+    from explorer.perception.method_table import PerceptionMethod
 
 # Holding seeds out repeats the work several times, so it is done only where that is quick.
 _CHECKED_ITEMS, _CHECKED_ITEMS_BY_USERS = 2_000, 12_000
@@ -24,9 +25,9 @@ _CHECKED_ITEMS, _CHECKED_ITEMS_BY_USERS = 2_000, 12_000
 @click.option(
     "--method",
     default="default",
-    metavar="NAME",
-    help="default; seeded-okm, moc, sec or ccskl; lpe+ or npe+ before okm, moc, sec or ccskl, as in npe+okm; "
-    "okm (which ignores the seeds), label-spreading or everything.",
+    cls=shared.TableOption,
+    table="explorer.perception:METHODS",
+    help="One of {names}. A star marks the form that uses the seeds. It may be left off, but okm* is then seeded-okm.",
 )
 @click.option("--k", type=shared.WholeNumber(1), metavar="N", help="The number of groups, for constraints.")
 @click.option(
@@ -68,10 +69,16 @@ def perceive(
     from explorer.files import read_features, read_groups, read_hints
     from explorer.perception import Seeds, methods
     from explorer.perception.grouping import truth_masks
+    from explorer.perception.method_table import find_method
     from explorer.perception.problem import Settings
 
-    method = methods.method_name(method)
+    chosen = find_method(method)
     tuning = {name: value for name, value in tuning.items() if value is not None}
+    given = {f"--{name}": name for name in tuning}
+    if leave_out:
+        given["--leave-out"] = "leave_out"
+    if alone:
+        given["--alone"] = "pool"
     options: dict[str, Any] = {
         "k": k,
         "settings": Settings(**tuning),
@@ -96,7 +103,7 @@ def perceive(
             f"Read {counted(len(features), 'item')} with {counted(len(features.names), 'feature')}, and "
             f"{counted(len(hints.table), 'seed' if isinstance(hints, Seeds) else 'link')} "
             f"of {counted(len(hints.users), 'user')}.",
-            *_unused(method, tuning, count_seeds and truth is None),
+            *_unused(chosen, given, count_seeds and truth is None),
             *found.notes,
             *_sizes(found, leave_out),
         ]
@@ -112,10 +119,14 @@ def perceive(
     shared.report(lines)
 
 
-def _unused(method: str, tuning: dict[str, Any], seeds_unscored: bool) -> list[str]:
-    used = {"lpe": ("beta", "gamma"), "npe": ("beta", "gamma", "kernel")}.get(method[:3], ())
-    lines = [f"--{name} has no effect on the method {method}." for name in tuning if name not in used]
-    return lines + ["--count-seeds has no effect without --truth."] * seeds_unscored
+def _unused(method: "PerceptionMethod", given: dict[str, str], seeds_unscored: bool) -> list[str]:
+    """`given` holds the setting behind each flag that was used."""
+    lines = [
+        f"{flag} has no effect on the method {method.name}."
+        for flag, name in given.items()
+        if name not in method.settings
+    ]
+    return [*lines, "--count-seeds has no effect without --truth."] if seeds_unscored else lines
 
 
 def _sizes(found: "Grouping", leave_out: bool) -> list[str]:

@@ -40,9 +40,7 @@ if TYPE_CHECKING:
 @click.option(
     "--tasks", "folder", type=shared.FILE, metavar="DIR", help="Write the first batch into this folder."
 )
-@click.option(
-    "--platform", default="table", metavar="NAME", show_default=True, help="table, mturk or label-studio."
-)
+@shared.platform_option
 @click.option(
     "--per-task",
     type=shared.WholeNumber(1),
@@ -82,7 +80,8 @@ def plan(
     Writes the forecasts for pairs and triangles as CSV, with 90% intervals, and a verdict to standard error.
     """
     from explorer import experiments
-    from explorer.files import TASK_PLATFORMS, read_answers, read_items
+    from explorer.files import read_answers, read_items
+    from explorer.files.tasks.platforms import PLATFORMS
 
     if (items_file is None) == (n is None):
         raise InputError("Give either a file of items or --n.")
@@ -91,7 +90,7 @@ def plan(
     if (preset is not None) + (p is not None) + bool(pilots) > 1:
         raise InputError("Describe the crowd in one way only: --crowd, --p with --q, or --pilot.")
     _check_task_options(folder, items_file, share)
-    check_choice("--platform", platform, TASK_PLATFORMS)
+    check_choice("--platform", platform, PLATFORMS)
     shared.check_out(out, [items_file, *pilots])
 
     with shared.progress_bar("Reading") as progress:

@@ -5,7 +5,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -22,6 +23,32 @@ class WholeNumber(click.IntRange):
     name = "whole number"
 
 
+class TableOption(click.Option):
+    """An option whose help lists a table's names where it says {names}.
+
+    `table` is "module:NAME". It is imported only to show that help, as the tables load the whole library.
+    """
+
+    def __init__(self, *names: Any, table: str, **options: Any) -> None:
+        super().__init__(*names, metavar="NAME", **options)
+        self.table = table
+
+    def get_help_record(self, context: click.Context) -> tuple[str, str] | None:
+        if (record := super().get_help_record(context)) is None:
+            return None
+        names = [
+            f"{name} (the default)" if name == self.default else name for name in resolve_name(self.table)
+        ]
+        return record[0], record[1].replace("{names}", ", ".join(names))
+
+
+platform_option = click.option(
+    "--platform",
+    cls=TableOption,
+    table="explorer.files.tasks.platforms:PLATFORMS",
+    default="table",
+    help="Where the tasks will run: {names}.",
+)
 seed_option = click.option(
     "--seed",
     type=WholeNumber(0, MAX_SEED),

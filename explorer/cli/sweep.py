@@ -51,8 +51,9 @@ jobs_option = click.option(
     "--method",
     "methods",
     multiple=True,
-    metavar="NAME",
-    help="A method of `crowd` (by default spectral), or an oracle: genie, told the model and every other item's "
+    cls=shared.TableOption,
+    table="explorer.crowd.methods:CROWD_METHODS",
+    help="One of {names}; by default spectral. Or an oracle: genie, told the model and every other item's "
     "cluster, or recovery, Program 4.1 told the true |R|. Repeatable.",
 )
 @click.option("--zeta-follows-p", is_flag=True, help="Set zeta = 1 - p, as the paper does for one-coin.")

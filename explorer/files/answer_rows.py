@@ -18,7 +18,7 @@ from explorer.files.answer_columns import (
     with_mapped_header,
 )
 from explorer.files.cells import MISSING_WORDS, listed
-from explorer.files.columns import durations, note_unused
+from explorer.files.columns import durations, note_lookalikes, note_unused
 from explorer.files.groupings import UNCLEAR_ZERO, AnswerTexts, Spelling
 from explorer.files.ids import in_natural_order, item_positions
 from explorer.files.merging import without_pasted_copies
@@ -95,6 +95,7 @@ def _queries(table: Table, columns: list[int], sizes: np.ndarray) -> tuple[np.nd
     queries, items = item_positions(ids)
     if len(items) > MAX_ITEMS:
         raise table.error(f"there are {len(items):,} items; the limit is {MAX_ITEMS:,}.")
+    note_lookalikes(table, items, "items")
     return queries, items
 
 

@@ -1,7 +1,8 @@
 """What the readers ask of a table's columns."""
 
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -99,6 +100,19 @@ def note_unused(table: Table, columns: Sequence[int], why: str = "") -> None:
     if columns:
         names = listed([table.header[column] for column in columns])
         table.notes.append(f"Did not use {counted(len(columns), 'column')}{why}: {names}.")
+
+
+def note_lookalikes(table: Table, names: Iterable[str], noun: str) -> bool:
+    """Name the first two that differ only in letter case, a final period, or the kind of space or letter."""
+    seen: dict[str, str] = {}
+    for name in names:
+        plain = " ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".").split())
+        if (other := seen.setdefault(plain, name)) != name:
+            table.notes.append(
+                f"Read {listed([other, name])} as two {noun}. If they are one, spell them alike."
+            )
+            return True
+    return False
 
 
 def without_repeats(table: Table, frame: pd.DataFrame) -> pd.DataFrame:

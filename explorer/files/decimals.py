@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice
 
 import numpy as np
 
@@ -17,12 +19,14 @@ _NUMBER = {
     )
     for mark, other in _THOUSANDS.items()
 }
+_PLAIN_SIGNS = str.maketrans("−－．，", "--.,")
+_PROOFS_WEIGHED = 1000
 _SPACING = re.compile(r"(?<=\d)[ \u00a0\u202f'’](?=\d{3}(?!\d))")
 
 
 def readings(text: str) -> dict[str, float]:
     """The text's value under each decimal mark that makes it a number."""
-    plain = _SPACING.sub("", text).replace("−", "-")
+    plain = _SPACING.sub("", text).translate(_PLAIN_SIGNS)
     return {
         mark: float(plain.replace(other, "").replace(mark, "."))
         for mark, other in _THOUSANDS.items()
@@ -32,12 +36,14 @@ def readings(text: str) -> dict[str, float]:
 
 def decimal_marks(texts: Iterable[str]) -> set[str]:
     """The decimal marks that some text proves: `1,5` and `1.000.000` the comma, `1,500` neither."""
-    return {mark for values in map(readings, texts) if len(values) == 1 for mark in values}
+    proofs = (mark for values in map(readings, texts) if len(values) == 1 for mark in values)
+    return set(islice(proofs, _PROOFS_WEIGHED))
 
 
-def parse_number(text: str, mark: str) -> float:
+def parse_numbers(texts: np.ndarray, mark: str) -> np.ndarray:
     """NaN for no value and infinity for no number. `mark` decides only where both would fit."""
-    if text.casefold() in MISSING_WORDS:
-        return np.nan
-    values = readings(text)
-    return values.get(mark, next(iter(values.values()), np.inf))
+    with suppress(ValueError):
+        if mark == "." and "_" not in "".join(texts):
+            return np.where(texts == "", "nan", texts).astype(float)
+    values = np.array([each.get(mark, min(each.values(), default=np.inf)) for each in map(readings, texts)])
+    return np.where([text.casefold() in MISSING_WORDS for text in texts], np.nan, values)

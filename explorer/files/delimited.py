@@ -46,8 +46,11 @@ def delimited_table(name: str, text: str, columns: Columns, others_are_numbers: 
     if not samples or not re.search(r"[^\s;,|]", text):
         raise no_table(name)
     sample = max(samples, key=_Sample.fit)
-    numeric, decimal = _numeric_columns(data, sample, columns) if others_are_numbers else ([], "")
-    cells = _parse(name, data[sample.offset :], sample, numeric, decimal)
+    numeric, marks, clear = _numeric_columns(data, sample, columns)
+    parsed = numeric if others_are_numbers and clear else []
+    cells = _parse(name, data[sample.offset :], sample, parsed, min(marks, default="."))
+    if others_are_numbers and not clear and not marks:
+        marks = decimal_marks(cell_text(value) for at in numeric for value in cells[at].unique())
     table = table_below(name, sample.rows[: sample.header.position + 1], cells, sample.separator)
     width = len(sample.rows[sample.header.position])
     if data.count(b"\n", 0, -1) >= table.header_row + len(table):
@@ -55,7 +58,7 @@ def delimited_table(name: str, text: str, columns: Columns, others_are_numbers: 
     for column in range(width, len(table.header)):
         advice = f"Put a value that contains {sample.separator!r} in double quotes, or name the column."
         table.refuse(table.text(column) != "", column, f"lies beyond the header's last column. {advice}")
-    return replace(table, header=table.header[:width], cells=cells.iloc[:, :width], decimal=decimal)
+    return replace(table, header=table.header[:width], cells=cells.iloc[:, :width], decimal_marks=marks)
 
 
 def _sample(data: bytes, separator: str, columns: Columns) -> _Sample | None:
@@ -70,17 +73,18 @@ def _sample(data: bytes, separator: str, columns: Columns) -> _Sample | None:
     return None if header is None else _Sample(separator, rows, header, ends[header.position])
 
 
-def _numeric_columns(data: bytes, sample: _Sample, columns: Columns) -> tuple[list[int], str]:
-    """The columns that pandas may parse, and their decimal mark. None where 1.234 might be misread."""
+def _numeric_columns(data: bytes, sample: _Sample, columns: Columns) -> tuple[list[int], set[str], bool]:
+    """The columns of unknown names, the decimal marks in their first rows, and whether pandas may parse them."""
     names, *body = sample.rows[sample.header.position :]
     known = known_names(columns)
     numeric = [at for at, own in enumerate(names) if at and own and name_key(own) not in known]
     texts = {row[at] for row in body for at in numeric if at < len(row)}
     marks = decimal_marks(texts)
-    if len(marks) == 1 and sample.separator not in marks:
-        return numeric, marks.pop()
-    unclear = marks or any(map(EITHER_MARK.fullmatch, texts)) or (sample.separator != "," and b"," in data)
-    return [] if unclear else numeric, ""
+    if marks:
+        clear = len(marks) == 1 and sample.separator not in marks
+    else:
+        clear = not any(map(EITHER_MARK.fullmatch, texts)) and (sample.separator == "," or b"," not in data)
+    return numeric, marks, clear
 
 
 def _parse(name: str, body: bytes, sample: _Sample, numeric: list[int], decimal: str) -> pd.DataFrame:
@@ -96,7 +100,7 @@ def _parse(name: str, body: bytes, sample: _Sample, numeric: list[int], decimal:
                     sep=sample.separator,
                     names=range(width),
                     dtype=dict.fromkeys(set(range(width)) - set(numeric), object),
-                    decimal=decimal or ".",
+                    decimal=decimal if numeric else ".",
                     na_filter=bool(numeric),
                     na_values={at: [""] for at in numeric},
                     keep_default_na=False,

@@ -1,6 +1,7 @@
 """Which row is the header, and what its names mean."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ class Header(NamedTuple):
 
 def name_key(name: str) -> str:
     """`Worker ID`, `worker_id` and `WorkerId` are one name."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def known_names(columns: Columns) -> dict[str, str]:

@@ -12,6 +12,7 @@ from explorer.files.columns import (
     data_columns,
     filled_ids,
     holds_text,
+    note_lookalikes,
     note_unused,
     numbers_or_flags,
     without_remarks,
@@ -160,12 +161,8 @@ def _users(table: Table, column: int | None) -> np.ndarray:
 def _memberships(table: Table, user: int | None, group: int, item: int) -> pd.DataFrame:
     ids = _users(table, user), filled_ids(table, group, "a group"), filled_ids(table, item, "an item")
     frame = pd.DataFrame(dict(zip(MEMBERSHIP, ids, strict=True)))
-    spellings: dict[tuple[str, str], str] = {}
-    for owner, name in dict.fromkeys(zip(ids[0], ids[1], strict=True)):
-        if (other := spellings.setdefault((owner, name.casefold().rstrip(".")), name)) != name:
-            table.notes.append(
-                f"Read {listed([other, name])} as two groups. If they are one, spell them alike."
-            )
+    for names in frame.groupby("user", sort=False)["group"].unique():
+        if note_lookalikes(table, names, "groups"):
             break
     return frame
 

@@ -6,6 +6,7 @@ import pandas as pd
 from explorer.core import MAX_ITEMS
 from explorer.data.items import Items
 from explorer.files.cells import listed, quoted
+from explorer.files.columns import note_lookalikes
 from explorer.files.reading import read_table
 from explorer.files.sources import Source
 from explorer.files.table import Table
@@ -50,6 +51,7 @@ def read_truth(source: Source, *, encoding: str | None = None) -> pd.Series:
     unlabelled = labels.isin(NO_LABEL)
     words = [word for word in labels[unlabelled].unique() if word]
     table.note_left_out(unlabelled, "without a label" + (f", such as {listed(words)}" if words else ""))
+    note_lookalikes(table, labels[~unlabelled].unique(), "labels")
     frame = _by_item(table.take(~unlabelled), item, {"label": label})
     truth = frame["label"]
     truth.attrs = frame.attrs

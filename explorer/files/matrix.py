@@ -10,9 +10,12 @@ from explorer.core import MAX_ANSWERS, InputError, counted
 from explorer.data.answers import Answers
 from explorer.files.answer_columns import ANSWER_COLUMNS
 from explorer.files.cells import quoted
+from explorer.files.columns import is_number, note_unused
 from explorer.files.groupings import UNCLEAR_ZERO, AnswerTexts, Spelling, meaning
 from explorer.files.ids import item_positions
 from explorer.files.table import Table
+
+_ROWS_JUDGED = 200
 
 
 class _Square(NamedTuple):
@@ -41,6 +44,7 @@ def read(table: Table, mapping: Mapping[str, str]) -> Answers:
     )
     repeated = pd.Index(square.item_of_row).duplicated()
     table.refuse(repeated, square.id_column, "has a second row in the matrix. Keep one.")
+    note_unused(table, [at for at in table.other_columns(set(square.columns)) if at > square.id_column])
     positions, items = item_positions(np.array(square.ids, dtype=object))
     votes = np.zeros((len(items), len(items)), dtype=np.int8)
     votes[np.ix_(positions[square.item_of_row], positions)] = _votes(square)
@@ -66,19 +70,35 @@ def _names_an_answer(table: Table) -> bool:
 
 
 def _labelled(table: Table) -> _Square | None:
-    """Ids in the header and in a column before the cells, in any order."""
-    if len(table.header) < 3:
+    """Ids in the header and in a column beside the cells, in any order."""
+    width = len(table.header)
+    if width < 3:
         return None
     second = table.text(1)
     after_index = len(set(second)) == len(second) > 2 and set(second) <= set(table.header[2:])
     start = int(after_index)
-    columns = [at for at in range(start + 1, len(table.header)) if table.header[at]]
-    ids, of_rows = [table.header[at] for at in columns], table.text(start)
-    if len(ids) < 2 or len(set(ids)) < len(ids) or len(set(ids) & set(of_rows)) <= len(ids) / 2:
+    columns = [at for at in range(start + 1, width) if table.header[at]]
+    if not table.header[-1] and set(table.text(width - 1)) == set(table.header[:-1]):
+        start, columns = width - 1, list(range(width - 1))
+    of_rows = table.text(start)
+    row_ids = {text.casefold() for text in of_rows}
+    if sum(table.header[at].casefold() in row_ids for at in columns) <= len(columns) / 2:
+        return None
+    # A column of remarks has no row of its own, and no answers.
+    columns = [
+        at for at in columns if table.header[at].casefold() in row_ids or not _holds_remarks(table, at)
+    ]
+    ids = [table.header[at] for at in columns]
+    if len(ids) < 2 or len(set(ids)) < len(ids):
         return None
     if table.header[start] and _are_answers(table.header):
         return None
     return _Square(table, columns, ids, pd.Index(ids).get_indexer(pd.Index(of_rows)), start)
+
+
+def _holds_remarks(table: Table, column: int) -> bool:
+    texts = [text for text in table.coded(column, slice(_ROWS_JUDGED))[1] if text]
+    return bool(texts) and not any(_are_answers([text]) or is_number(text) for text in texts)
 
 
 def _unlabelled(table: Table) -> _Square | None:

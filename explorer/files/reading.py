@@ -41,6 +41,8 @@ def read_table(
     -------
     Table
 
+    Examples
+    --------
     >>> from explorer.files import Upload
     >>> table = read_table(Upload("t.csv", "My study\\nID;size\\n007;1,5"), {"item": ["id"]})
     >>> table.text(table.find("item", ["id"])).tolist(), table.numbers(1).tolist()
@@ -68,7 +70,7 @@ def _total_row(table: Table) -> np.ndarray:
     return mask
 
 
-def _parsed(source: Source, columns: Columns, others_are_numbers: bool, encoding: str | None) -> Table:
+def _parsed(source: Source, columns: Columns, quick: bool, encoding: str | None) -> Table:
     if isinstance(source, pd.DataFrame):
         return frame_table(source)
     name, content = read_bytes(source)
@@ -81,10 +83,6 @@ def _parsed(source: Source, columns: Columns, others_are_numbers: bool, encoding
     del content
     if text.startswith("```"):  # copied from Markdown
         text = re.sub("^.*", "", text, count=1).rstrip().removesuffix("```")
-    table = (
-        json_table(name, text)
-        if is_json(name, text)
-        else delimited_table(name, text, columns, others_are_numbers)
-    )
+    table = json_table(name, text) if is_json(name, text) else delimited_table(name, text, columns, quick)
     table.notes[:0] = notes
     return table

@@ -17,7 +17,7 @@ _SPACE = re.compile(r"\s*")
 
 def is_json(name: str, text: str) -> bool:
     if name.lower().endswith((".json", ".jsonl", ".ndjson")):
-        return text.lstrip().startswith(("[", "{"))
+        return text.lstrip().startswith(("[", "{", "/", "#"))
     return _JSON_START.match(text) is not None
 
 

@@ -36,7 +36,7 @@ ENCODINGS = {
 }
 # Left to choose among all encodings, chardet misreads most short files in Windows-1252.
 _DETECTED = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-# One colour code or Ctrl-Z would make chardet call a short file binary.
+# One colour code or Ctrl-Z, like padding with zeros, would make chardet call a short file binary.
 _CONTROLS_AS_SPACES = bytes.maketrans(bytes(range(1, 32)), b" " * 31)
 
 
@@ -103,7 +103,9 @@ def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, list[s
     """The text, with "\\n" for every line end, and a note if its encoding is not Unicode."""
     advice = "name the file's encoding, as in --encoding cp1251, or save it as UTF-8."
     if not encoding:
-        plain = content.rstrip(b"\0").translate(_CONTROLS_AS_SPACES)
+        plain = (content.rstrip(b"\0") if content.endswith(bytes(4)) else content).translate(
+            _CONTROLS_AS_SPACES
+        )
         encoding = chardet.detect(plain, max_bytes=MAX_FILE_BYTES, include_encodings=_DETECTED)["encoding"]
     try:
         text = content.decode(encoding).replace("\ufeff", "").rstrip("\x1a\0") if encoding else "\0"

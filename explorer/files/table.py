@@ -2,14 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from explorer.core import InputError, counted
 from explorer.files.cells import cell_text, listed, quoted, unguarded
-from explorer.files.decimals import EITHER_MARK, decimal_marks, parse_number
+from explorer.files.decimals import EITHER_MARK, decimal_marks, parse_numbers, readings
 from explorer.files.header import name_key
 
 MAX_CELLS = 120_000_000
@@ -31,7 +30,7 @@ class Table:
     notes : sentences on what was left out or assumed; readers add their own.
     later_headers : the numbers of rows that repeated the header, where files were joined.
     unit : what a row is called when some are left out.
-    decimal : the decimal mark of the columns that were parsed as numbers straight away, if any.
+    decimal_marks : those that the numbers in delimited text prove.
     """
 
     name: str
@@ -43,7 +42,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
     later_headers: tuple[int, ...] = ()
     unit: str = "row"
-    decimal: str = ""
+    decimal_marks: Collection[str] = ()
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -114,8 +113,7 @@ class Table:
             values = cells.to_numpy(dtype=float, na_value=np.nan)
         else:
             codes, texts = self.coded(column)
-            mark = self._decimal_mark(column, codes, texts)
-            values = np.array([parse_number(text, mark) for text in texts], dtype=float)[codes]
+            values = parse_numbers(texts, self._decimal_mark(column, codes, texts))[codes]
         self.refuse(np.isinf(values), column, "is not a finite number. Write one like 12.5, without a unit.")
         return values
 
@@ -124,31 +122,24 @@ class Table:
         unclear = np.array([EITHER_MARK.fullmatch(text) is not None for text in texts], dtype=bool)
         if not unclear.any():
             return "."
-        proven = decimal_marks(texts) or self._marks_in_file
         written = {text[-4] for text in texts[unclear]}
-        marks = proven if len(proven) == 1 else written
-        # A workbook's 1.234 may be a typed number, and without proof only a semicolon speaks for the comma.
-        if marks != {"."} and not (
-            (self.separator or written == {","})
-            if proven == {","}
-            else (written, self.separator) == ({","}, ";")
+        proven = decimal_marks(texts) or set(self.decimal_marks)
+        # A workbook's 1.234 may be a typed number, whatever the texts beside it say.
+        if len(proven) == 1 and (self.separator or "." in proven or "." not in written):
+            (mark,) = proven
+        elif (written == {"."} and proven != {","}) or (
+            written == {","} and not proven and self.separator == ";"
         ):
+            (mark,) = written
+        else:
             self.refuse(
                 unclear[codes], column, "may hold a decimal or a thousands mark. Write it like 1234.5."
             )
-        (mark,) = marks
-        note = f"Read 1{min(written)}234 and the like as {parse_number(f'1{min(written)}234', mark):g}."
-        if (written != marks or (not proven and self.separator == ";")) and note not in self.notes:
+        example = f"1{min(written)}234"
+        note = f"Read numbers such as {example} as {readings(example)[mark]:g}."
+        if (written != {mark} or (not proven and self.separator in (";", "\t"))) and note not in self.notes:
             self.notes.append(note)
         return mark
-
-    @cached_property
-    def _marks_in_file(self) -> set[str]:
-        if self.decimal or not self.separator:
-            return set(self.decimal)
-        columns = (self.coded(at)[1] for at in range(1, len(self.header)))
-        numeric = (texts for texts in columns if not any(np.isinf(parse_number(t, ".")) for t in texts))
-        return decimal_marks(text for texts in numeric for text in texts)
 
     def error(self, problem: str, row: int | None = None, column: int | None = None) -> InputError:
         """An error to raise. `problem` says what is wrong and then what to do."""

@@ -140,7 +140,7 @@ def test_items():
 
 
 def test_every_real_set_loads_whole(real_data):
-    folders = list((real_data / "crowd").iterdir())
+    folders = [path.parent for path in real_data.glob("crowd/*/answers.csv")]
     assert folders
     for folder in folders:
         answers, plain = read_answers(folder / "answers.csv"), pd.read_csv(folder / "answers.csv", dtype=str)

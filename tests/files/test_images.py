@@ -1,16 +1,20 @@
 import io
+import unicodedata
 import zipfile
 
+import numpy as np
 import pytest
 from PIL import Image
 
 from explorer import InputError
+from explorer.data import Items
+from explorer.data.pictures import PictureFinder
 from explorer.files import Upload, images, read_images
 
 
-def picture(mode="RGB", size=(600, 300), colour=0):
+def picture(mode="RGB", size=(600, 300), colour=0, format="PNG", **options):
     file = io.BytesIO()
-    Image.new(mode, size, colour).save(file, "PNG")
+    Image.new(mode, size, colour).save(file, format, **options)
     return file.getvalue()
 
 
@@ -34,7 +38,7 @@ def test_thumbnails_are_small_and_fresh_and_bad_files_are_named():
     opened = [Image.open(io.BytesIO(found[name])) for name in ("a.png", "b.png")]
     assert [(image.format, image.size) for image in opened] == [("JPEG", (128, 64)), ("PNG", (128, 64))]
     assert b"secret" not in found["a.png"] and len(found.notes) == 1 and "cut.png" in found.notes[0]
-    find = images.ImageFinder(found).find
+    find = PictureFinder(found).find
     assert find("a") == find("C:\\pics\\A.PNG") == find("https://host/a.png?v=1") == found["a.png"]
     assert find("y/1") == found["y/1.png"] and find("1") is None and find("") is None
 
@@ -50,3 +54,45 @@ def test_limits_and_damage_are_explained(monkeypatch):
     ):
         with pytest.raises(InputError, match=cause):
             read_images(upload)
+
+
+def read_one(content, side=128):
+    return Image.open(io.BytesIO(read_images(Upload("a", content), side)["a"]))
+
+
+@pytest.mark.parametrize(("form", "encoding"), [("NFD", "utf-8"), ("NFC", "utf-8"), ("NFC", "cp437")])
+def test_zip_names_from_macos_and_windows(form, encoding):
+    name = unicodedata.normalize(form, "café.png").encode(encoding)
+    # zipfile would mark a name with accents as UTF-8, which these programs do not.
+    content = zipped({"#" * len(name): picture()}).content.replace(b"#" * len(name), name)
+    found = read_images(Upload("all.zip", content))
+    assert list(found) == ["café.png"]
+    assert Items([unicodedata.normalize("NFD", "café")]).with_pictures(found).has_pictures
+
+
+@pytest.mark.parametrize(
+    ("mode", "format", "white"),
+    [("I;16", "PNG", 65535), ("I;16B", "TIFF", 65535), ("I", "TIFF", 65535), ("F", "TIFF", 1.0)],
+)
+def test_deep_pictures_share_one_scale(mode, format, white):
+    for share in (0.1, 0.5, 1):
+        level = np.mean(read_one(picture(mode, colour=type(white)(share * white), format=format)))
+        assert level == pytest.approx(255 * share, abs=1.5)
+
+
+def test_a_phone_photo_is_read_upright():
+    exif = Image.Exif()
+    exif[0x0112] = 6  # turned by a quarter
+    photo = picture("L", (8160, 6144), 200, "JPEG", exif=exif)
+    assert read_one(photo).size == (96, 128) and read_one(photo, 512).size == (386, 512)
+    assert not read_one(photo).getexif()
+
+
+def test_avif():
+    image = read_one(picture(colour=(200, 30, 30), format="AVIF"), 512)
+    assert image.size == (512, 256) and np.allclose(image.getpixel((9, 9)), (200, 30, 30), atol=6)
+
+
+def test_only_a_large_picture_that_is_clear_somewhere_stays_png():
+    assert read_one(picture("RGBA", colour=(9, 9, 9, 255)), 512).format == "JPEG"
+    assert read_one(picture("RGBA", colour=(9, 9, 9, 99)), 512).format == "PNG"
