@@ -25,7 +25,9 @@ class Clusters(PagedTab):
         super().build()
         self._cards: list[_Card] = []
         grid = {"display": "grid", "grid-template-columns": "repeat(auto-fit, minmax(max(230px, 24%), 1fr))"}
-        self._grid = column(styles=grid | {"gap": "10px"}, margin=(8, 0))
+        # A column's invisible scroll button would take up a cell of the grid.
+        no_button = ".scroll-button { display: none; }"
+        self._grid = column(styles=grid | {"gap": "10px"}, margin=(8, 0), stylesheets=[no_button])
         self.layout.insert(2, self._grid)
 
     def fill(self, analysis: Analysis) -> tuple[str, str]:
