@@ -1,7 +1,9 @@
 from explorer.pages.shell import warm_up
-from explorer.pages.web.routes import add_routes
+from explorer.server.routes import register_routes, start_hosting
+
+register_routes()
 
 
 def on_server_loaded(server_context: object) -> None:
-    add_routes(server_context)
+    start_hosting(server_context)
     warm_up()

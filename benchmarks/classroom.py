@@ -52,7 +52,7 @@ def main():
     from explorer.collect.records import Setup
     from explorer.collect.store import Store
     from explorer.datasets.study_items import make_shape_items
-    from explorer.pages.web.access import secret_url
+    from explorer.server.access import secret_url
     from tests.browser.harness import Visitor, chromium, free_port, running, serving
     from tests.browser.participant import Participant, client
 

@@ -11,70 +11,41 @@ import time
 
 import numpy as np
 import psutil
-from tornado.httpclient import AsyncHTTPClient
-from tornado.websocket import websocket_connect
 
 from explorer.models import CompareModel
 from tests.browser.harness import serving
+from tests.browser.websocket import Client
 
 VISITORS, ARRIVAL_SECONDS, MOVES, SECONDS_BETWEEN_MOVES = 30, 20, 5, 5
 
 
-class Client:
-    async def open(self, url, query):
-        page = (
-            await AsyncHTTPClient(max_clients=100).fetch(f"{url}?{query}", request_timeout=120)
-        ).body.decode()
-        token = re.search(r'"token":\s*"([^"]+)"', page)[1]
-        self.socket = await websocket_connect(
-            f"ws{url[4:]}/ws", subprotocols=["bokeh", token], max_message_size=2**28
-        )
-        self.inbox, self.edits = asyncio.Queue(), 0
-        self.reader = asyncio.create_task(self.read())
-        await self.until('"ACK"')
-        await self.send("PULL-DOC-REQ", {})
-        self.document = json.loads(await self.until('"roots"'))
-        ready = {"type": "event", "name": "document_ready", "values": {"type": "map"}}
-        await self.send(
-            "PATCH-DOC", {"events": [{"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": ready}]}
-        )
+class Student(Client):
+    edits = 0
 
-    async def read(self):
-        while (message := await self.socket.read_message()) is not None:
-            if isinstance(message, str):
-                self.inbox.put_nowait(message)
-
-    async def until(self, text):
-        while text not in (message := await asyncio.wait_for(self.inbox.get(), 120)):
-            pass
-        return message
-
-    async def send(self, kind, content):
-        for part in ({"msgid": str(time.monotonic_ns()), "msgtype": kind}, {}, content):
-            await self.socket.write_message(json.dumps(part))
+    @classmethod
+    async def open(cls, url, query):
+        student = await cls.connect(url, query)
+        await student.send_event("document_ready")
+        return student
 
     async def move(self, p):
         """Seconds until the clusters have arrived, and the headline that came with them."""
         while not self.inbox.empty():
             self.inbox.get_nowait()
-        form, slider = find_slider(self.document)
+        form, slider = find_slider(json.loads(self.document))
         self.edits += 1
-        change = {
-            "kind": "ModelChanged",
-            "model": {"id": form},
-            "attr": "edits",
-            "new": [[self.edits, slider, p]],
-        }
+        message = {"type": "map", "entries": [["edits", [[self.edits, slider, p]]]]}
         start = time.perf_counter()
-        await self.send("PATCH-DOC", {"events": [change]})
+        await self.send_event("data_event", model={"id": form}, data=message)
         headline = re.search(r"At this budget[^.]*\.", await self.until("At this budget"))[0]
         return time.perf_counter() - start, headline
 
 
 def find_slider(node):
     attributes = node.get("attributes", {}) if isinstance(node, dict) else {}
-    if "cluster, p" in str(attributes.get("description")):
-        fields = json.loads(attributes["description"])["root"]["children"]
+    data = attributes.get("data") if attributes.get("class_name") == "Form" else None
+    if data and "cluster, p" in (description := data["attributes"]["description"]):
+        fields = json.loads(description)["root"]["children"]
         return node["id"], next(field["id"] for field in fields if field["label"].endswith("cluster, p"))
     children = node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
     return next(filter(None, map(find_slider, children)), None)
@@ -82,8 +53,7 @@ def find_slider(node):
 
 async def visit(url, number, pause=SECONDS_BETWEEN_MOVES):
     await asyncio.sleep(number * ARRIVAL_SECONDS / VISITORS)
-    client, moves = Client(), []
-    await client.open(url, "page=compare")
+    client, moves = await Student.open(url, "page=compare"), []
     for move in range(MOVES):
         # Each visitor has values of its own, so another's result would be noticed.
         p = round(0.5 + 0.002 * number + 0.07 * move, 3)
@@ -101,8 +71,7 @@ async def run(url, server, rounds):
     alone = np.median([seconds for _, seconds, _ in await visit(url, 0, pause=0.5)])
     print(f"one visitor alone: {alone:.2f} s")
     for number in range(rounds):
-        lecturer = Client()
-        await lecturer.open(url, f"page=curves&view=figure5&seed={number + 1}")
+        lecturer = await Student.open(url, f"page=curves&view=figure5&seed={number + 1}")
         moves = [
             move
             for visitor in await asyncio.gather(*(visit(url, v) for v in range(VISITORS)))

@@ -32,11 +32,10 @@ class Bar(Component):
         self._on_request = on_request
 
     def send_file(self, name: str, content: bytes) -> None:
-        self._send_msg({"name": name, "base64": b64encode(content).decode()})
+        self.send({"name": name, "base64": b64encode(content).decode()})
 
     def go_to(self, address: str) -> None:
-        self._send_msg({"address": address})
+        self.send({"address": address})
 
-    def _handle_msg(self, message: Any) -> None:
-        if isinstance(message, dict):
-            self._on_request(message)
+    def receive(self, message: dict[str, Any]) -> None:
+        self._on_request(message)

@@ -71,9 +71,8 @@ def control(model: Model, name: str, typed: bool = False) -> Field:
         field.options = parameter.get_range()
         model.param.watch(lambda _: field.update(options=parameter.get_range()), name, what="objects")
     elif isinstance(parameter, param.Number):
-        field.update(
-            kind="number" if typed else "slider", look="whole" * isinstance(parameter, param.Integer)
-        )
+        field.kind = "number" if typed else "slider"
+        field.look = "whole" if isinstance(parameter, param.Integer) else ""
 
         def follow_range(_: object = None) -> None:
             field.update(bounds=parameter.bounds, step=parameter.step or 1)

@@ -26,7 +26,7 @@ class Field:
     """One control, or a group of them. Set an attribute and the browser follows; `on_edit` hears only the user."""
 
     kind: str
-    """One of the kinds in static/form.js."""
+    """One of the kinds in static/fields.js."""
     label: str = ""
     help: str = ""
     value: Any = None
@@ -96,7 +96,7 @@ class Field:
     def complain(self, problem: str) -> None:
         """Show a problem under the field, until the user's next click or key."""
         if self.form is not None:
-            self.form._send_msg({"id": self.id, "problem": problem})
+            self.form.send({"id": self.id, "problem": problem})
 
     def receive(self, message: dict[str, Any]) -> None:
         """Take a part of something too large for `edit`."""
@@ -109,8 +109,6 @@ class Form(Component):
     edits = param.List(doc="[number, field id, value] of every edit that the browser has not seen reflected.")
 
     _esm = "\n".join(static("menus.js", "help.js", "upload.js", "fields.js", "form.js"))
-    # The latest-wins runner already thins out a drag, so Panel need not wait its 50 ms.
-    _debounce = 1
 
     def __init__(self, *fields: Field, stylesheets: Sequence[str] = (), **layout: Any) -> None:
         self._root, self._heard, self._editing = Field("column", children=fields), 0, False
@@ -121,6 +119,14 @@ class Form(Component):
     def refresh(self) -> None:
         if not self._editing:
             self.description = self._describe()
+
+    def receive(self, message: dict[str, Any]) -> None:
+        # Edits come as messages, because Panel waits up to 50 ms before it passes on a changed parameter.
+        if isinstance(message.get("edits"), list):
+            with pn.io.hold():
+                self.edits = message["edits"]
+        elif target := self._usable(message.get("id")):
+            target.receive(message)
 
     def _describe(self) -> str:
         waiting = [self._root]
@@ -145,7 +151,3 @@ class Form(Component):
             finally:
                 self._editing = False
                 self.refresh()
-
-    def _handle_msg(self, message: Any) -> None:
-        if isinstance(message, dict) and (target := self._usable(message.get("id"))):
-            target.receive(message)

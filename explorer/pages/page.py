@@ -16,13 +16,14 @@ from explorer.core import InputError
 from explorer.files import table_bytes
 from explorer.files.tasks import task_warnings
 from explorer.models.base import Model
-from explorer.models.runner import LONG_JOBS, QUICK_JOBS, LatestWins, Schedule, Update
 from explorer.models.snippet import python_snippet
 from explorer.pages.bar import Bar
 from explorer.pages.fields import across, control
 from explorer.pages.form import Field, Form
 from explorer.pages.panes import column, static
 from explorer.pages.url import to_query
+from explorer.server.runner import LONG_JOBS, QUICK_JOBS, LatestWins, Schedule, Update
+from explorer.server.session import deliver_promptly, is_served, scheduler, visitor_left
 
 Download = tuple[str, Callable[[], bytes]]
 """A file name, and the function that makes the content off the event loop."""
@@ -61,13 +62,8 @@ class Page(pn.viewable.Viewer):
         self._runners: dict[str, LatestWins] = {}
         self._awaited: dict[str, Any] | None = None
         self._document = pn.state.curdoc
-        self._served = self._document is not None and self._document.session_context is not None
-        self._loop: asyncio.AbstractEventLoop | None = None
-        if self._served:
-            with suppress(RuntimeError):
-                self._loop = asyncio.get_running_loop()
-            # Until the browser reports ready, Panel drops updates, though the browser may have its copy already.
-            getattr(pn.state, "_connected", {})[self._document] = True
+        self._served = is_served(self._document)
+        self._schedule = scheduler(self._document) if self._served else None
         self.bar = Bar(self._on_request, title=self.title, intro=self.intro, **self._links())
         self.prepare()
         self.sidebar = Form(*self.controls(), stylesheets=self.sidebar_styles, margin=10)
@@ -85,6 +81,7 @@ class Page(pn.viewable.Viewer):
         if self.model.view_options:
             self.model.param.watch(lambda *_: self.redraw(), list(self.model.view_options))
         if self._served:
+            deliver_promptly(self._document)
             pn.state.on_session_destroyed(lambda _: self.close())
         self.compute()
 
@@ -172,10 +169,13 @@ class Page(pn.viewable.Viewer):
     def one_repaint(self) -> Iterator[None]:
         with pn.io.hold():
             yield
-        if not self._served and self._content._models:
+        if not self._served:
             pn.io.push_notebook(*self._content.select(pn.pane.Bokeh))
 
     def __panel__(self) -> Any:
+        if not self._served:
+            with suppress(RuntimeError):  # a notebook has an event loop, and a script has none
+                self._schedule = asyncio.get_running_loop().call_soon_threadsafe
         # A notebook has no room for a sidebar, and a cell is not as tall as the window.
         self.sidebar.stylesheets = [*self.sidebar.stylesheets, *static("notebook.css")]
         return column(self.sidebar, self.main, min_width=900, styles={"--window-height": "720px"})
@@ -185,21 +185,7 @@ class Page(pn.viewable.Viewer):
 
         None runs jobs at once: in a script, and until a notebook has displayed the page.
         """
-        if self._served:
-            document = self._document
-
-            def on_next_tick(function: Callable[[], None]) -> None:
-                if document.session_context:
-                    document.add_next_tick_callback(function)
-
-            if (loop := self._loop) is None:
-                return on_next_tick
-            # Adding a callback is itself a document event, which must not race with a batch being sent.
-            return lambda function: loop.call_soon_threadsafe(on_next_tick, function)
-        with suppress(RuntimeError):
-            if self.bar._models:
-                return asyncio.get_running_loop().call_soon_threadsafe
-        return None
+        return self._schedule
 
     def _example_key(self) -> str:
         """Names a page's opening example; empty once any setting or file is the visitor's own."""
@@ -217,17 +203,12 @@ class Page(pn.viewable.Viewer):
     def _links(self) -> dict[str, str]:
         return {"query": to_query(self.slug, self.model), "python": self.python()}
 
-    def _visitor_left(self) -> bool:
-        """Bokeh keeps a session for up to half a minute after its tab has closed."""
-        session = self._served and self._document.session_context and self._document.session_context.session
-        return bool(session and pn.state.loaded and not session.connection_count)
-
     def _on_setting(self, *events: Any) -> None:
         self.bar.param.update(**self._links())
         self.report("")
 
     def _on_update(self, update: Update) -> None:
-        if self._visitor_left():
+        if visitor_left(self._document):
             self.close()
             update = Update(done=True, error="The connection was lost. Change any setting to start again.")
         with self.one_repaint():

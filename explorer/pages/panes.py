@@ -16,17 +16,11 @@ def static(*names: str) -> list[str]:
 _CONTENT_STYLES = static("content.css")
 
 
-class _MarkupPane(pn.pane.HTML):
-    priority = None
-
-    def _transform_object(self, content: str) -> dict[str, Any]:
-        # Panel escapes for transport with str.replace, which on Markup would escape a second time.
-        return super()._transform_object(str(content))
-
-
 def html(content: str = "", **layout: Any) -> Any:
     """A pane for the Markup that `explorer.plots` makes."""
-    return _MarkupPane(content, disable_math=True, **(_WIDE | {"stylesheets": _CONTENT_STYLES} | layout))
+    # Panel escapes for transport with str.replace, which on Markup would escape a second time.
+    as_plain_str = {"sanitize_html": True, "sanitize_hook": str}
+    return pn.pane.HTML(content, **as_plain_str, **(_WIDE | {"stylesheets": _CONTENT_STYLES} | layout))
 
 
 def row(*children: Any, **layout: Any) -> Any:

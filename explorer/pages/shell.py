@@ -1,24 +1,24 @@
 """The served app: routes on ?page= and frames the page."""
 
+import gc
 from typing import Any
 
 import panel as pn
 import panel_material_ui as mui
-from panel.util import edit_readonly
+from bokeh.settings import settings
+from threadpoolctl import threadpool_limits
 
-from explorer.experiments.workers import warm_up_workers
+from explorer.experiments.pool import warm_up_workers
 from explorer.pages.answers import AnswersPage
 from explorer.pages.collect import CollectPage
 from explorer.pages.compare import ComparePage
 from explorer.pages.curves import CurvesPage
-from explorer.pages.delivery import never_strand_updates, send_without_delay
 from explorer.pages.lessons.page import LessonsPage
 from explorer.pages.page import Page
 from explorer.pages.panes import html
 from explorer.pages.perception import PerceptionPage
 from explorer.pages.plan import PlanPage
 from explorer.pages.recovery import RecoveryPage
-from explorer.pages.speedups import speed_up_server
 from explorer.pages.url import apply_query
 from explorer.plots import palette
 from explorer.plots.tables import tag
@@ -62,7 +62,6 @@ def app() -> Any:
     problems += apply_query(model, query)
     page = PAGES[slug](model)
     page.bar.owns_window = True
-    pn.state.onload(send_without_delay)
     page.report("\n".join(problems))
     return frame(page.slug, page.title, page.sidebar, page.main)
 
@@ -79,6 +78,7 @@ def frame(slug: str, title: str, sidebar: Any, main: Any) -> Any:
         for name, page in PAGES.items()
     )
     navigation = html(tag("nav", tag("b", PRODUCT), *links), stylesheets=[_NAVIGATION_CSS], align="center")
+    earlier = _busy_watchers()
     template = mui.Page(
         title=f"{title} · {PRODUCT}",
         site_url="",
@@ -92,17 +92,30 @@ def frame(slug: str, title: str, sidebar: Any, main: Any) -> Any:
         theme_toggle=False,
         busy_indicator=None,
     )
-    # `busy` is tied to the whole server, so every visitor's move would update every other visitor's page.
-    with edit_readonly(template):
-        template.busy = False
+    # The template follows the whole server's `busy`, so every visitor's click would update every other's page.
+    for watcher in _busy_watchers():
+        if watcher not in earlier:
+            pn.state.param.unwatch(watcher)
     return template
+
+
+def _busy_watchers() -> list[Any]:
+    return list(pn.state.param.watchers.get("busy", {}).get("value", []))
 
 
 def warm_up() -> None:
     """Pay for imports and first calls before the first visitor comes."""
-    never_strand_updates()
     for page_type in PAGES.values():
         page = page_type(**page_type.warm_up_inputs)
         frame(page.slug, page.title, page.sidebar, page.main).get_root()
     warm_up_workers()
-    speed_up_server()
+    if not pn.config.autoreload:
+        # Checks for developers, such as of the signature of each callback, would run on every page.
+        settings.perform_document_validation.set_value(False)
+        settings.perform_error_diagnostics.set_value(False)
+    # Visitors' jobs share the cores, and idle BLAS threads would spin on them.
+    threadpool_limits(1)
+    # Building a page makes many objects that all survive. Bokeh collects them when a session ends.
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)

@@ -8,7 +8,7 @@ import panel as pn
 from explorer.collect.records import Item, Refused, Study
 from explorer.collect.store import shared_store
 from explorer.core import InputError
-from explorer.pages.web import access
+from explorer.server import access
 
 # One sentence for both, so that it does not tell which ids exist.
 _CLOSED = "This browser cannot open that study, or it was deleted. Open the study's secret link here first."

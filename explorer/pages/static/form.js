@@ -1,13 +1,18 @@
 // Draws the fields that pages/form.py describes, and sends the user's edits back.
 export function render({model, el}) {
   const views = new Map()
-  let heard = 0, unheard = []
+  let heard = 0, unheard = [], lastSent = 0
 
   function edit({id, kind}, value) {
     const number = Math.max(heard, unheard.at(-1)?.[0] ?? 0) + 1
-    // Panel may pass on only the last of several quick changes, so each carries all that are still unheard.
     unheard = [...unheard.filter(([, other]) => other !== id || kind === "button"), [number, id, value]]
-    model.edits = unheard
+    // A drag waits for the answer to its last step, so that a slow server gets no backlog.
+    if (kind !== "slider" || lastSent <= heard) sendEdits()
+  }
+
+  function sendEdits() {
+    lastSent = unheard.at(-1)[0]
+    model.send_msg({edits: unheard})
   }
 
   function group(kind) {
@@ -69,6 +74,7 @@ export function render({model, el}) {
     const form = JSON.parse(model.description)
     heard = form.heard
     unheard = unheard.filter(([number]) => number > heard)
+    if (unheard.length && lastSent <= heard) sendEdits()
     return draw(form.root)
   }
   // JupyterLab would take Enter and the arrow keys for itself. It sees only the outermost shadow host.

@@ -1,1 +1,3 @@
-"""Plain Tornado routes beside the Panel app: the participant's page, and the doors for hosts (docs/collecting.md)."""
+"""Kept for copies of the released apps/ folder. The routes are in `explorer.server`."""
+
+from explorer.server import access as access

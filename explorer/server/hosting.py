@@ -1,4 +1,4 @@
-"""The doors for hosts: each swaps a key, a secret or a ticket for a cookie, and moves on at once."""
+"""The hosts' logins: each exchanges a key, a secret or a ticket for a cookie, and redirects to the app."""
 
 from urllib.parse import parse_qs, parse_qsl, urlencode
 
@@ -6,14 +6,14 @@ from tornado.template import Template
 
 from explorer.collect.records import NotStored, Refused, Study
 from explorer.collect.store import shared_store
-from explorer.pages.web import access
-from explorer.pages.web.addresses import APP
-from explorer.pages.web.handler import STATIC, Handler, off_loop
-from explorer.pages.web.rates import Rate
+from explorer.server import access
+from explorer.server.addresses import APP
+from explorer.server.handler import STATIC, Handler, off_loop
+from explorer.server.rates import RateLimit
 
 _COLLECT = f"../{APP}?page=collect"
-_PAGE = Template((STATIC / "door.html").read_text(encoding="utf-8"), autoescape="xhtml_escape")
-_KEY_GUESSES = Rate(burst=10, per_second=0.1)
+_PAGE = Template((STATIC / "access.html").read_text(encoding="utf-8"), autoescape="xhtml_escape")
+_KEY_GUESSES = RateLimit(burst=10, per_second=0.1)
 _PROBLEMS = {
     "": "Open the study's secret link to see it in this browser.",
     "link": "This link opens no study. It may be incomplete or used up, or the study was deleted.",
@@ -21,13 +21,13 @@ _PROBLEMS = {
 }
 
 
-class Door(Handler):
+class LoginHandler(Handler):
     def show(self, status: int, title: str, problem: str = "", asks_key: bool = False) -> None:
         self.set_status(status)
         self.finish(_PAGE.generate(title=title, problem=problem, asks_key=asks_key, back=_COLLECT))
 
 
-class HostDoor(Door):
+class HostLogin(LoginHandler):
     def get(self) -> None:
         request = self.request
         # The socket's own peer: with --use-xheaders, `remote_ip` is what a header says.
@@ -37,7 +37,7 @@ class HostDoor(Door):
         ):
             self._admit()
         if request.query:
-            raise self.leave_for("host")
+            raise self.redirect_to("host")
         self.show(200, "Host a study", asks_key=True)
 
     def post(self) -> None:
@@ -49,15 +49,15 @@ class HostDoor(Door):
             self.show(403, "Host a study", "That is not the key.", asks_key=True)
 
     def _admit(self) -> None:
-        self.remember(*access.host_cookie(), days=30)
+        self.set_private_cookie(*access.host_cookie(), days=30)
         # Settings that were chosen before the click come along.
         settings = dict(parse_qsl(self.request.headers.get("Referer", "").partition("?")[2]))
-        raise self.leave_for(
+        raise self.redirect_to(
             f"../{APP}?{urlencode(settings)}" if settings.get("page") == "collect" else _COLLECT
         )
 
 
-class StudyDoor(Door):
+class StudyLogin(LoginHandler):
     async def get(self) -> None:
         given = {name: values[-1] for name, values in parse_qs(self.request.query).items()}
         if not given.keys() & {"ticket", "secret"}:
@@ -66,11 +66,11 @@ class StudyDoor(Door):
         try:
             study = await self._study(given)
         except NotStored:
-            raise self.leave_for("open?problem=disk") from None
+            raise self.redirect_to("open?problem=disk") from None
         if study is None:
-            raise self.leave_for("open?problem=link")
-        self.remember(*access.study_cookie(study), days=365)
-        raise self.leave_for(f"{_COLLECT}&study={study.id}")
+            raise self.redirect_to("open?problem=link")
+        self.set_private_cookie(*access.study_cookie(study), days=365)
+        raise self.redirect_to(f"{_COLLECT}&study={study.id}")
 
     async def _study(self, given: dict[str, str]) -> Study | None:
         if "ticket" in given:
@@ -85,7 +85,7 @@ class StudyDoor(Door):
 
 
 class TrailingSlash(Handler):
-    """From /apps/, the relative address of a door is one folder too deep."""
+    """From /apps/, the relative address of a route is one folder too deep."""
 
-    def get(self, door: str) -> None:
-        raise self.leave_for(f"{'../' * (1 + door.count('/'))}{door}?{self.request.query}")
+    def get(self, route: str) -> None:
+        raise self.redirect_to(f"{'../' * (1 + route.count('/'))}{route}?{self.request.query}")

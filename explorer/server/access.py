@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Mapping
 
 from explorer.collect.records import Study
-from explorer.pages.web.addresses import APP, app_url, is_loopback
+from explorer.server.addresses import APP, app_url, is_loopback
 
 HOST_URL = f"{APP}/host"
 HOST_COOKIE = "explorer_host"

@@ -9,21 +9,21 @@ from explorer.collect.participation import Participation
 from explorer.collect.records import NotStored, Refused, Turn
 from explorer.collect.store import shared_store
 from explorer.core import InputError
-from explorer.pages.web.handler import STATIC, Handler, off_loop
-from explorer.pages.web.rates import Rate
+from explorer.server.handler import STATIC, Handler, off_loop
+from explorer.server.rates import RateLimit
 
 ASSETS = {"join.js": "text/javascript", "join.css": "text/css", "icon.svg": "image/svg+xml"}
 _COOKIE = "explorer_participant"
 # A whole lecture hall can share one address.
-_JOINS_OF_AN_ADDRESS = Rate(burst=500, per_second=1)
-_MOVES_OF_A_PERSON = Rate(burst=60, per_second=10)
+_JOINS_OF_AN_ADDRESS = RateLimit(burst=500, per_second=1)
+_REQUESTS_OF_A_PERSON = RateLimit(burst=60, per_second=10)
 _participation_in = cache(Participation)
 
 
 class JoinPage(Handler):
     def get(self, slash: str) -> None:
         if slash:
-            raise self.leave_for(f"../{self.path.split('/')[-2]}")
+            raise self.redirect_to(f"../{self.path.split('/')[-2]}")
         self.finish(_static("join.html"))
 
 
@@ -45,22 +45,22 @@ class Image(Handler):
         self.finish(image)
 
 
-class Move(Handler):
-    """Every move returns the turn that follows. Status 200 means that the move is on the disk."""
+class ParticipantApi(Handler):
+    """Every action returns the turn that follows. Status 200 means that the action is on the disk."""
 
-    async def post(self, code: str, move: str) -> None:
+    async def post(self, code: str, action: str) -> None:
         token = self.get_cookie(_COOKIE, "")[:64]
         if token:
-            self.limit(_MOVES_OF_A_PERSON, token)
+            self.limit(_REQUESTS_OF_A_PERSON, token)
         try:
-            question, answer, seconds = self._fields(move)
-            if move == "enter":
+            question, answer, seconds = self._fields(action)
+            if action == "enter":
                 turn = await self._enter(code.lower(), token)
             elif not token:
                 raise Refused("This page needs a cookie to keep your place. Allow cookies, then reload.")
-            elif move == "answer":
+            elif action == "answer":
                 turn = await off_loop(_participation().answer, token, question, answer, seconds)
-            elif move == "undo":
+            elif action == "undo":
                 turn = await off_loop(_participation().undo, token, question)
             else:
                 turn = await off_loop(_participation().turn, token)
@@ -72,14 +72,14 @@ class Move(Handler):
         if not token:
             self.limit(_JOINS_OF_AN_ADDRESS)
             token = await off_loop(_participation().join, code)
-            self.remember(_COOKIE, token, days=30)
+            self.set_private_cookie(_COOKIE, token, days=30)
         try:
             return await off_loop(_participation().turn, token)
         except Refused:
             self.clear_cookie(_COOKIE, path="")
             raise
 
-    def _fields(self, move: str) -> tuple[Any, Any, Any]:
+    def _fields(self, action: str) -> tuple[Any, Any, Any]:
         try:
             fields = json.loads(self.body)
         except (ValueError, RecursionError):
@@ -88,9 +88,9 @@ class Move(Handler):
         if not (declared and isinstance(fields, dict)):
             raise InputError("The request must be a JSON object.")
         question, answer, seconds = map(fields.get, ("question", "answer", "seconds"))
-        if (question is not None or move == "answer") and not _is_number(question, (int,)):
+        if (question is not None or action == "answer") and not _is_number(question, (int,)):
             raise InputError("`question` must be the id of a question.")
-        if move == "answer" and ("answer" not in fields or not isinstance(answer, str | None)):
+        if action == "answer" and ("answer" not in fields or not isinstance(answer, str | None)):
             raise InputError("`answer` must be a text, or null to skip.")
         if seconds is not None and not _is_number(seconds, (int, float)):
             raise InputError("`seconds` must be a number, and not negative.")

@@ -12,7 +12,7 @@ import pytest
 from explorer.collect.records import Item, Setup
 from explorer.collect.store import Store
 from explorer.datasets.study_items import make_shape_items
-from explorer.pages.web import access, addresses
+from explorer.server import access, addresses
 from tests.browser.harness import ROOT, serving
 from tests.browser.participant import Participant, client
 

@@ -5,7 +5,7 @@ import time
 _REMEMBERED = 20_000
 
 
-class Rate:
+class RateLimit:
     """A token bucket for each visitor: `burst` at once, then `per_second`."""
 
     def __init__(self, burst: int, per_second: float) -> None:

@@ -2,7 +2,7 @@ import queue
 import threading
 
 from explorer import InputError
-from explorer.models.runner import LatestWins
+from explorer.server.runner import LatestWins
 
 
 def hear_out(loop, updates):

@@ -10,8 +10,8 @@ from pandas.testing import assert_frame_equal
 
 from explorer import InputError
 from explorer.experiments import Scenario, Sweep, iter_sweep
+from explorer.experiments.pool import _pool, run_tasks
 from explorer.experiments.sweeps import run_sweep
-from explorer.experiments.workers import _pool, run_tasks
 
 PLAN = Sweep(Scenario(n=45, r=0.3), {"p": [0.6, 0.8]}, methods=("spectral", "kmeans"), repeats=2)
 
@@ -61,10 +61,14 @@ def test_a_dead_worker_is_reported_and_replaced(warm):
     assert _pool(2).executor.submit(abs, -1).result() == 1
 
 
-def test_workers_end_with_a_killed_parent():
-    script = "from explorer.experiments.workers import *; warm_up_workers(); print(flush=True); input()"
+@pytest.mark.parametrize("started", [False, True])
+def test_workers_end_with_a_killed_parent_though_their_parent_id_never_changes(started, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import os\nos.getppid = lambda first=os.getppid(): first")
+    as_on_windows = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
+    start = "warm_up_workers().result()" if started else "warm_up_workers()"
+    script = f"from explorer.experiments.pool import *; {start}; print(flush=True); input()"
     with subprocess.Popen(
-        [sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        [sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=as_on_windows
     ) as parent:
         parent.stdout.readline()
         children = psutil.Process(parent.pid).children()

@@ -10,8 +10,7 @@ from urllib.parse import urlencode
 from bokeh.server.views.auth_request_handler import AuthRequestHandler
 from tornado.web import Finish, stream_request_body
 
-from explorer.pages.web.addresses import mount
-from explorer.pages.web.rates import Rate
+from explorer.server.rates import RateLimit
 
 STATIC = Path(__file__).parent / "static"
 _MAX_BODY_BYTES = 2_048
@@ -22,7 +21,7 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-store",
 }
-_REQUESTS_OF_AN_ADDRESS = Rate(burst=5_000, per_second=600)
+_REQUESTS_OF_AN_ADDRESS = RateLimit(burst=5_000, per_second=600)
 # Not the pages' pool, where an answer could queue behind a long fit.
 _STORE_THREADS = ThreadPoolExecutor(2, "store")
 Result = TypeVar("Result")
@@ -36,10 +35,10 @@ async def off_loop(call: Callable[..., Result], *arguments: Any) -> Result:
 class Handler(AuthRequestHandler):
     """The body is streamed so that a large one is refused before it is read."""
 
-    def initialize(self) -> None:
+    def initialize(self, bokeh_websocket_path: str, **context: Any) -> None:
         self.body, self.path = b"", self.request.path
         # Tornado logs `uri`. The arguments are parsed by now.
-        self.request.uri = f"{mount.path}/[{type(self).__name__}]"
+        self.request.uri = f"{bokeh_websocket_path.removesuffix('/ws')}/[{type(self).__name__}]"
 
     def set_default_headers(self) -> None:
         for name, value in _HEADERS.items():
@@ -68,9 +67,9 @@ class Handler(AuthRequestHandler):
         if self.request.method != "GET":
             return self.refusal(401, "You are logged out. Reload the page to log in.")
         login = self.get_login_url()
-        return self.leave_for(login if "?" in login else f"{login}?{urlencode({'next': self.path})}")
+        return self.redirect_to(login if "?" in login else f"{login}?{urlencode({'next': self.path})}")
 
-    def leave_for(self, url: str) -> Finish:
+    def redirect_to(self, url: str) -> Finish:
         self.set_status(303)
         self.set_header("Location", url)
         return Finish()
@@ -79,11 +78,11 @@ class Handler(AuthRequestHandler):
         self.set_status(status)
         return Finish({"error": message})
 
-    def limit(self, rate: Rate, visitor: str = "") -> None:
+    def limit(self, rate: RateLimit, visitor: str = "") -> None:
         if not rate.allows(visitor or self.request.remote_ip):
             raise self.refusal(429, "Too many requests at once. Wait a moment.")
 
-    def remember(self, name: str, value: str, days: int) -> None:
+    def set_private_cookie(self, name: str, value: str, days: int) -> None:
         """Without a path, the cookie belongs to the folder of the address as the browser sees it."""
         secure = "https" in (self.request.protocol, self.request.headers.get("X-Forwarded-Proto"))
         self.set_cookie(name, value, path="", expires_days=days, httponly=True, samesite="Lax", secure=secure)

@@ -23,6 +23,11 @@ class Mount:
 mount = Mount()
 
 
+def listening_addresses() -> tuple[str, ...]:
+    sockets = psutil.Process().net_connections("tcp")
+    return tuple(each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN)
+
+
 def is_loopback(name: str) -> bool:
     try:
         address = ip_address(name.strip("[]"))
