@@ -20,6 +20,10 @@ HIDDEN = -1
 _NOT_COPIED = {*vars(param.Parameterized()), "_inputs", "_known"}
 
 
+def final_result(job: Job, progress: Progress = no_progress) -> Any:
+    return deque(job(progress), maxlen=1)[0]
+
+
 class Model(LazyParameterized):
     """Set inputs, read `result`.
 
@@ -167,7 +171,7 @@ class Model(LazyParameterized):
     def _current_result(self) -> Any:
         inputs = self.inputs()
         if not _same(inputs, self._known[0]):
-            self._known = (inputs, deque(self.job()(no_progress), maxlen=1)[0])
+            self._known = (inputs, final_result(self.job()))
             if _same(inputs, self._inputs):  # otherwise a change is under way, and will announce this result
                 with discard_events(self):
                     self.result = self._known[1]

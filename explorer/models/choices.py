@@ -6,13 +6,11 @@ import param
 
 from explorer.crowd.methods import CROWD_METHODS
 
-METHOD_NAMES = {"likelihood": "Likelihood", "spectral": "Spectral", "kmeans": "k-means", "convex": "Convex"}
-
 
 def method_selector(default: str) -> Any:
     return param.Selector(
         default=default,
-        objects={METHOD_NAMES[method]: method for method in CROWD_METHODS},
+        objects={method.label: name for name, method in CROWD_METHODS.items()},
         label="Method",
         doc="Likelihood is the most accurate. Spectral, k-means and convex are the paper's: "
         "they treat a pair that was not asked as different.",

@@ -1,77 +1,25 @@
 """A sweep that follows the sliders: curves, a phase diagram, or one of the paper's figures."""
 
-import math
-import threading
-import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import param
 
-from explorer.core import InputError, Progress, counted
+from explorer.analysis.sweep_curves import METRIC_NAMES, axis_values, iter_curves, method_label
+from explorer.analysis.sweep_curves import Curves as Curves
+from explorer.analysis.winners import SYMBOLS
+from explorer.core import InputError
 from explorer.crowd.designs import DESIGNS
 from explorer.crowd.methods import CROWD_METHODS
-from explorer.experiments import FIGURES, Sweep, iter_sweep, summarise_sweep
-from explorer.experiments.adaptive import ADAPTIVE, BATCHES, SWEEP_DESIGNS
+from explorer.experiments import FIGURES, Sweep
+from explorer.experiments.adaptive import SWEEP_DESIGNS
 from explorer.models.base import Job
-from explorer.models.choices import METHOD_NAMES
-from explorer.models.limits import Limit, detectability_limits
 from explorer.models.scenario import ScenarioModel, unused_by
-from explorer.models.verdicts import verdict, winners
 
-QUICK_SWEEPS = threading.Semaphore(3)
-LONG_SWEEPS = threading.Semaphore(2)
-"""The server's limits on sweeps at once. Only long ones use the worker processes, so quick ones never queue there."""
-
-SYMBOLS = {"p": "p", "q": "q", "zeta": "ζ", "r": "r", "k": "K", "budget": "budget"}
-METRICS = {"VI": "vi", "ARI": "ari", "Recovery error": "recovery_error"}
 FIGURE_VIEWS = {f"figure{number}": figure for number, figure in FIGURES.items()}
-
-_MOST_QUICK_ANSWERS = 4e6
-_SLOW_METHODS = {"convex", "recovery"}
-_LIKELIHOOD_COST = 4  # of one fit or one batch, in spectral runs
-_SECONDS_BETWEEN_LONG_RESULTS = 1.0
 _ADAPTIVE = {"x": "budget", "designs": ["T_B", "T_A"], "methods": ["likelihood"], "points": 5}
-
-
-@dataclass(frozen=True, eq=False)
-class Curves:
-    """A sweep so far. `table` has a row a run, `summary` a row a point, and `winners` a row a phase diagram's cell."""
-
-    sweep: Sweep
-    x: str
-    y: str | None
-    metric: str
-    title: str
-    table: pd.DataFrame
-    summary: pd.DataFrame
-    winners: pd.DataFrame | None
-    limits: tuple[Limit, ...]
-    headline: str
-
-    @property
-    def facets(self) -> list[str]:
-        return [name for name in self.sweep.vary if name not in (self.x, self.y)]
-
-    @property
-    def notes(self) -> list[str]:
-        problems = self.table["problem"].fillna("")
-        return [
-            f"{counted(n, 'run')} had a problem: {why}"
-            for why, n in problems[problems != ""].value_counts().items()
-        ][:3]
-
-    def to_frame(self) -> pd.DataFrame:
-        """One row a run."""
-        return self.table.copy()
-
-    def _repr_html_(self) -> str:
-        return f"<p><b>{self.headline}</b> (simulated)</p>{self.summary.round(3).to_html(index=False, max_rows=12)}"
 
 
 def _ends(
@@ -79,6 +27,7 @@ def _ends(
 ) -> tuple[Any, Any]:
     kind: Any = param.Integer if isinstance(step, int) else param.Number
     common = {"bounds": bounds, "step": step, "doc": f"One end of the range of {name}."}
+    common["softbounds"] = (bounds[0], min(bounds[1], 100_000))
     return kind(first, label=f"{name} from", **common), kind(last, label=f"{name} to", **common)
 
 
@@ -105,8 +54,22 @@ def _figure_preset(view: str) -> dict[str, Any]:
 
 
 class CurvesModel(ScenarioModel):
-    """The model behind the `curves` page; `result` is a Curves.
+    """The model behind the `curves` page.
 
+    Parameters
+    ----------
+    **values
+        The fields of `explorer.experiments.Scenario`, `budget`, `preset` and `seed`, as for CompareModel; the
+        `view`; the axes `x` and `y`, with ranges such as `p_from` and `p_to`; and `points`, `repeats`,
+        `designs`, `methods` and `metric`. `CurvesModel.param` lists them with their ranges.
+
+    Attributes
+    ----------
+    result : Curves
+        Its `table` has a row a run, `summary` a row a point, and `winners` a row a cell of the phase diagram.
+
+    Examples
+    --------
     >>> model = CurvesModel(x="r", r_from=0.1, r_to=0.3, points=3, n=60, repeats=2)
     >>> model.result.summary["r"].unique().tolist()
     [0.1, 0.2, 0.3]
@@ -119,7 +82,7 @@ class CurvesModel(ScenarioModel):
         doc="The paper's figures have the paper's settings, so they ignore the sliders.",
     )
     metric = param.Selector(
-        objects=METRICS,
+        objects={label: metric for metric, label in METRIC_NAMES.items()},
         label="Measure",
         doc="VI is 0 and ARI is 1 for a perfect clustering. Recovery error is the share of wrong entries after "
         "Program 4.1, which is told the true size of the clusters' region.",
@@ -143,7 +106,7 @@ class CurvesModel(ScenarioModel):
     )
     methods = param.ListSelector(
         ["spectral"],
-        objects={METHOD_NAMES[name]: name for name in CROWD_METHODS} | {"Genie (oracle)": "genie"},
+        objects={method_label(method): method for method in (*CROWD_METHODS, "genie")},
         label="Methods",
         doc="A line for each. The headline and the phase diagram use the first. The genie is told the answer "
         "model and every other item's cluster, so it shows the least error that these answers allow.",
@@ -171,6 +134,7 @@ class CurvesModel(ScenarioModel):
 
     @property
     def sweep(self) -> Sweep:
+        """What `result` runs. Raises InputError if the inputs describe no sweep."""
         if self.view in FIGURE_VIEWS:
             return replace(FIGURE_VIEWS[self.view].sweep, repeats=self.repeats, seed=self.seed)
         methods = ["recovery"] if self.metric == "recovery_error" else self.methods
@@ -199,7 +163,7 @@ class CurvesModel(ScenarioModel):
         return ignored | ({"methods"} if self.metric == "recovery_error" else set())
 
     def reset(self) -> None:
-        """The defaults of a paper's figure are the paper's settings."""
+        """Put the settings back to their defaults, which for a figure of the paper are the paper's."""
         with param.parameterized.batch_call_watchers(self):
             super().reset()
             if self.view in FIGURE_VIEWS:
@@ -207,20 +171,15 @@ class CurvesModel(ScenarioModel):
 
     def job(self) -> Job:
         if figure := FIGURE_VIEWS.get(self.view):
-            return partial(_watch, self.sweep, figure.x, None, figure.metric, figure.title, self._finished)
+            return partial(
+                iter_curves, self.sweep, figure.x, None, figure.metric, figure.title, self._finished
+            )
         y = self.y if self.view == "phase" else None
-        return partial(_watch, self.sweep, self.x, y, self.metric, "", self._finished)
+        return partial(iter_curves, self.sweep, self.x, y, self.metric, "", self._finished)
 
     def _values(self, name: str) -> list[Any]:
-        ends = np.array([getattr(self, f"{name}_from"), getattr(self, f"{name}_to")])
-        if name == "budget":
-            ends = ends.clip(max=math.comb(self._n_items, 2))
-        values = np.linspace(ends.min(), ends.max(), self.points)
-        values = np.unique(values.round().astype(int) if name in ("k", "budget") else values.round(4))
-        if len(values) < 2:
-            most = f" {self._n_items} items have {ends.max():,} pairs." if name == "budget" else ""
-            raise InputError(f"The range of {SYMBOLS[name]} needs two different ends.{most}")
-        return values.tolist()
+        ends = getattr(self, f"{name}_from"), getattr(self, f"{name}_to")
+        return axis_values(name, ends, self.points, self._n_items)
 
     @param.depends("x", "y", "model", "view", watch=True)
     def _keep_axes_useful(self) -> None:
@@ -240,74 +199,3 @@ class CurvesModel(ScenarioModel):
             else:
                 x = self._inputs["y"] if x == y and self._inputs["y"] not in unused else other
         self.param.update(x=x, y=y, model=model)
-
-
-def is_quick(sweep: Sweep) -> bool:
-    """Whether it takes seconds on one thread, judged by the answers that it simulates and clusters."""
-    pairs = sweep.scenario.population.n_pairs
-    budgets = sweep.vary.get("budget", [r * pairs for r in sweep.vary.get("r", [sweep.scenario.r])])
-    scoring = sum(_LIKELIHOOD_COST if method == "likelihood" else 1 for method in sweep.methods)
-    choosing = BATCHES * _LIKELIHOOD_COST * np.mean([design in ADAPTIVE for design in sweep.designs])
-    runs = sweep.simulations * (scoring + choosing)
-    overhead = 10_000
-    return bool(
-        not _SLOW_METHODS & set(sweep.methods) and runs * (np.mean(budgets) + overhead) <= _MOST_QUICK_ANSWERS
-    )
-
-
-@contextmanager
-def _turn(slots: threading.Semaphore, progress: Progress) -> Iterator[None]:
-    while not slots.acquire(timeout=0.1):
-        progress(0.0, "Waiting for other visitors' sweeps")
-    try:
-        yield
-    finally:
-        slots.release()
-
-
-def _watch(
-    sweep: Sweep,
-    x: str,
-    y: str | None,
-    metric: str,
-    title: str,
-    finished: dict[str, pd.DataFrame],
-    progress: Progress,
-) -> Iterator[Curves]:
-    """`finished` keeps the last whole table, so that another measure of the same runs costs nothing."""
-    table, quick, limits = finished.get(repr(sweep)), is_quick(sweep), None
-    describe = partial(_describe, sweep, x, y, metric, title)
-    if table is None:
-        tables = iter_sweep(sweep, jobs=1 if quick else None, progress=progress)
-        with _turn(QUICK_SWEEPS if quick else LONG_SWEEPS, progress), closing(tables):
-            due = 0.0
-            for table in tables:
-                if time.monotonic() >= due:
-                    yield describe(table, limits or ())
-                    limits = detectability_limits(sweep, progress) if limits is None and not title else limits
-                    due = time.monotonic() + (0 if quick else _SECONDS_BETWEEN_LONG_RESULTS)
-        assert table is not None
-        finished.clear()
-        finished[repr(sweep)] = table
-    if table[metric].isna().all():
-        raise InputError(f"No run gave a result. {table['problem'].iloc[0]}")
-    yield describe(table, () if title else limits or detectability_limits(sweep, progress))
-
-
-def _describe(
-    sweep: Sweep,
-    x: str,
-    y: str | None,
-    metric: str,
-    title: str,
-    table: pd.DataFrame,
-    limits: tuple[Limit, ...],
-) -> Curves:
-    first = table[table["method"] == sweep.methods[0]]
-    cells = winners(first, [x, y], metric) if y else None
-    headline = verdict(first, list(sweep.vary), metric, SYMBOLS)
-    if headline and len(first) < sweep.simulations:
-        headline = f"So far, {headline[0].lower()}{headline[1:]}"
-    fallback = f"{next(text for text, name in METRICS.items() if name == metric)} against {SYMBOLS[x]}."
-    summary = summarise_sweep(table, metric)
-    return Curves(sweep, x, y, metric, title, table, summary, cells, limits, headline or fallback)

@@ -1,40 +1,64 @@
 """Items, money and a crowd in; a forecast and the first questions out."""
 
-import math
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import pandas as pd
 import param
 
-from explorer.core import MAX_ITEMS, InputError, Progress, progress_between
+from explorer.analysis.plan_steps import first_step, iter_plan_from_pilot
+from explorer.core import MAX_ITEMS, InputError
 from explorer.crowd import Answers, first_batch
 from explorer.crowd.methods import MAX_CLUSTERS
 from explorer.experiments.planning import CROWD_PRESETS, Crowd, Plan, Study, iter_plan
 from explorer.experiments.planning.plans import SIZES
 from explorer.files import task_files
-from explorer.models.base import Job, Model
+from explorer.models.base import HIDDEN, Job, Model
 
 GUESS, PILOT = "guess", "pilot"
-MOST_FIRST_QUERIES = 1_000_000
 
 
-def _number(default: float, bounds: tuple[float, float], step: float, label: str, doc: str) -> Any:
-    return param.Number(default, bounds=bounds, step=step, label=label, doc=doc)
+def _number(
+    default: float,
+    bounds: tuple[float, float],
+    step: float,
+    label: str,
+    doc: str,
+    slider_end: float | None = None,
+) -> Any:
+    return param.Number(
+        default, bounds=bounds, softbounds=(None, slider_end), step=step, label=label, doc=doc
+    )
 
 
 class PlanModel(Model):
-    """The model behind the `plan` page; `result` is a Plan, and `questions` its first batch."""
+    """The model behind the `plan` page.
 
-    n = param.Integer(500, bounds=(3, MAX_ITEMS), label="Items, n", doc="An items file sets this.")
-    items = param.DataFrame(None, allow_None=True, doc="Your items by id, as `read_items` gives them.")
-    k = param.Integer(3, bounds=(2, MAX_CLUSTERS), label="Clusters, K", doc="How many you expect.")
-    budget = _number(500.0, (1, 10_000_000), 50, "Budget, $", "All that you can spend, with the fee.")
+    Parameters
+    ----------
+    **values
+        The study (`n`, `k`, `budget` in dollars, `wage`, and `target` and `fee` in percent); the `crowd`, with
+        `p`, `q` and `random_share` if it is "guess"; the first batch (`design`, `first_share`, `question`); and
+        `seed`. `PlanModel.param` lists them with their ranges.
+
+    Attributes
+    ----------
+    result : Plan
+        The forecast. `questions()` is its first batch.
+    """
+
+    n = param.Integer(
+        500, bounds=(3, MAX_ITEMS), softbounds=(3, 2000), label="Items, n", doc="An items file sets this."
+    )
+    items = param.DataFrame(None, precedence=HIDDEN, doc="Your items by id, as `read_items` gives them.")
+    k = param.Integer(
+        3, bounds=(2, MAX_CLUSTERS), softbounds=(2, 30), label="Clusters, K", doc="How many you expect."
+    )
+    budget = _number(500.0, (1, 10_000_000), 50, "Budget, $", "All that you can spend, with the fee.", 5000)
     target = _number(
         10.0, (0.1, 50), 1, "Target, % wrong", "The share of misplaced items that you can accept."
     )
-    wage = _number(12.0, (0.5, 1000), 1, "Pay, $ an hour", "What a worker earns.")
+    wage = _number(12.0, (0.5, 1000), 1, "Pay, $ an hour", "What a worker earns.", 100)
     fee = _number(20.0, (0, 100), 5, "Fee, %", "What the platform adds to the pay.")
     crowd = param.Selector(
         objects={f"Like the real {name.capitalize()} crowd": name for name in CROWD_PRESETS}
@@ -47,7 +71,9 @@ class PlanModel(Model):
     random_share = _number(
         0.1, (0, 0.9), 0.01, "Share of random clickers", "The share of workers who do not look."
     )
-    pilot = param.ClassSelector(class_=Answers, doc="The answers that `crowd` calls your pilot.")
+    pilot = param.ClassSelector(
+        class_=Answers, precedence=HIDDEN, doc="The answers that `crowd` calls your pilot."
+    )
 
     view = param.Selector(objects={"Misplaced items": "misplaced", "VI": "vi"})
     design = param.Selector(
@@ -72,14 +98,29 @@ class PlanModel(Model):
 
     @property
     def study(self) -> Study:
+        """The inputs as `explorer.experiments.plan` takes them."""
         return Study(self.n, self.k, self.budget, self.wage, self.fee / 100, self.target / 100)
 
     def use_items(self, items: pd.DataFrame) -> None:
+        """Plan for your own items. This sets `n`.
+
+        Parameters
+        ----------
+        items : DataFrame
+            At least three items by id, as `explorer.files.read_items` gives them.
+        """
         if len(items) < 3:
             raise InputError(f"A study needs at least 3 items, and this file has {len(items)}.")
         self.param.update(items=items, n=len(items))
 
     def use_pilot(self, answers: Answers) -> None:
+        """Forecast for the crowd that gave these answers.
+
+        Parameters
+        ----------
+        answers : Answers
+            A small trial. No truth is needed.
+        """
         self.param.update(pilot=answers, crowd=PILOT)
 
     def ignored(self) -> set[str]:
@@ -90,33 +131,52 @@ class PlanModel(Model):
         return {n: value for n, value in super().shareable().items() if (n, value) != ("crowd", PILOT)}
 
     def file_lines(self) -> list[str]:
-        items = ['model.use_items(files.read_items("items.csv"))  # your file'] * (self.items is not None)
-        return items + ['model.use_pilot(files.read_answers("pilot.csv"))  # your file'] * (
-            self.crowd == PILOT
-        )
+        lines = []
+        if self.items is not None:
+            lines.append('model.use_items(files.read_items("items.csv"))  # your file')
+        if self.crowd == PILOT:
+            lines.append('model.use_pilot(files.read_answers("pilot.csv"))  # your file')
+        return lines
 
     def job(self) -> Job:
         if self.crowd == PILOT:
             if self.pilot is None:
                 raise InputError("There is no pilot yet: upload its answers with the button in the sidebar.")
-            return partial(_from_pilot, self.study, self.pilot, self.seed, self._pilots)
+            return partial(iter_plan_from_pilot, self.study, self.pilot, self.seed, self._pilots)
         guessed = self.crowd == GUESS
         crowd = Crowd.guess(self.p, self.q, self.random_share) if guessed else CROWD_PRESETS[self.crowd]
         study, seed = self.study, self.seed
         return lambda progress: iter_plan(study, crowd, seed=seed, progress=progress)
 
     def first_step(self, plan: Plan) -> tuple[str, int, float]:
-        """The first batch's design, queries and dollars. Against the advice, the plan is the whole budget."""
-        design, queries, dollars = plan.choice.design, plan.choice.queries, plan.choice.dollars
-        if self.design not in ("advised", design):
-            row = plan.at_budget.set_index("design").loc[self.design]
-            design, queries, dollars = self.design, int(row["queries"]), float(row["dollars"])
-        wanted = max(math.ceil(queries * self.first_share / 100), math.ceil(self.n / SIZES[design]))
-        count = min(wanted, queries, math.comb(self.n, SIZES[design]), MOST_FIRST_QUERIES)
-        return design, count, dollars * count / max(queries, 1)
+        """The size of the first batch. If `design` goes against the advice, the plan is the whole budget.
+
+        Parameters
+        ----------
+        plan : Plan
+            This model's result.
+
+        Returns
+        -------
+        design : {"pairs", "triangles"}
+        queries : int
+        dollars : float
+        """
+        return first_step(plan, self.design, self.first_share)
 
     def questions(self, plan: Plan | None = None) -> pd.DataFrame:
-        """The first batch, as `item_a,item_b[,item_c]`. Without an items file the ids are 1 to n."""
+        """The first batch.
+
+        Parameters
+        ----------
+        plan : Plan, optional
+            The forecast for the current inputs; by default `result`.
+
+        Returns
+        -------
+        DataFrame
+            `item_a,item_b[,item_c]`. Without `items` the ids are 1 to n.
+        """
         plan = plan or self.result
         if plan.study != self.study:
             raise InputError("The forecast is for earlier settings. Wait for the new one, then download.")
@@ -127,7 +187,19 @@ class PlanModel(Model):
         return first_batch(list(map(str, ids)), count, SIZES[design], self.seed)
 
     def task_files(self, platform: str = "table", plan: Plan | None = None) -> dict[str, bytes]:
-        """The first batch as files for "table", "mturk" or "label-studio", by name."""
+        """The first batch, ready to post.
+
+        Parameters
+        ----------
+        platform : {"table", "mturk", "label-studio"}
+        plan : Plan, optional
+            The forecast for the current inputs; by default `result`.
+
+        Returns
+        -------
+        dict
+            The content of each file, by its name.
+        """
         question = self.question.strip() or None
         return task_files(self.questions(plan), platform, items=self.items, question=question, seed=self.seed)
 
@@ -135,15 +207,3 @@ class PlanModel(Model):
     def _count_items(self) -> None:
         if self.items is not None:
             self.n = len(self.items)
-
-
-def _from_pilot(
-    study: Study, pilot: Answers, seed: int, known: dict[tuple[Any, ...], Crowd], progress: Progress
-) -> Iterator[Plan]:
-    """`known` keeps the last fit, so that another budget does not fit the pilot again."""
-    key = (pilot, study.k, seed)
-    if (crowd := known.get(key)) is None:
-        crowd = Crowd.from_pilot(pilot, study.k, seed=seed, progress=progress_between(progress, 0, 0.3))
-        known.clear()
-        known[key] = crowd
-    yield from iter_plan(study, crowd, seed=seed, progress=progress_between(progress, 0.3, 1))

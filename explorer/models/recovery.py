@@ -1,100 +1,35 @@
 """Program 4.1 on edges and on triangles, at one budget."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import partial
 
-import numpy as np
-import pandas as pd
 import param
 
-from explorer.core import InputError, Progress, progress_between
-from explorer.crowd.convex import MAX_CVXPY_ITEMS, Recovery, recover, wrong_entries
-from explorer.crowd.guarantees import LambdaInterval, design_interval
-from explorer.experiments import Scenario, Trial
+from explorer.analysis.recoveries import Attempt as Attempt
+from explorer.analysis.recoveries import Recoveries as Recoveries
+from explorer.analysis.recoveries import iter_recoveries
+from explorer.core import InputError
+from explorer.crowd.convex import MAX_CVXPY_ITEMS
 from explorer.models.base import Job
 from explorer.models.scenario import ScenarioModel
 
 
-@dataclass(frozen=True, eq=False)
-class Attempt:
-    """One design's answers and guarantee. `recovery` and `wrong` (a mask) are None until it is solved."""
-
-    trial: Trial
-    interval: LambdaInterval
-    recovery: Recovery | None = None
-    wrong: np.ndarray | None = None
-
-    @property
-    def error(self) -> float:
-        """The share of the entries of L that are wrong once rounded; NaN until solved."""
-        return np.nan if self.wrong is None else float(self.wrong.mean())
-
-
-@dataclass(frozen=True, eq=False)
-class Recoveries:
-    """The edge design and one triangle design, solved with the same λ and |R|; `result["E"]` is an Attempt."""
-
-    scenario: Scenario
-    lam: float
-    region: float
-    attempts: dict[str, Attempt]
-
-    def __getitem__(self, design: str) -> Attempt:
-        return self.attempts[design]
-
-    @property
-    def solved(self) -> dict[str, Recovery]:
-        return {name: a.recovery for name, a in self.attempts.items() if a.recovery is not None}
-
-    @property
-    def headline(self) -> str:
-        edges, triangles = self.attempts.values()
-        if edges.recovery is None:
-            return "Solving…"
-        if triangles.recovery is None:
-            return f"Edges get {error_text(edges.error)} of the entries wrong; solving for triangles…"
-        if not edges.trial.design.count:
-            return "With no budget nothing is asked, so there is nothing to recover from."
-        text = f"Edges get {error_text(edges.error)} of the entries wrong, triangles {error_text(triangles.error)}"
-        if edges.error == triangles.error == 0:
-            text = "Both edges and triangles get every entry right"
-        certified = edges.recovery.converged and triangles.recovery.converged
-        return text + ("." if certified else " (not certified).")
-
-    def to_frame(self) -> pd.DataFrame:
-        """One row a design."""
-        rows = []
-        for name, attempt in self.attempts.items():
-            design, interval = attempt.trial.design, attempt.interval
-            row = {"design": name, "queries": design.count, "r": design.r, "expected_seen": design.seen}
-            row |= {"p": design.p, "q": design.q, "lambda": self.lam, "region": self.region}
-            row |= {"lowest_valid_lambda": interval.lowest, "highest_valid_lambda": interval.highest}
-            row |= {"lambda_is_valid": self.lam in interval, "wrong_entries": attempt.error}
-            if attempt.recovery is not None:
-                row |= {
-                    n: getattr(attempt.recovery, n) for n in ("objective", "gap", "converged", "iterations")
-                }
-            rows.append(row)
-        return pd.DataFrame(rows)
-
-    def convergence(self) -> pd.DataFrame:
-        """One row for each check of the duality gap."""
-        histories = {name: recovery.history for name, recovery in self.solved.items()}
-        return pd.concat(histories, names=["design"]).reset_index("design").reset_index(drop=True)
-
-    def _repr_html_(self) -> str:
-        return f"<p><b>{self.headline}</b> (simulated)</p>{self.to_frame().round(4).to_html(index=False)}"
-
-
-def error_text(share: float) -> str:
-    """A share that is not zero never reads as zero."""
-    return "none" if share == 0 else "under 0.1%" if share < 0.001 else f"{share:.1%}"
-
-
 class RecoveryModel(ScenarioModel):
-    """The model behind the `recovery` page; `result` is a Recoveries.
+    """The model behind the `recovery` page.
 
+    Parameters
+    ----------
+    **values
+        The fields of `explorer.experiments.Scenario`, `budget`, `preset` and `seed`, as for CompareModel; and
+        `lam_scale`, `region_scale`, `triangles` and `backend`. `RecoveryModel.param` lists them with their ranges.
+
+    Attributes
+    ----------
+    result : Recoveries
+        `result["E"]` has that design's `recovery`, `error` and guaranteed `interval` of λ. The result also has
+        `headline`, `to_frame()` and `convergence()`.
+
+    Examples
+    --------
     >>> RecoveryModel(n=90, r=0.8, p=0.95, q=0.05).result["E"].error
     0.0
     """
@@ -143,42 +78,12 @@ class RecoveryModel(ScenarioModel):
         return super().ignored() | unpriced
 
     def job(self) -> Job:
-        scenario = self.scenario
-        population = scenario.population
-        if self.backend == "cvxpy" and population.n > MAX_CVXPY_ITEMS:
+        if self.backend == "cvxpy" and self._n_items > MAX_CVXPY_ITEMS:
             raise InputError(
-                f"cvxpy takes at most {MAX_CVXPY_ITEMS} items, and there are {population.n:,}. "
+                f"cvxpy takes at most {MAX_CVXPY_ITEMS} items, and there are {self._n_items:,}. "
                 "Lower n, or choose the ADMM solver."
             )
-        lam = self.lam_scale / population.n**0.5
-        region = min(self.region_scale * population.region, population.n**2)
-        return partial(_solve, scenario, ("E", self.triangles), lam, region, self.backend, self.seed)
-
-
-def _solve(
-    scenario: Scenario,
-    designs: tuple[str, ...],
-    lam: float,
-    region: float,
-    backend: str,
-    seed: int,
-    progress: Progress,
-) -> Iterator[Recoveries]:
-    attempts = {}
-    for name in designs:
-        progress(0.0, "Simulating")
-        trial = Trial.simulate(scenario, name, seed)
-        attempts[name] = Attempt(trial, design_interval(scenario.population, trial.design))
-    yield Recoveries(scenario, lam, region, attempts)
-    for index, name in enumerate(designs):
-        # No warm start: the numbers would depend on the way to these settings, and a link would not repeat them.
-        recovery = recover(
-            attempts[name].trial.adjacency.to_numpy(0),
-            lam,
-            region,
-            backend=backend,
-            progress=progress_between(progress, index / len(designs), (index + 1) / len(designs)),
+        scales = self.lam_scale, self.region_scale
+        return partial(
+            iter_recoveries, self.scenario, ("E", self.triangles), *scales, self.backend, self.seed
         )
-        wrong = wrong_entries(recovery.low_rank, scenario.truth)
-        attempts = attempts | {name: replace(attempts[name], recovery=recovery, wrong=wrong)}
-        yield Recoveries(scenario, lam, region, attempts)

@@ -1,26 +1,43 @@
 """The `compare` page: edges against triangles at one budget."""
 
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import lru_cache, partial
 from typing import Any
 
 from markupsafe import Markup
 
+from explorer.analysis.design_comparison import Comparison
+from explorer.core import Progress
+from explorer.crowd.methods import CROWD_METHODS
 from explorer.experiments import Scenario
-from explorer.models.compare import CompareModel, Comparison
+from explorer.experiments.pool import on_another_core
+from explorer.models.base import Job, final_result
+from explorer.models.compare import CompareModel
 from explorer.pages.form import Field
-from explorer.pages.page import Download, Page, csv_download
+from explorer.pages.page import Download, csv_download
 from explorer.pages.panes import html, plot
 from explorer.pages.scenario_controls import further_controls, main_controls
+from explorer.pages.scheduled import ScheduledPage
 from explorer.plots import palette
 from explorer.plots.designs import cost_card, design_outcomes, design_titles
 from explorer.plots.matrices import Matrix, MatrixRow, answer_cells, item_order
 from explorer.plots.tables import answer_legend, card, confusion_table, headline, swatch, tag
+from explorer.server.runner import is_crowded
 
+_MOST_EDGES_SENT_AWAY = 50_000
 _MODEL_NAMES = {"tbm": ("SBM", "TBM"), "cbm": ("SBM", "CBM"), "one-coin": ("one-coin", "one-coin")}
 
 
-class ComparePage(Page):
-    """`ComparePage(p=0.8)` or `ComparePage(model)`; it renders in a notebook too."""
+class ComparePage(ScheduledPage):
+    """The `compare` page. It renders in a notebook too, as in `ComparePage(p=0.8)`.
+
+    Parameters
+    ----------
+    model : CompareModel, optional
+        The model to show and control; by default a new one.
+    **inputs
+        Values to set on the model.
+    """
 
     slug = "compare"
     title = "Edges or triangles?"
@@ -66,6 +83,16 @@ class ComparePage(Page):
             f"Answers of {name}": (f"answers-{name}", t.answers.to_frame) for name, t in result.trials.items()
         }
         return {label: csv_download(f"simulated-{stem}", make) for label, (stem, make) in tables.items()}
+
+    def _scheduled(self, job: Job) -> Job:
+        """A class moving sliders needs a second core. Work sent there cannot be cancelled, so it must be short."""
+        short = CROWD_METHODS[self.model.method].cost <= 1 and self.model.budget <= _MOST_EDGES_SENT_AWAY
+        return partial(_elsewhere_if_crowded, job) if short else job
+
+
+def _elsewhere_if_crowded(job: Job, progress: Progress) -> Iterator[Comparison]:
+    whole = on_another_core(partial(final_result, job)) if is_crowded() else None
+    yield from [whole] if whole else job(progress)
 
 
 @lru_cache(maxsize=16)

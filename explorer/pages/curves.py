@@ -1,33 +1,45 @@
 """The `curves` page: sweeps that fill in as their points arrive."""
 
 import threading
-from functools import cached_property, partial
-from itertools import product
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
-from explorer.models.curves import Curves, CurvesModel
+from explorer.analysis.sweep_curves import Curves, is_quick
+from explorer.core import Progress
+from explorer.models.base import Job
+from explorer.models.curves import CurvesModel
 from explorer.pages.fields import across
 from explorer.pages.form import Field, Form
-from explorer.pages.page import Download, Page, csv_download
+from explorer.pages.page import Download, csv_download
 from explorer.pages.panes import column, fill_window, html, plot, row
 from explorer.pages.scenario_controls import further_controls, main_controls
-from explorer.plots.curves import CurveFigure, design_colour, facet_title, sweep_legend, sweep_lines
-from explorer.plots.export import curves_image
-from explorer.plots.labels import AXIS_LABELS, METRIC_LABELS
-from explorer.plots.phase import PhaseFigure, limit_keys, phase_image, phase_legend
+from explorer.pages.scheduled import ScheduledPage
+from explorer.plots.bokeh_chart import CurveFigure, GridFigure
+from explorer.plots.chart import Chart, html_legend
+from explorer.plots.curves import curves_chart
+from explorer.plots.export import IMAGE_FORMATS, chart_image
+from explorer.plots.phase import phase_chart
 from explorer.plots.tables import headline, notes_list, tag
+
+QUICK_SWEEPS = threading.Semaphore(3)
+LONG_SWEEPS = threading.Semaphore(2)
+"""The server's limits on sweeps at once. Only long ones use the worker processes, so quick ones never queue there."""
 
 _HEIGHT, _FACET_HEIGHT = (460, fill_window(but=305)), (250, fill_window(but=130, share=0.5))
 
 
-def _tall(figure: Any, pixels: int, growing: str) -> Any:
-    """A figure of at least so many pixels, that grows with the window."""
-    figure.update(height=pixels, stylesheets=[growing])
-    return plot(figure, sizing_mode="stretch_width", height=pixels)
+class CurvesPage(ScheduledPage):
+    """The `curves` page. It renders in a notebook too, as in `CurvesPage(x="budget")`.
 
-
-class CurvesPage(Page):
-    """`CurvesPage(x="budget")` or `CurvesPage(model)`; it renders in a notebook too."""
+    Parameters
+    ----------
+    model : CurvesModel, optional
+        The model to show and control; by default a new one.
+    **inputs
+        Values to set on the model.
+    """
 
     slug = "curves"
     title = "Where do triangles win?"
@@ -50,29 +62,15 @@ class CurvesPage(Page):
         return [Form(self._choices, self._ranges), self._top, self._stage, self._notes]
 
     def show(self, result: Curves) -> None:
-        sweep = result.sweep
-        if result.y:
-            legend, stage = phase_legend(result), self._phase[1]
-            self._phase[0].show(result)
-            note = "A design wins if Welch's test at 95% puts it ahead. Beyond its limit, expect only chance."
-        else:
-            limit = limit_keys(result, "dotted")
-            legend, stage = sweep_legend(sweep.designs, sweep.methods, *limit), self._show_curves(result)
-            note = (
-                "Bands are 95% intervals of the mean; a design wins where Welch's test at 95% puts it ahead."
-            )
-        if sweep.zeta_follows_p:
-            note += " One-coin has ζ = 1 − p."
-        if "recovery" in sweep.methods:
-            note += " The program is told the true |R| (an oracle)."
-        done = len(result.table) // len(sweep.methods)
+        chart = _chart(result)
+        figures, stage = self._figures(chart)
+        for figure, facet in zip(figures, chart.facets, strict=True):
+            figure.draw(chart, facet)
         title = tag("b", result.title) if result.title else ""
         self._top.object = headline(result.headline, simulated=True) + tag(
-            "div", title, legend, class_="spread"
+            "div", title, html_legend(chart.legend), class_="spread"
         )
-        self._notes.object = notes_list(
-            [f"{done:,} of {sweep.simulations:,} simulations. {note}", *result.notes]
-        )
+        self._notes.object = notes_list([result.caption, *result.notes])
         if self._stage.objects != [stage]:
             self._stage.objects = [stage]
 
@@ -83,9 +81,13 @@ class CurvesPage(Page):
         }
         if (winners := result.winners) is not None:
             offers["Winners"] = csv_download("simulated-winners", lambda: winners)
-        for kind in ("svg", "png"):
+        for kind in IMAGE_FORMATS:
             offers[f"Figure as {kind.upper()}"] = f"simulated-sweep.{kind}", partial(_image, result, kind)
         return offers
+
+    def _scheduled(self, job: Any) -> Job:
+        slots = QUICK_SWEEPS if is_quick(self.model.sweep) else LONG_SWEEPS
+        return partial(job, turn=partial(_turn, slots))
 
     def _arrange(self) -> None:
         """Offer the controls that the view uses. Each is built when first needed."""
@@ -102,37 +104,38 @@ class CurvesPage(Page):
                     self._kept[place, name] = self.control(name, typed=True).update(width=width)
             place.children = [self._kept[place, name] for name in dict.fromkeys(names)]
 
-    @cached_property
-    def _phase(self) -> tuple[PhaseFigure, Any]:
-        figure = PhaseFigure()
-        return figure, _tall(figure.figure, *_HEIGHT)
+    def _figures(self, chart: Chart) -> tuple[list[Any], Any]:
+        """A figure for each facet, and their layout. Each arrangement is built when first needed."""
+        count, columns, is_grid = arrangement = len(chart.facets), chart.columns, bool(chart.facets[0].grid)
+        if arrangement not in self._kept:
+            figures: list[Any] = [
+                GridFigure() if is_grid else CurveFigure(legend=False) for _ in range(count)
+            ]
+            height, growing = _HEIGHT if count == columns else _FACET_HEIGHT
+            for each in figures:
+                each.figure.update(y_range=figures[0].figure.y_range, height=height, stylesheets=[growing])
+            panes = [plot(each.figure, sizing_mode="stretch_width", height=height) for each in figures]
+            rows = (row(*panes[first : first + columns]) for first in range(0, count, columns))
+            self._kept[arrangement] = figures, column(*rows)
+        return self._kept[arrangement]
 
-    def _panels(self, columns: int, rows: int) -> tuple[list[CurveFigure], Any]:
-        if (columns, rows) not in self._kept:
-            figures = [CurveFigure(legend=False) for _ in range(columns * rows)]
-            for figure in figures[1:]:
-                figure.figure.y_range = figures[0].figure.y_range
-            height = _HEIGHT if rows == 1 else _FACET_HEIGHT
-            panes = [_tall(figure.figure, *height) for figure in figures]
-            self._kept[columns, rows] = figures, column(*(row(*panes[i::rows]) for i in range(rows)))
-        return self._kept[columns, rows]
 
-    def _show_curves(self, result: Curves) -> Any:
-        sweep, facets, summary = result.sweep, result.facets, result.summary
-        settings = list(product(*(sweep.vary[name] for name in facets)))
-        columns = len(sweep.vary[facets[0]]) if facets else 1
-        figures, stage = self._panels(columns, len(settings) // columns)
-        marks = [(float(limit.x[0]), design_colour(limit.design)) for limit in result.limits]
-        for figure, values in zip(figures, settings, strict=True):
-            rows = summary[(summary[facets] == list(values)).all(axis=1)] if facets else summary
-            figure.label(AXIS_LABELS[result.x], METRIC_LABELS[result.metric], facet_title(facets, values))
-            figure.show(sweep_lines(rows, result.x, sweep.methods), sweep.vary[result.x], marks)
-        return stage
+def _chart(result: Curves) -> Chart:
+    planned = {**result.sweep.vary, "design": result.sweep.designs, "method": result.sweep.methods}
+    if result.y and result.winners is not None:
+        return phase_chart(result.winners, result.x, result.y, planned, result.limits)
+    return curves_chart(result.summary, result.x, result.metric, result.facets, result.limits, planned)
 
 
 def _image(result: Curves, kind: str) -> bytes:
-    if result.y:
-        return phase_image(result, kind)
-    return curves_image(
-        result.summary, result.x, result.metric, result.facets, title=result.title, format=kind
-    )
+    return chart_image(_chart(result), [result.title, result.headline, result.caption], kind)
+
+
+@contextmanager
+def _turn(slots: threading.Semaphore, progress: Progress) -> Iterator[None]:
+    while not slots.acquire(timeout=0.1):
+        progress(0.0, "Waiting for other visitors' sweeps")
+    try:
+        yield
+    finally:
+        slots.release()

@@ -8,7 +8,6 @@ from explorer.core import counted
 from explorer.experiments.planning import Plan
 from explorer.files import read_items, task_archive
 from explorer.models.plan import PlanModel
-from explorer.models.runner import LONG_JOBS
 from explorer.pages.column_mapping import ColumnMapping
 from explorer.pages.fields import across, button, down, note, section, tabs
 from explorer.pages.form import Field, Form
@@ -17,13 +16,22 @@ from explorer.pages.panes import fill_window, html, plot
 from explorer.pages.upload import UploadButton
 from explorer.plots.plan import PlanFigure, budget_card, plan_legend, steps_card
 from explorer.plots.tables import notes_list, tag
+from explorer.server.runner import LONG_JOBS
 
 _PLATFORMS = {"table": "Plain table", "mturk": "Mechanical Turk", "label-studio": "Label Studio"}
 _HEIGHT = 280
 
 
 class PlanPage(Page):
-    """`PlanPage(n=200, budget=150)` or `PlanPage(model)`; it renders in a notebook too."""
+    """The `plan` page. It renders in a notebook too, as in `PlanPage(n=200, budget=150)`.
+
+    Parameters
+    ----------
+    model : PlanModel, optional
+        The model to show and control; by default a new one.
+    **inputs
+        Values to set on the model.
+    """
 
     slug = "plan"
     title = "Plan a study"

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from explorer.models.recovery import Attempt, Recoveries, RecoveryModel
+from explorer.analysis.recoveries import Attempt, Recoveries
+from explorer.models.recovery import RecoveryModel
 from explorer.pages.form import Field
 from explorer.pages.page import Download, Page, csv_download
 from explorer.pages.panes import column, html, plot, row
@@ -18,7 +19,15 @@ from explorer.plots.tables import headline, tag
 
 
 class RecoveryPage(Page):
-    """`RecoveryPage(lam_scale=2)` or `RecoveryPage(model)`; it renders in a notebook too."""
+    """The `recovery` page. It renders in a notebook too, as in `RecoveryPage(lam_scale=2)`.
+
+    Parameters
+    ----------
+    model : RecoveryModel, optional
+        The model to show and control; by default a new one.
+    **inputs
+        Values to set on the model.
+    """
 
     slug = "recovery"
     title = "Convex recovery"

@@ -5,19 +5,18 @@ from collections.abc import Iterable
 from markupsafe import Markup
 
 from explorer.experiments import Scenario, Trial
+from explorer.plots.labels import DESIGN_MEANINGS, html_symbols
 from explorer.plots.palette import DESIGN_COLOURS
-from explorer.plots.tables import DESIGN_SYMBOLS, card, number, table, tag
-
-_MEANINGS = {"E": "edges", "T_E": "triangles, as many pairs", "T_B": "triangles, same budget"}
+from explorer.plots.tables import card, number, table, tag
 
 
 def design_badge(name: str) -> Markup:
-    return tag("b", DESIGN_SYMBOLS[name], class_="badge", style=f"background:{DESIGN_COLOURS[name]}")
+    return tag("b", html_symbols(name), class_="badge", style=f"background:{DESIGN_COLOURS[name]}")
 
 
 def design_titles(scenario: Scenario) -> Markup:
     titles = (
-        tag("h3", design_badge(name), f"{d.count:,} {_MEANINGS[name]}")
+        tag("h3", design_badge(name), f"{d.count:,} {DESIGN_MEANINGS[name]}")
         for name, d in scenario.designs.items()
     )
     return tag("div", *titles, class_="thirds")

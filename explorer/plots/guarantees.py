@@ -4,8 +4,8 @@ import math
 
 from markupsafe import Markup
 
+from explorer.analysis.recoveries import Recoveries
 from explorer.crowd.guarantees import LambdaInterval
-from explorer.models.recovery import Recoveries
 from explorer.plots import palette, svg
 from explorer.plots.tables import card, tag
 

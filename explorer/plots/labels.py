@@ -1,5 +1,11 @@
 """The words on axes and legends, the same on a page and in an exported image."""
 
+import re
+
+from markupsafe import Markup, escape
+
+from explorer.analysis.winners import SYMBOLS
+
 AXIS_LABELS = {
     "p": "Chance of “same” inside a cluster, p",
     "q": "Chance of “same” between clusters, q",
@@ -23,18 +29,17 @@ METRIC_LABELS = {
     "edge_error": "Share of wrong entries in A",
     "recovery_error": "Share of wrong entries in L",
 }
-METHOD_LABELS = {
-    "spectral": "Spectral",
-    "kmeans": "k-means",
-    "convex": "Convex",
-    "likelihood": "Likelihood",
-    "genie": "Genie (oracle)",
-    "recovery": "Program 4.1, true |R| (oracle)",
+DESIGN_MEANINGS = {
+    "E": "edges",
+    "T_E": "triangles, as many pairs",
+    "T_B": "triangles, same budget",
+    "E_A": "adaptive edges",
+    "T_A": "adaptive triangles",
 }
-DESIGN_LABELS = {"E": "Edges, E", "T_E": "Triangles, equal edges, T_E", "T_B": "Triangles, equal budget, T_B"}
-DESIGN_LABELS |= {"E_A": "Adaptive edges, E_A", "T_A": "Adaptive triangles, T_A"}
 MODEL_LABELS = {"one-coin": "One-coin", "tbm": "TBM", "cbm": "CBM"}
-SYMBOLS = {"zeta": "ζ", "k": "K"}
+
+_DESIGN_SYMBOL = re.compile(r"\b([ET])_([ABE])\b")
+_SMALL_CAPITALS = {"A": "ᴀ", "B": "ʙ", "E": "ᴇ"}
 
 
 def setting_label(name: str, value: object) -> str:
@@ -42,3 +47,18 @@ def setting_label(name: str, value: object) -> str:
     if name == "model":
         return MODEL_LABELS[str(value)]
     return f"{SYMBOLS.get(name, name)} = {format(value, 'g' if isinstance(value, float) else '')}"
+
+
+def html_symbols(text: str) -> Markup:
+    """The text as HTML, with a subscript in each design's symbol, such as T_E."""
+    return Markup(_DESIGN_SYMBOL.sub(r"\1<sub>\2</sub>", str(escape(text))))
+
+
+def mathtext_symbols(text: str) -> str:
+    """The same for Matplotlib."""
+    return _DESIGN_SYMBOL.sub(r"\1$_\\mathrm{\2}$", text)
+
+
+def plain_symbols(text: str) -> str:
+    """The same for a canvas, which has no subscripts: a small capital stands in."""
+    return _DESIGN_SYMBOL.sub(lambda symbol: symbol[1] + _SMALL_CAPITALS[symbol[2]], text)

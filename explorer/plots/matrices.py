@@ -9,9 +9,11 @@ import pandas as pd
 from bokeh import models as bk
 from numpy.typing import ArrayLike
 
+from explorer.core import InputError
 from explorer.crowd import Adjacency
 from explorer.crowd.sampling import random_stream
 from explorer.plots import palette
+from explorer.plots.bokeh_chart import empty_source, fill
 
 MOST_ITEMS_SHOWN = 500
 _PIXELS_IN_A_ROW = 900
@@ -70,6 +72,14 @@ def item_order(
     return shown, f"{len(shown):,}{f' of {n:,}' if len(shown) < n else ''} items, {how}"
 
 
+def items_by_label(labels: ArrayLike | None, n: int) -> tuple[np.ndarray, str]:
+    """`item_order` for labels that may be true, found or missing, so the axis label does not say which."""
+    if labels is not None and np.shape(labels) != (n,):
+        raise InputError(f"There are {n:,} items, but the labels have the shape {np.shape(labels)}.")
+    shown, caption = item_order("truth", np.zeros(n) if labels is None else labels, None, n)
+    return shown, caption.split(", by")[0]
+
+
 def answer_cells(graph: Adjacency, shown: np.ndarray) -> np.ndarray:
     position = np.full(graph.n, -1, np.int32)
     position[shown] = np.arange(len(shown))
@@ -93,8 +103,8 @@ class MatrixRow:
         self, count: int, slot: float = 1.3, pixels: int = _PIXELS_IN_A_ROW, **layout: object
     ) -> None:
         self._slot, self._left, self._pixels = slot, 0.085, pixels // count
-        self._images = bk.ColumnDataSource({name: [] for name in ("image", "x", "dw", "items", "clusters")})
-        self._labels = bk.ColumnDataSource({name: [] for name in ("x", "y", "text", "angle")})
+        self._images = empty_source("image", "x", "dw", "items", "clusters")
+        self._labels = empty_source("x", "y", "text", "angle")
         self.figure = bk.Plot(
             x_range=bk.Range1d(0, count * slot),
             y_range=bk.Range1d(-0.085, 1.005),
@@ -147,15 +157,29 @@ class MatrixRow:
                     (left + (1.1 if matrix.wrong is None else 1.14), 0.5, "cluster found", -np.pi / 2)
                 )
         flipped = [(np.ascontiguousarray(cells[::-1], np.uint8), *rest) for cells, *rest in images]
-        for source, rows in ((self._images, flipped), (self._labels, labels)):
-            source.data = {name: [row[i] for row in rows] for i, name in enumerate(source.data)}
+        fill(self._images, flipped)
+        fill(self._labels, labels)
 
 
 def adjacency_heatmap(graph: Adjacency, labels: ArrayLike | None = None, size: int = 400) -> bk.Plot:
-    """Same, different and not asked, with the items ordered by `labels`."""
-    shown, caption = item_order("truth", np.zeros(graph.n) if labels is None else labels, None, graph.n)
+    """Which pairs were called the same, called different, or not asked about. See also `adjacency_image`.
+
+    Parameters
+    ----------
+    graph : Adjacency
+        From `explorer.crowd.Adjacency.from_answers`. Of more than 500 items, an even sample is shown.
+    labels : array-like of shape (n_items,), optional
+        Items with the same label are drawn next to each other.
+    size : int
+        The width and height in pixels.
+
+    Returns
+    -------
+    bokeh.models.Plot
+    """
+    shown, caption = items_by_label(labels, graph.n)
     row = MatrixRow(1, slot=1.09, sizing_mode="fixed", width=size, height=size)
-    row.show([Matrix(answer_cells(graph, shown), list(map(str, shown)), caption.split(", by")[0])])
+    row.show([Matrix(answer_cells(graph, shown), list(map(str, shown)), caption)])
     return row.figure
 
 

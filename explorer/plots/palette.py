@@ -7,6 +7,7 @@ WRONG = "#d81b60"
 OUTLIER = "#8a8a8a"
 INK = "#1f2933"
 MUTED = "#5b6672"
+GRID = "#e6eaee"
 
 DESIGN_COLOURS = {"E": "#37474f", "T_E": "#00a087", "T_B": "#8e44c9", "E_A": "#3d9be9", "T_A": "#e08a00"}
 
@@ -15,6 +16,10 @@ CLUSTERS = (
     "#77aadd", "#eedd88", "#44bb99", "#ee8866", "#99ddff", "#aaaa00", "#b9a6e0", "#117733",
     "#bbcc33", "#8c6d46", "#cceeff", "#666633", "#ccddaa", "#225555", "#ddaa33", "#555599",
 )  # fmt: skip
+
+
+def design_colour(design: str) -> str:
+    return DESIGN_COLOURS.get(design, SAME)
 
 
 def cluster_colour(label: int) -> str:

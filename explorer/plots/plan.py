@@ -11,7 +11,8 @@ from explorer.experiments.planning import Plan
 from explorer.experiments.planning.plans import SIZES
 from explorer.files.tasks import batch
 from explorer.plots import palette
-from explorer.plots.curves import CurveFigure, Line, empty_source, fill, line_key
+from explorer.plots.bokeh_chart import CurveFigure, empty_source, fill
+from explorer.plots.chart import Key, Line, Rule, html_legend
 from explorer.plots.labels import METRIC_LABELS
 from explorer.plots.tables import card, swatch, table, tag
 
@@ -64,19 +65,21 @@ class PlanFigure:
         ]
         up = f"Misplaced items, of {study.n:,}" if metric == "misplaced" else METRIC_LABELS[metric]
         self._curves.label("Money spent, with the fee (dollars)", up)
-        self._curves.show(lines, [0, *budget, *table["dollars"]], [(mark, palette.SAME) for mark in budget])
-        fill(self._target, [(study.target * study.n,)] * (metric == "misplaced"))
+        self._curves.show(
+            lines, [0, *budget, *table["dollars"]], [Rule(mark, palette.SAME) for mark in budget]
+        )
+        fill(self._target, [(study.target * study.n,)] if metric == "misplaced" else [])
 
 
 def plan_legend(plan: Plan, metric: str) -> Markup:
     study = plan.study
-    keys = [line_key(*entry) for entry in COLOURS.items()]
-    keys.append(swatch("#e2d8ee", "90% interval"))
+    keys = [Key(*entry) for entry in COLOURS.items()]
+    keys.append(Key("90% interval", "#e2d8ee", dash=None))
     if not _far_within_budget(plan):
-        keys.append(line_key(f"your budget, {dollars(study.budget)}", palette.SAME, "dotted"))
+        keys.append(Key(f"your budget, {dollars(study.budget)}", palette.SAME, "dotted"))
     if metric == "misplaced":
-        keys.append(line_key(f"your target, {study.target * study.n:,.0f} items", palette.WRONG, "dashed"))
-    return tag("div", *keys, class_="legend")
+        keys.append(Key(f"your target, {study.target * study.n:,.0f} items", palette.WRONG, "dashed"))
+    return html_legend(keys)
 
 
 def budget_card(plan: Plan) -> Markup:

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from markupsafe import Markup
 
+from explorer.analysis.recoveries import Attempt, Recoveries, error_text
 from explorer.crowd.convex import Recovery
-from explorer.models.recovery import Attempt, Recoveries, error_text
 from explorer.plots import palette, svg
 from explorer.plots.designs import design_badge, figure
 from explorer.plots.matrices import RIGHT, WRONG, Matrix, answer_cells, item_order, shaded_cells

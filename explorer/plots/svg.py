@@ -9,8 +9,6 @@ from markupsafe import Markup
 from explorer.plots import palette
 from explorer.plots.tables import tag
 
-_GRID = "#e6eaee"
-
 
 @dataclass(frozen=True)
 class Axis:
@@ -68,7 +66,7 @@ def dot(x: float, y: float, colour: str, tip: str, radius: float = 3) -> Markup:
 
 def x_axis(x: Axis, top: float, bottom: float, label: str, ticks: Sequence[float]) -> Markup:
     marks = (
-        line([(x(tick), top), (x(tick), bottom)], _GRID) + text(x(tick), bottom + 14, f"{tick:g}")
+        line([(x(tick), top), (x(tick), bottom)], palette.GRID) + text(x(tick), bottom + 14, f"{tick:g}")
         for tick in ticks
     )
     base = line([(x.start, bottom), (x.end, bottom)], palette.MUTED)
@@ -77,7 +75,8 @@ def x_axis(x: Axis, top: float, bottom: float, label: str, ticks: Sequence[float
 
 def y_axis(y: Axis, left: float, right: float, label: str) -> Markup:
     marks = (
-        line([(left, y(tick)), (right, y(tick))], _GRID) + text(left - 4, y(tick) + 4, f"{tick:g}", "end")
+        line([(left, y(tick)), (right, y(tick))], palette.GRID)
+        + text(left - 4, y(tick) + 4, f"{tick:g}", "end")
         for tick in y.ticks()
     )
     return tag("g", *marks, text(-(y.start + y.end) / 2, 10, label, transform="rotate(-90)"))

@@ -9,8 +9,6 @@ from markupsafe import Markup, escape
 from explorer.crowd.answer_models import EDGE_ANSWERS, EDGES, TRIANGLE_ANSWERS
 from explorer.plots import palette
 
-DESIGN_SYMBOLS = {"E": Markup("E"), "T_E": Markup("T<sub>E</sub>"), "T_B": Markup("T<sub>B</sub>")}
-DESIGN_SYMBOLS |= {"E_A": Markup("E<sub>A</sub>"), "T_A": Markup("T<sub>A</sub>")}
 ANSWER_MEANINGS = {
     "ll": "the same",
     "lm": "different",
@@ -76,9 +74,8 @@ def shaded_table(
     """Numbers from 0 to 1 on shaded cells, each with a hover text."""
 
     def cell(value: float, tip: str) -> Markup:
-        style = (
-            "" if np.isnan(value) else f"background:{palette.shade(value)};{'color:#fff' * bool(value > 0.6)}"
-        )
+        ink = "color:#fff" if value > 0.6 else ""
+        style = "" if np.isnan(value) else f"background:{palette.shade(value)};{ink}"
         return tag("td", number(value, spec), style=style, title=f"{tip}: {number(value, '.4f')}")
 
     head = tag("tr", tag("th", corner, class_="corner"), *(tag("th", name, scope="col") for name in columns))

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
+from explorer.analysis.sweep_curves import is_quick
 from explorer.crowd.sampling import is_repeat
 from explorer.experiments import Scenario, Sweep, sweep
 from explorer.experiments.adaptive import ADAPTIVE, simulate_design
 from explorer.models import CurvesModel
-from explorer.models.curves import is_quick
 from explorer.pages import CurvesPage
 
 

@@ -4,9 +4,7 @@ import numpy as np
 import pytest
 
 from explorer import InputError
-from explorer.core import no_progress
-from explorer.experiments import workers
-from explorer.models import CompareModel, compare
+from explorer.models import CompareModel
 from explorer.models.scenario import CUSTOM
 
 
@@ -58,11 +56,3 @@ def test_bad_inputs_are_named():
         CompareModel(pp=1)
     with pytest.raises(InputError, match="too few"):
         CompareModel(n=10, k=12).result  # noqa: B018
-
-
-def test_a_crowded_server_gets_the_same_numbers_from_another_core(monkeypatch):
-    expected = CompareModel(n=90, r=0.3).result.to_frame()
-    workers._pool(1, niceness=0).ready.result(120)
-    monkeypatch.setattr(compare, "is_crowded", lambda: True)
-    (result,) = CompareModel(n=90, r=0.3).job()(no_progress)
-    assert result.to_frame().equals(expected)

@@ -1,5 +1,4 @@
 import io
-import threading
 from urllib.parse import parse_qsl
 
 import numpy as np
@@ -8,12 +7,10 @@ import pytest
 from scipy.stats import ttest_ind
 
 from explorer import InputError
-from explorer.core import no_progress
+from explorer.analysis.limits import detectability_limits
+from explorer.analysis.winners import SYMBOLS, verdict, winners
 from explorer.experiments import FIGURES, Scenario, Sweep, signal_ratio
 from explorer.models import CompareModel, CurvesModel
-from explorer.models import curves as module
-from explorer.models.limits import detectability_limits
-from explorer.models.verdicts import verdict, winners
 from explorer.pages import CurvesPage
 from explorer.pages.url import apply_query, to_query
 from explorer.plots import curves, phase_diagram
@@ -40,7 +37,7 @@ def test_winners_agree_with_scipys_welch_test():
 def test_the_headline_names_wins_and_losses_but_not_ties_or_chance():
     gaps = {0.1: -1, 0.2: 0.001, 0.3: 1, 0.4: 1}
     points = {p: {"E": [1, 1], "T_B": [1 - gap] * 2} for p, gap in gaps.items()}
-    assert verdict(runs(points), ["p"], "vi", {"p": "p"}).endswith("win at p = 0.3–0.4 and lose at p = 0.1.")
+    assert verdict(runs(points), ["p"], "vi").endswith("win at p = 0.3–0.4 and lose at p = 0.1.")
     assert set(winners(runs(points, ari=0.0), ["p"])["winner"]) == {"all fail"}
     assert (
         winners(runs({0.1: {"E": [1, 1], "T_E": [0, 0], "T_B": [0, 0]}}), ["p"])["winner"][0] == "T_E = T_B"
@@ -95,20 +92,9 @@ def test_impossible_sweeps_say_why(inputs, cause):
         CurvesModel(**inputs).job()
 
 
-def test_a_quick_sweep_runs_while_long_ones_hold_every_turn(monkeypatch):
-    monkeypatch.setattr(module, "LONG_SWEEPS", threading.Semaphore(0))
-    assert len(next(CurvesModel().job()(no_progress)).table) > 0
-
-    def give_up(share, message):
-        raise TimeoutError(message)
-
-    with pytest.raises(TimeoutError, match="Waiting"):
-        next(CurvesModel(view="figure5").job()(give_up))
-
-
 def test_every_axis_and_measure_is_drawn():
     page = CurvesPage(**SMALL, budget_from=200, budget_to=900)
-    for name, value in [*(("x", x) for x in module.SYMBOLS), ("metric", "ari"), ("metric", "recovery_error")]:
+    for name, value in [*(("x", x) for x in SYMBOLS), ("metric", "ari"), ("metric", "recovery_error")]:
         setattr(page.model, name, value)
         assert (page.bar.state, page.bar.problem) == ("ready", ""), value
         assert page.result.summary["mean"].notna().all()

@@ -229,7 +229,7 @@ def test_the_form_has_a_working_widget_for_an_input_and_none_for_the_rest(case):
 
 
 def test_the_values_make_an_equal_model(case):
-    assert case.is_new(case.model.result) is False
+    assert not case.is_new(case.model.result)
     case.change()
     assert type(case.model)(**case.model.param.values()).inputs() == case.model.inputs()
 

@@ -72,7 +72,7 @@ def test_the_page_shows_and_downloads_a_result_at_every_extreme(extreme):
 
 
 def test_an_unfinished_solve_is_not_called_certified(monkeypatch):
-    monkeypatch.setattr("explorer.models.recovery.recover", partial(recover, max_iter=2))
+    monkeypatch.setattr("explorer.analysis.recoveries.recover", partial(recover, max_iter=2))
     page = RecoveryPage(n=60)
     assert "not certified" in page.result.headline
     assert "Not certified: E and T_B" in page._bottom.object

@@ -45,7 +45,12 @@ class TriangleAnswer(Lesson):
             for heading, name in (("The truth", TRUTH), ("The first worker's answer", names[0]))
         )
         tiles = (
-            tag("span", answer_picture(name), title=ANSWER_MEANINGS[name], class_="wrong" * (name != TRUTH))
+            tag(
+                "span",
+                answer_picture(name),
+                title=ANSWER_MEANINGS[name],
+                class_="" if name == TRUTH else "wrong",
+            )
             for name in names[:MOST_TILES]
         )
         labels = (tag("span", answer_picture(name), name, class_="answer") for name in TRIANGLE_ANSWERS)

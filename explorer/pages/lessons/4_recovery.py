@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import param
 
+from explorer.analysis.recoveries import error_text
 from explorer.core import Progress
 from explorer.crowd.convex import wrong_entries
 from explorer.models import RecoveryModel
-from explorer.models.recovery import error_text
 from explorer.pages.lessons import Finding, Lesson, bars, borrowed, formula
 from explorer.plots.matrices import shaded_cells
 from explorer.plots.recovery import recovery_matrices
@@ -48,7 +48,7 @@ class RecoveringTheMatrix(Lesson):
             f"with 0 for the rest, {before:.1%} of A is wrong. The paper's convex program looks for the blocks.",
             answer="little" if after < 0.02 else "less" if after < before / 2 else "much",
             headline=f"Wrong entries: {before:.1%} in A, {error_text(after)} in L, rounded to 0 or 1."
-            + " The solver did not certify this optimum." * (not solved.converged),
+            + ("" if solved.converged else " The solver did not certify this optimum."),
             numbers={"wrong in A": before, "wrong in L": after, "objective": solved.objective},
             preview_heatmaps={"Observed A": observed, "The truth": ideal},
             heatmaps={"Observed A": observed, "Recovered L, white 0 to blue 1": recovered},

@@ -10,7 +10,7 @@ import param
 from markupsafe import Markup
 
 from explorer.core import Progress
-from explorer.models.base import Job, Model
+from explorer.models.base import Job, Model, final_result
 from explorer.pages.url import to_query
 from explorer.plots.matrices import Matrix
 from explorer.plots.tables import tag
@@ -20,7 +20,24 @@ from explorer.plots.tables import tag
 class Finding:
     """A lesson at one setting. Only `story` and the previews are shown before the prediction.
 
-    Plain strings are shown as text. `answer` is the key of the right choice, and `headline` says why.
+    Plain strings are shown as text, and `markupsafe.Markup` as HTML.
+
+    Parameters
+    ----------
+    story : str
+        The situation, in a few sentences.
+    answer : str
+        The key of the right choice.
+    headline : str
+        Why that is the answer.
+    numbers : dict, optional
+        Figures to download, by name.
+    working : sequence of str, optional
+        The calculation, a line each; see `formula`.
+    preview, picture : str, optional
+        What is drawn before the prediction, and after it.
+    preview_heatmaps, heatmaps : dict, optional
+        Values of `heatmap` by title, before the prediction and after it.
     """
 
     story: str
@@ -34,6 +51,13 @@ class Finding:
     heatmaps: dict[str, Matrix] = field(default_factory=dict)
 
     def to_frame(self) -> pd.DataFrame:
+        """The `numbers` as a table.
+
+        Returns
+        -------
+        DataFrame
+            `quantity,value`.
+        """
         return pd.DataFrame(self.numbers.items(), columns=["quantity", "value"])
 
     def _repr_html_(self) -> str:
@@ -43,7 +67,17 @@ class Finding:
 
 
 class Lesson(Model):
-    """Each parameter that a subclass declares becomes a control, and a setting in the link."""
+    """The base of a lesson. Each parameter that a subclass declares becomes a control, and a setting in the link.
+
+    Parameters
+    ----------
+    **values
+        The settings that differ from their defaults, `seed`, and the prediction as `guess`.
+
+    Attributes
+    ----------
+    result : Finding
+    """
 
     lesson = param.Selector(doc="The lesson's name in links: its file name without the number.")
     guess = param.Selector(objects=[""], doc="The prediction; the result is hidden while it is empty.")
@@ -71,15 +105,37 @@ class Lesson(Model):
         self.guess = guess
 
     def teach(self, progress: Progress) -> Finding:
-        """Runs in the background, on a copy of the settings."""
+        """Work the lesson out. It runs in the background, on a copy of the settings.
+
+        Parameters
+        ----------
+        progress : callable
+            Pass it on to slow functions, so that they can be cancelled.
+
+        Returns
+        -------
+        Finding
+        """
         raise NotImplementedError
 
     @classmethod
     def settings(cls) -> list[str]:
+        """The parameters that this lesson declares.
+
+        Returns
+        -------
+        list of str
+        """
         return [name for name in cls.param if name not in Lesson.param]
 
     def full_model(self) -> Any:
-        """The full page's model in this lesson's state."""
+        """The full page's model in this lesson's state.
+
+        Returns
+        -------
+        Model
+            A new instance of the class in `full_page`.
+        """
         model_type = self.full_page[1]
         shared = {
             name: getattr(self, name) for name in ("seed", *self.settings()) if name in model_type.param
@@ -87,10 +143,27 @@ class Lesson(Model):
         return model_type(**self.fixed | shared)
 
     def full_result(self, progress: Progress) -> Any:
-        *_, result = self.full_model().job()(progress)
-        return result
+        """The result of `full_model`.
+
+        Parameters
+        ----------
+        progress : callable
+            The one that `teach` was given.
+
+        Returns
+        -------
+        object
+        """
+        return final_result(self.full_model().job(), progress)
 
     def full_link(self) -> str:
+        """The link that opens the full page in this lesson's state.
+
+        Returns
+        -------
+        str
+            A query string, with its "?".
+        """
         return "?" + to_query(self.full_page[0], self.full_model())
 
     def job(self) -> Job:
@@ -99,7 +172,21 @@ class Lesson(Model):
 
 
 def borrowed(model_type: type[Model], name: str, **changes: Any) -> Any:
-    """A full page's setting with its label and help, and perhaps another `default`, `bounds` or `label`."""
+    """A full page's setting, with its label and help, for a lesson to declare as its own.
+
+    Parameters
+    ----------
+    model_type : type
+        A class from `explorer.models`.
+    name : str
+        One of its parameters.
+    **changes
+        Another `default`, `bounds`, `objects` or `label`.
+
+    Returns
+    -------
+    param.Parameter
+    """
     original = model_type.param[name]
     kept = {key: copy(getattr(original, key)) for key in ("default", "label", "doc")}
     if isinstance(original, param.Selector):

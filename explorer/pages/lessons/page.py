@@ -21,7 +21,15 @@ _STYLES = static("content.css", "lessons.css")
 
 
 class LessonsPage(Page):
-    """`LessonsPage(lesson="query-worth", k=8)`; it renders in a notebook too."""
+    """The `lessons` page. It renders in a notebook too, as in `LessonsPage(lesson="query-worth", k=8)`.
+
+    Parameters
+    ----------
+    model : Lesson, optional
+        The model to show and control; by default a new one.
+    **inputs
+        Values to set on the model. `lesson` chooses the new model by its name in links.
+    """
 
     slug = "lessons"
     title = "Lessons"
@@ -54,7 +62,12 @@ class LessonsPage(Page):
         ]
         again = button("Another random draw", lambda: model.param.update(seed=(model.seed + 1) % MAX_SEED))
         contents = [note(self._contents())] if self._served else []
-        return [*contents, *map(self.control, model.settings()), *experiments, *[again] * model.random]
+        return [
+            *contents,
+            *map(self.control, model.settings()),
+            *experiments,
+            *([again] if model.random else []),
+        ]
 
     def content(self) -> list[Any]:
         model = self.model

@@ -11,12 +11,37 @@ from explorer.plots.tables import tag
 
 
 def formula(template: str, *values: object) -> Markup:
-    """A line of working: HTML, with a `{}` for each value."""
+    """A line of working.
+
+    Parameters
+    ----------
+    template : str
+        HTML, with a `{}` for each value.
+    *values
+        Formatted into the template, and escaped.
+
+    Returns
+    -------
+    markupsafe.Markup
+    """
     return tag("span", Markup(template).format(*values), class_="formula")
 
 
 def bars(rows: Iterable[tuple[object, float]], spec: str = ".2f", most: float = 1.0) -> Markup:
-    """A labelled bar for each (name, value)."""
+    """A small bar chart.
+
+    Parameters
+    ----------
+    rows : iterable of (name, value)
+    spec : str
+        The format of the number beside each bar.
+    most : float
+        The value of a bar of full length.
+
+    Returns
+    -------
+    markupsafe.Markup
+    """
     cells: list[Markup] = []
     for name, value in rows:
         shown = format(value, spec)
@@ -26,7 +51,19 @@ def bars(rows: Iterable[tuple[object, float]], spec: str = ".2f", most: float = 
 
 
 def heatmap(trial: Trial, found: bool = False) -> Matrix:
-    """A trial's answers; with `found`, also its clusters and misplaced items."""
+    """A trial's answers, in the order of the true clusters.
+
+    Parameters
+    ----------
+    trial : Trial
+    found : bool
+        Also show the clusters that were found, and the misplaced items.
+
+    Returns
+    -------
+    Matrix
+        For a Finding's `heatmaps` or `preview_heatmaps`.
+    """
     shown, caption = item_order("truth", trial.scenario.truth, None, trial.adjacency.n)
     cells, labels = answer_cells(trial.adjacency, shown), trial.found_as_in_truth()
     if not found or labels is None or trial.misplaced is None:
@@ -35,6 +72,17 @@ def heatmap(trial: Trial, found: bool = False) -> Matrix:
 
 
 def fewer(counts: dict[str, int]) -> str:
-    """The name of the smaller of two counts, or "tie" if they are within counting noise, √(a + b)."""
+    """Which of two counts is smaller.
+
+    Parameters
+    ----------
+    counts : dict
+        Two counts a and b, by name.
+
+    Returns
+    -------
+    str
+        The name of the smaller, or "tie" if they are within counting noise, √(a + b).
+    """
     a, b = counts.values()
     return "tie" if (a - b) ** 2 <= a + b else min(counts, key=counts.__getitem__)

@@ -1,6 +1,6 @@
 """Which design wins where in a sweep's table, and how to say so."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 
 import numpy as np
@@ -10,6 +10,8 @@ from scipy.special import stdtrit
 from explorer.core import counted
 from explorer.experiments.adaptive import ADAPTIVE
 
+SYMBOLS = {"p": "p", "q": "q", "zeta": "ζ", "r": "r", "k": "K", "budget": "budget"}
+"""The settings that the curves page can vary, as they are written."""
 TIE, ALL_FAIL = "tie", "all fail"
 SMALLEST_GAP = {"vi": 0.02, "ari": 0.01, "recovery_error": 0.001}
 """A difference in a metric that is too small to matter, however certain it is."""
@@ -59,7 +61,7 @@ def winners(table: pd.DataFrame, by: Sequence[str], metric: str = "vi") -> pd.Da
     )
 
 
-def verdict(table: pd.DataFrame, varied: Sequence[str], metric: str, symbols: Mapping[str, str]) -> str:
+def verdict(table: pd.DataFrame, varied: Sequence[str], metric: str) -> str:
     """Where adaptive queries beat random ones, or else where triangles beat edges, and where they lose."""
     present = set(table["design"])
     contest = next((pair for pair in _CONTESTS if present.issuperset(pair)), None)
@@ -75,7 +77,7 @@ def verdict(table: pd.DataFrame, varied: Sequence[str], metric: str, symbols: Ma
     if len(varied) > 1:
         rest = f"lose at {losses.sum()} and tie at {(~wins & ~losses).sum()}"
         return f"{opening} {rival} win at {wins.sum()} of {len(found)} points, {rest}."
-    won, lost = (_stretches(symbols[varied[0]], found[varied[0]], chosen) for chosen in (wins, losses))
+    won, lost = (_stretches(SYMBOLS[varied[0]], found[varied[0]], chosen) for chosen in (wins, losses))
     return f"{opening} {rival} win {won} and lose {lost}."
 
 

@@ -1,0 +1,65 @@
+"""A chart's marks as HoloViews elements, for notebooks."""
+
+from typing import Any
+
+from explorer.plots.chart import BAND_ALPHA, DASHES, Chart, Facet
+from explorer.plots.labels import plain_symbols
+
+
+def holoviews() -> Any:
+    """HoloViews takes a second to load, so only those who draw with it pay."""
+    import holoviews as hv
+    import holoviews.plotting.bokeh
+
+    if not hv.Store.current_backend:
+        hv.Store.set_current_backend("bokeh")
+    return hv
+
+
+def to_holoviews(chart: Chart) -> list[Any]:
+    """An overlay for each facet that has anything in it. Limits, which a sweep's table lacks, are not drawn."""
+    hv = holoviews()
+    axes = hv.Dimension(chart.x), hv.Dimension(chart.y)
+    return [
+        (_cells if facet.grid else _curves)(facet, *axes)
+        for facet in chart.facets
+        if facet.lines or facet.grid
+    ]
+
+
+def _curves(facet: Facet, x: Any, y: Any) -> Any:
+    hv, layers = holoviews(), []
+    for line in facet.lines:
+        band = hv.Area((line.x, line.low, line.high), x, [y, "high"])
+        curve = hv.Curve((line.x, line.y), x, y, label=line.name)
+        layers += [
+            band.opts(color=line.colour, alpha=BAND_ALPHA, line_alpha=0, backend="bokeh"),
+            curve.opts(
+                color=line.colour, line_dash=list(DASHES[line.dash]), tools=["hover"], backend="bokeh"
+            ),
+        ]
+    return hv.Overlay(layers).opts(
+        title=facet.title,
+        width=440 if facet.title else 680,
+        height=340,
+        legend_position="top",
+        legend_labels={line.name: plain_symbols(line.name) for line in facet.lines},
+        show_grid=True,
+        backend="bokeh",
+    )
+
+
+def _cells(facet: Facet, x: Any, y: Any) -> Any:
+    assert facet.grid is not None
+    hv, table, cells = holoviews(), facet.grid.table, facet.grid.cells()
+    heatmap = hv.HeatMap(table, [x, y], list(table.columns[2:])).opts(
+        cmap=dict(facet.grid.colours),
+        tools=["hover"],
+        width=620,
+        height=440,
+        colorbar=False,
+        line_color="white",
+        backend="bokeh",
+    )
+    labels = hv.Labels((cells["x"], cells["y"], cells["label"].map(plain_symbols)), [x, y], table.columns[2])
+    return heatmap * labels.opts(text_font_size="9pt", text_color="black", backend="bokeh")
