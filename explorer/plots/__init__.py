@@ -1,8 +1,16 @@
 """Data in, figure out."""
 
 from explorer.plots.curves import curves
+from explorer.plots.images import adjacency_image, confusion_heatmap, recovered_image
 from explorer.plots.matrices import adjacency_heatmap
 from explorer.plots.phase import phase_diagram
 from explorer.plots.tables import confusion_table as confusion_table
 
-__all__ = ["adjacency_heatmap", "curves", "phase_diagram"]
+__all__ = [
+    "adjacency_heatmap",
+    "adjacency_image",
+    "confusion_heatmap",
+    "curves",
+    "phase_diagram",
+    "recovered_image",
+]
