@@ -37,9 +37,23 @@ def csv_download(stem: str, make: Callable[[], pd.DataFrame]) -> Download:
 
 
 class Page(pn.viewable.Viewer):
-    """Binds one model to its controls and plots. Pass a model, or the inputs for a new one.
+    """Binds one model to its controls and plots.
 
     A subclass lays out `controls` and `content` once, and `show` puts each new result into them.
+
+    Parameters
+    ----------
+    model : Model, optional
+        The model to show and control; by default a new one.
+    **inputs
+        Values to set on the model.
+
+    Attributes
+    ----------
+    result : object
+        The result on show, or None before the first.
+    sidebar, main : panel.viewable.Viewable
+        The controls, and everything else.
     """
 
     slug: ClassVar[str]
@@ -87,31 +101,93 @@ class Page(pn.viewable.Viewer):
 
     @classmethod
     def model_for(cls, query: Mapping[str, str]) -> Model:
-        """A new model that can take the settings of this link."""
+        """A new model that can take the settings of a link.
+
+        Parameters
+        ----------
+        query : mapping of str to str
+            The link's parameters.
+
+        Returns
+        -------
+        Model
+            With its default settings.
+        """
         return cls.model_type()
 
     def prepare(self) -> None:
         """Runs before anything is laid out or computed."""
 
     def controls(self) -> list[Field]:
+        """Make the sidebar.
+
+        Returns
+        -------
+        list of Field
+            From top to bottom.
+        """
         raise NotImplementedError
 
     def content(self) -> list[Any]:
+        """Make the panes and figures that `show` fills.
+
+        Returns
+        -------
+        list of panel.viewable.Viewable
+            From top to bottom.
+        """
         raise NotImplementedError
 
     def show(self, result: Any) -> None:
+        """Put a result, which may be partial, into the panes and figures.
+
+        Parameters
+        ----------
+        result : object
+            A result of the model's job.
+        """
         raise NotImplementedError
 
     def downloads(self, result: Any) -> dict[str, Download]:
-        """The download menu for a result, by label."""
+        """The download menu for a result.
+
+        Parameters
+        ----------
+        result : object
+            A result of the model's job.
+
+        Returns
+        -------
+        dict
+            By label, a file name and the function that makes the file's bytes.
+        """
         return {}
 
     def python(self) -> str:
-        """Code that gives the numbers on this page."""
+        """What “Copy as Python” copies.
+
+        Returns
+        -------
+        str
+            Code that gives the numbers on this page.
+        """
         return python_snippet(self.model)
 
     def control(self, *names: str, typed: bool = False) -> Field:
-        """The field of one parameter, or a row of several."""
+        """Make a field that follows the model both ways.
+
+        Parameters
+        ----------
+        *names : str
+            Parameters of the model.
+        typed : bool
+            Whether a number is typed instead of set with a slider.
+
+        Returns
+        -------
+        Field
+            The field of one parameter, or a row of several.
+        """
         fields = [control(self.model, name, typed) for name in names]
         return fields[0] if len(fields) == 1 else across(*fields)
 
@@ -130,14 +206,22 @@ class Page(pn.viewable.Viewer):
             self._on_update(Update(done=True, error=str(error)))
 
     def redraw(self) -> None:
+        """Show the same result again, after a view option has changed."""
         if self.result is not None:
             with self.one_repaint():
                 self.show(self.result)
 
     def in_background(self, name: str, work: Callable[[], Any], then: Callable[[Any], object]) -> None:
-        """Run `work` off the event loop and pass its value to `then`. If either fails, the user is told why.
+        """Do something off the event loop. If it fails, the user is told why.
 
-        Work of one name replaces earlier work of that name.
+        Parameters
+        ----------
+        name : str
+            Work of one name replaces earlier work of that name.
+        work : callable
+            Runs on another thread, and must not change the page.
+        then : callable
+            Gets the value of `work`, and may change the page.
         """
 
         def finished(update: Update) -> None:
@@ -156,7 +240,15 @@ class Page(pn.viewable.Viewer):
         self._runners[name].submit(lambda _: iter([work()]))
 
     def report(self, problem: str, source: str = "action") -> None:
-        """Show a problem until the next change of a setting; an empty one takes it away."""
+        """Show a problem above the page.
+
+        Parameters
+        ----------
+        problem : str
+            Replaces the last problem from the same source. An empty one takes that away.
+        source : str
+            What the problem is about. That of an "action" goes at the next change of a setting.
+        """
         self._problems[source] = problem
         self.bar.problem = "\n".join(filter(None, self._problems.values()))
 
@@ -167,6 +259,13 @@ class Page(pn.viewable.Viewer):
 
     @contextmanager
     def one_repaint(self) -> Iterator[None]:
+        """Send the changes that a `with` block makes to the browser together.
+
+        Returns
+        -------
+        context manager
+            It sends them on exit.
+        """
         with pn.io.hold():
             yield
         if not self._served:

@@ -116,8 +116,8 @@ def test_secrets_become_cookies_and_stay_out_of_the_log(site, study):
 
 
 def test_proxied_requests_are_not_local(site, monkeypatch):
-    def admitted(headers, door="host"):
-        reply = client().get(f"{site.url}/{door}", headers=headers)
+    def admitted(headers, route="host"):
+        reply = client().get(f"{site.url}/{route}", headers=headers)
         return any(access.HOST_COOKIE in step.cookies for step in [*reply.history, reply])
 
     assert admitted({}) and admitted({}, access.HOST_URL)
@@ -193,8 +193,8 @@ def test_a_killed_server_keeps_every_answer_and_returns_behind_a_prefix_and_a_lo
         person.session.cookies.set("explorer_participant", token)
         refusal = person.move("enter")
         assert (refusal.status_code, refusal.headers["Connection"]) == (401, "close")
-        for door in (person.url, f"{server.url}/host", f"{server.url}/open?secret={study.secret}"):
-            login = person.session.get(door).url
+        for route in (person.url, f"{server.url}/host", f"{server.url}/open?secret={study.secret}"):
+            login = person.session.get(route).url
             assert urlsplit(login).path == "/lab/login" and study.secret not in login
         login = person.session.get(person.url).url
         assert person.session.post(login, data={"username": "a", "password": "word"}).url == person.url
@@ -206,3 +206,31 @@ def test_a_killed_server_keeps_every_answer_and_returns_behind_a_prefix_and_a_lo
     collected = store.collected(study.id)
     assert len(acknowledged) >= 40 and set(acknowledged) <= set(collected.answers.seconds)
     assert collected.people == 4
+
+
+RELEASED_HOOKS = """
+from explorer.pages.shell import warm_up
+from explorer.pages.web.routes import add_routes
+
+def on_server_loaded(server_context):
+    add_routes(server_context)
+"""
+SHOWS_ITS_ADDRESS = """
+import panel
+from explorer.server.addresses import app_url
+panel.Row("page").servable(title=app_url(panel.state.headers["Host"], secure=False, for_others=True))
+"""
+
+
+@pytest.mark.parametrize(("folder", "options"), [("apps", ("--prefix", "lab/apps")), ("copy", ())])
+def test_the_released_hooks_serve_the_routes_and_links_name_the_real_address(folder, options, tmp_path):
+    app = tmp_path / folder
+    app.mkdir()
+    (app / "app_hooks.py").write_text(RELEASED_HOOKS)
+    (app / "main.py").write_text(SHOWS_ITS_ADDRESS)
+    study = Store(tmp_path).create(Setup(), PICTURES)
+    with serving(*options, app=str(app), env={"EXPLORER_DATA_DIR": str(tmp_path)}) as server:
+        for url in (server.url, f"{server.url}/"):
+            assert f"<title>{server.url}</title>" in client().get(url).text
+        assert Participant(server.url, study).answer().ok
+        assert "another machine" in server.log() and "Traceback" not in server.log()
