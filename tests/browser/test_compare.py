@@ -31,7 +31,8 @@ def test_every_slider_changes_the_plots(visitor):
             expect(visitor.slider("cluster, p")).to_be_disabled()
         before = visitor.picture(), page.locator(".cards").inner_text()
         with visitor.recomputing():
-            visitor.slider(label).press("ArrowRight")
+            # One step of inequality rounds to the same cluster sizes.
+            visitor.slider(label).press("PageUp" if label == "Unequal" else "ArrowRight")
         assert visitor.picture() != before[0], label
         assert page.locator(".cards").inner_text() != before[1] or label == "Unequal", label
 
