@@ -1,11 +1,14 @@
 """Slider to repainted page at n = 450, beside a bare Panel app that only swaps one heatmap.
 
-Run from the top of a checkout: python -m benchmarks.slider
+Run from the top of a checkout: python -m benchmarks.slider [OTHER_CHECKOUT]
 """
 
 import statistics
+import sys
 import tempfile
 from pathlib import Path
+
+import psutil
 
 from tests.browser.harness import Visitor, chromium, serving
 
@@ -28,15 +31,18 @@ STOPWATCH = """() => {
 }"""
 
 
-def measure(visitor, moves=20):
+def measure(visitor, server, moves=20):
+    """Milliseconds to the first and to the last repaint, and of server CPU, for a move."""
     visitor.page.wait_for_timeout(3000)
     visitor.page.evaluate(STOPWATCH)
-    paints = []
+    paints, process = [], psutil.Process(server.pid)
+    cpu = sum(process.cpu_times()[:2])
     for move in range(moves):
         visitor.slider("cluster, p").press("ArrowRight" if move < moves / 2 else "ArrowLeft")
         visitor.page.wait_for_timeout(900)
         paints.append(visitor.page.evaluate("window.paints"))
-    return [statistics.median(times[end] for times in paints if times) for end in (0, -1)]
+    first, last = (statistics.median(times[end] for times in paints if times) for end in (0, -1))
+    return first, last, 1000 * (sum(process.cpu_times()[:2]) - cpu) / moves
 
 
 def main():
@@ -45,12 +51,17 @@ def main():
         with serving(app=f"{folder}/bare.py") as server:
             visitor = Visitor(browser, server.url)
             visitor.page.goto(server.url)
-            bare = measure(visitor)[0]
+            bare = measure(visitor, server)[0]
         print(f"bare Panel app, one heatmap: {bare:.0f} ms")
+        for checkout in sys.argv[1:]:
+            with serving(checkout=Path(checkout).resolve()) as server:
+                visitor = Visitor(browser, server.url)
+                visitor.open()
+                report(f"alone, in {checkout}", measure(visitor, server), bare)
         with serving() as server:
             visitor = Visitor(browser, server.url)
             visitor.open()
-            report("alone", measure(visitor), bare)
+            report("alone", measure(visitor, server), bare)
             other = Visitor(browser, server.url)
             other.open("n=1500&r=0.5")
             other.slider("cluster, p").evaluate("""(slider) => {
@@ -60,12 +71,12 @@ def main():
               }, 100)
               setTimeout(() => clearInterval(drag), 30_000)
             }""")
-            report("while another visitor drags at n = 1,500", measure(visitor), bare)
+            report("while another visitor drags at n = 1,500", measure(visitor, server), bare)
 
 
 def report(when, times, bare):
-    matrices, clusters = (f"{time:.0f} ms ({time / bare:.1f}× bare)" for time in times)
-    print(f"{when}: matrices and heatmaps {matrices}, clusters {clusters}")
+    matrices, clusters = (f"{time:.0f} ms ({time / bare:.1f}× bare)" for time in times[:2])
+    print(f"{when}: matrices and heatmaps {matrices}, clusters {clusters}; server CPU {times[2]:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ def test_a_click_counts_once_however_often_it_is_sent():
     clicks = []
     form = Form(add := button("Add", lambda: clicks.append(1)))
     for last in (1, 2, 2, 4):
-        form.edits = [[number, add.id, None] for number in range(1, last + 1)]
+        form.receive({"edits": [[number, add.id, None] for number in range(1, last + 1)]})
     assert len(clicks) == json.loads(form.description)["heard"] == 4
 
 

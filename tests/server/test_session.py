@@ -13,15 +13,19 @@ APP = """
 import threading, time
 from functools import partial
 import panel as pn
-from bokeh.models import Div
+from bokeh.models import Div, PreText
 from explorer.server.session import deliver_promptly, scheduler
 
-text, schedule = pn.pane.Str("update 0."), scheduler(pn.state.curdoc)
+text, schedule = PreText(text="update 0."), scheduler(pn.state.curdoc)
 deliver_promptly(pn.state.curdoc)
+
+def show(number):
+    with pn.io.hold():
+        text.text = f"update {number}."
 
 def count(first, last):
     for number in range(first, last + 1):
-        schedule(partial(setattr, text, "object", f"update {number}."))
+        schedule(partial(show, number))
         time.sleep(0.0005)
 
 def on_change(attribute, old, new):
