@@ -166,7 +166,7 @@ class Model(LazyParameterized):
     def __setstate__(self, state: Any) -> None:
         values, attributes = state
         type(self).__init__(self, **values)
-        vars(self).update(attributes)
+        self.__dict__.update(attributes)
 
     def _current_result(self) -> Any:
         inputs = self.inputs()

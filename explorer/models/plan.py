@@ -19,16 +19,9 @@ GUESS, PILOT = "guess", "pilot"
 
 
 def _number(
-    default: float,
-    bounds: tuple[float, float],
-    step: float,
-    label: str,
-    doc: str,
-    slider_end: float | None = None,
+    default: float, bounds: tuple[float, float], step: float, label: str, doc: str, **more: Any
 ) -> Any:
-    return param.Number(
-        default, bounds=bounds, softbounds=(None, slider_end), step=step, label=label, doc=doc
-    )
+    return param.Number(default, bounds=bounds, step=step, label=label, doc=doc, **more)
 
 
 class PlanModel(Model):
@@ -54,11 +47,23 @@ class PlanModel(Model):
     k = param.Integer(
         3, bounds=(2, MAX_CLUSTERS), softbounds=(2, 30), label="Clusters, K", doc="How many you expect."
     )
-    budget = _number(500.0, (1, 10_000_000), 50, "Budget, $", "All that you can spend, with the fee.", 5000)
-    target = _number(
-        10.0, (0.1, 50), 1, "Target, % wrong", "The share of misplaced items that you can accept."
+    budget = _number(
+        500.0,
+        (1, 10_000_000),
+        50,
+        "Budget, $",
+        "All that you can spend, with the fee.",
+        softbounds=(50, 5000),
     )
-    wage = _number(12.0, (0.5, 1000), 1, "Pay, $ an hour", "What a worker earns.", 100)
+    target = _number(
+        10.0,
+        (0.1, 50),
+        1,
+        "Target, % wrong",
+        "The share of misplaced items that you can accept.",
+        softbounds=(1, 50),
+    )
+    wage = _number(12.0, (0.5, 1000), 1, "Pay, $ an hour", "What a worker earns.", softbounds=(1, 100))
     fee = _number(20.0, (0, 100), 5, "Fee, %", "What the platform adds to the pay.")
     crowd = param.Selector(
         objects={f"Like the real {name.capitalize()} crowd": name for name in CROWD_PRESETS}
@@ -84,6 +89,7 @@ class PlanModel(Model):
     first_share = param.Integer(
         50,
         bounds=(1, 100),
+        softbounds=(10, 100),
         step=10,
         label="Ask first, %",
         doc="The share of the plan in the first batch. The rest can then be chosen from its answers.",

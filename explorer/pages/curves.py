@@ -123,12 +123,13 @@ class CurvesPage(ScheduledPage):
 def _chart(result: Curves) -> Chart:
     planned = {**result.sweep.vary, "design": result.sweep.designs, "method": result.sweep.methods}
     if result.y and result.winners is not None:
-        return phase_chart(result.winners, result.x, result.y, planned, result.limits)
+        return phase_chart(result.winners, result.x, result.y, result.metric, planned, result.limits)
     return curves_chart(result.summary, result.x, result.metric, result.facets, result.limits, planned)
 
 
 def _image(result: Curves, kind: str) -> bytes:
-    return chart_image(_chart(result), [result.title, result.headline, result.caption], kind)
+    title = f"{result.title}\n{result.headline} (Simulated)".strip()
+    return chart_image(_chart(result), title, result.caption, kind)
 
 
 @contextmanager

@@ -127,10 +127,7 @@ class GridFigure:
         for span, edges in zip((plot.x_range, plot.y_range), facet.grid.edges(), strict=True):
             span.update(start=edges[0], end=edges[-1])
         cells["label"] = cells["label"].map(plain_symbols)
-        cells["text"] = [
-            plain_symbols(", ".join(f"{name}: {_short(value)}" for name, value in row.items()))
-            for row in facet.grid.table.to_dict("records")
-        ]
+        cells["text"] = [_cell_text(row, facet.grid.measure) for row in facet.grid.table.to_dict("records")]
         self._cells.data = {name: cells[name].tolist() for name in cells.columns}
         fill(
             self._contours,
@@ -142,5 +139,11 @@ def _lines_glyph() -> bk.MultiLine:
     return bk.MultiLine(xs="x", ys="y", line_color="colour", line_width=2.2, line_dash={"field": "dash"})
 
 
+def _cell_text(row: dict[Any, Any], measure: str) -> str:
+    (x_name, x), (y_name, y), (_, category), *values = row.items()
+    figures = ", ".join(f"{name} {_short(value)}" for name, value in values)
+    return plain_symbols(f"{x_name} = {x:g}, {y_name} = {y:g}: {category}. {measure}: {figures}")
+
+
 def _short(value: Any) -> str:
-    return value if isinstance(value, str) else format(value, ",.0f" if abs(value) >= 100 else ".3g")
+    return format(value, ",.0f" if abs(value) >= 100 else ".3g")

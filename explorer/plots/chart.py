@@ -52,9 +52,10 @@ class Rule:
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Coloured cells. `table` has a row a cell: its x, its y, its category, and figures to show on hover."""
+    """Coloured cells. `table` has a row a cell: its x, its y, its category, and values of `measure` for the hover."""
 
     table: pd.DataFrame
+    measure: str
     colours: Mapping[str, str]
     x_values: Sequence[float]
     y_values: Sequence[float]

@@ -18,7 +18,7 @@ from explorer.plots.labels import AXIS_LABELS, METRIC_LABELS, mathtext_symbols
 
 IMAGE_FORMATS = ("svg", "png")
 MAX_PANELS = 48
-_LETTERS_AN_INCH = 12
+_LETTERS_AN_INCH = 16
 _DRAWING = threading.Lock()  # Matplotlib's figures share caches of fonts and parsers.
 
 
@@ -45,19 +45,19 @@ def curves_image(
     methods, repeats = ", ".join(map(method_label, summary["method"].unique())), summary["repeats"].max()
     note = f"mean of {repeats} repeats, with 95% intervals" if repeats > 1 else "one repeat"
     chart = curves_chart(summary, x, metric, facets)
-    return chart_image(chart, [title, f"Simulated answers; {methods}; {note}"], format)
+    return chart_image(chart, title, f"Simulated answers; {methods}; {note}", format)
 
 
-def chart_image(chart: Chart, heading: Sequence[str], format: str) -> bytes:
-    """The chart under these lines of text, as an SVG or PNG file."""
+def chart_image(chart: Chart, title: str, caption: str, format: str) -> bytes:
+    """The chart as an SVG or PNG file."""
     check_choice("The image format", format, IMAGE_FORMATS)
     image = io.BytesIO()
     with _DRAWING:
-        _figure(chart, heading).savefig(image, format=format, dpi=150, metadata={"Date": None})
+        _figure(chart, title, caption).savefig(image, format=format, dpi=150, metadata={"Date": None})
     return image.getvalue()
 
 
-def _figure(chart: Chart, heading: Sequence[str]) -> Any:
+def _figure(chart: Chart, title: str, caption: str) -> Any:
     from matplotlib.figure import Figure
 
     columns, count = chart.columns, len(chart.facets)
@@ -76,9 +76,16 @@ def _figure(chart: Chart, heading: Sequence[str]) -> Any:
     if all(isinstance(value, int) for value in chart.x_values):
         grid[0].xaxis.get_major_locator().set_params(integer=True)
     keys = list(map(_legend_handle, chart.legend))
-    figure.legend(handles=keys, loc="outside lower center", ncols=3, frameon=False, handlelength=3)
-    lines = (line for text in heading for line in textwrap.wrap(text, int(width * _LETTERS_AN_INCH)))
-    figure.suptitle("\n".join(lines), color=palette.INK, fontsize=11, parse_math=False)
+    figure.legend(
+        handles=keys,
+        title=textwrap.fill(caption, int(width * _LETTERS_AN_INCH)),
+        title_fontsize=8,
+        loc="outside lower center",
+        ncols=3,
+        frameon=False,
+        handlelength=3,
+    )
+    figure.suptitle(title, color=palette.INK, parse_math=False)
     return figure
 
 

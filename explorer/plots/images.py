@@ -148,7 +148,8 @@ def _item_image(cells: np.ndarray, name: str, shown: np.ndarray, caption: str, v
             hover_tooltips=[("items", "$y{item} and $x{item}"), (name, "@image{cell}")],
             hover_formatters={"$x": item, "$y": item, "@image": CustomJSHover(code=f"return {value_text}")},
             colorbar=True,
-            width=450,
+            clabel="",
+            width=470,
             **_LOOK,
         )
     )

@@ -11,7 +11,7 @@ from explorer.analysis.winners import ALL_FAIL, TIE, winners
 from explorer.plots.chart import Chart, Facet, Grid, Key, Line
 from explorer.plots.curves import limit_keys, varied_columns
 from explorer.plots.holoviews_chart import to_holoviews
-from explorer.plots.labels import AXIS_LABELS
+from explorer.plots.labels import AXIS_LABELS, METRIC_LABELS
 from explorer.plots.palette import design_colour
 
 _NO_WINNER = {TIE: "#f7f7f5", ALL_FAIL: "#fbe0ea"}
@@ -27,7 +27,12 @@ def winner_colour(winner: str) -> str:
 
 
 def phase_chart(
-    cells: pd.DataFrame, x: str, y: str, planned: Mapping[str, Sequence[Any]], limits: Sequence[Limit] = ()
+    cells: pd.DataFrame,
+    x: str,
+    y: str,
+    metric: str,
+    planned: Mapping[str, Sequence[Any]],
+    limits: Sequence[Limit] = (),
 ) -> Chart:
     """Chart a table from `winners`. `planned` gives all values of `x`, `y` and "design"."""
     ties = [winner for winner in cells["winner"].unique() if " = " in winner]
@@ -35,7 +40,7 @@ def phase_chart(
     colours = {winner: winner_colour(winner) for winner in labels}
     xs, ys = sorted(planned[x]), sorted(planned[y])
     table = cells[[x, y, "winner", *cells.columns[2:-1]]]
-    grid = Grid(table, colours, xs, ys, labelled=len(xs) <= _MOST_LABELLED_COLUMNS)
+    grid = Grid(table, METRIC_LABELS[metric], colours, xs, ys, labelled=len(xs) <= _MOST_LABELLED_COLUMNS)
     contours = [
         Line(limit.design, limit.x, np.asarray(limit.y), colour=design_colour(limit.design), dash="dashed")
         for limit in limits
@@ -64,4 +69,4 @@ def phase_diagram(table: pd.DataFrame, x: str, y: str, metric: str = "vi") -> An
     varied_columns(table, metric, x, y)
     cells = winners(table[table["method"] == table["method"].iloc[0]], [x, y], metric)
     planned = {name: table[name].unique().tolist() for name in (x, y, "design")}
-    return to_holoviews(phase_chart(cells, x, y, planned))[0]
+    return to_holoviews(phase_chart(cells, x, y, metric, planned))[0]

@@ -43,7 +43,7 @@ def on_page(page, glyph):
 
 
 def in_file(page):
-    return export._figure(_chart(page.result), [])
+    return export._figure(_chart(page.result), "", "")
 
 
 def test_page_notebook_and_file_draw_the_means_and_the_limits(curves_page):
