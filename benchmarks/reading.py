@@ -1,4 +1,4 @@
-"""Time the tolerant readers against a bare pandas.read_csv of the same file: `python benchmarks/reading.py`."""
+"""Time the readers against bare pandas and Pillow on the same file: `python benchmarks/reading.py`."""
 
 import tempfile
 import time
@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from PIL import Image
 
-from explorer.files import read_answers, read_table
+from explorer.files import read_answers, read_images, read_table
 
 
 def best_seconds(read: Callable[[], object]) -> float:
@@ -21,14 +22,21 @@ def best_seconds(read: Callable[[], object]) -> float:
     return min(once(), once())
 
 
-def compare(title: str, ours: Callable[[Path], object], path: Path) -> None:
-    own, peer = best_seconds(partial(ours, path)), best_seconds(partial(pd.read_csv, path))
-    print(f"{title}: {own:.2f} s, pandas {peer:.2f} s, ratio {own / peer:.1f}")
+def compare(
+    title: str, ours: Callable[[Path], object], path: Path, bare: Callable[[Path], object] = pd.read_csv
+) -> None:
+    own, peer = best_seconds(partial(ours, path)), best_seconds(partial(bare, path))
+    print(f"{title}: {own:.2f} s, bare {peer:.2f} s, ratio {own / peer:.1f}")
 
 
 def read_numbers(path: Path) -> np.ndarray:
     table = read_table(path, {"item": []}, others_are_numbers=True)
     return np.column_stack([table.numbers(column) for column in table.other_columns([0])])
+
+
+def shrink_photo(path: Path) -> None:
+    with Image.open(path) as image:
+        image.thumbnail((512, 512))
 
 
 def main(path: Path) -> None:
@@ -47,6 +55,9 @@ def main(path: Path) -> None:
     header = ",".join(["item", *(f"f{number}" for number in range(384))])
     path.write_text("\n".join([header, *(f"i{number},{rows[number % 500]}" for number in range(50_000))]))
     compare("50,000 × 384 numbers", read_numbers, path)
+    blotches = Image.fromarray(rng.integers(256, size=(768, 1020, 3), dtype=np.uint8))
+    blotches.resize((8160, 6144)).save(path, "JPEG")
+    compare("A 50-megapixel JPEG to 512 pixels", partial(read_images, side=512), path, shrink_photo)
 
 
 if __name__ == "__main__":

@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
-from explorer.core import counted
+from explorer.core import InputError, counted
 from explorer.files.cells import MISSING_WORDS, listed
 from explorer.files.table import Table
 
@@ -58,11 +59,9 @@ def numbers_or_flags(table: Table, column: int) -> np.ndarray:
 
 def durations(table: Table, column: int) -> np.ndarray:
     """A column of seconds, which may also be written as on a clock: 0:01:30 is 90."""
-    if table.cells[column].dtype.kind in "fiu":
+    with suppress(InputError):
         return table.numbers(column)
     codes, texts = table.coded(column)
-    if ":" not in "".join(texts):
-        return table.numbers(column)
     unclear = np.array([_TWO_PART_CLOCK.fullmatch(text) is not None for text in texts])
     table.refuse(unclear[codes], column, "may be minutes or hours. Write seconds, or a time such as 0:01:30.")
     seconds = np.full(len(texts), np.nan)

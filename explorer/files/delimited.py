@@ -17,7 +17,7 @@ from explorer.files.header import ROWS_SEARCHED, Columns, Header, find_header, k
 from explorer.files.table import Table, check_cells, no_table, table_below
 
 _SEPARATORS = "\t;,|"
-_SEPARATOR_LINE = re.compile(r'"?sep=([^"\w\x80-\U0010ffff])"?[,;\t ]*\n', re.IGNORECASE)
+_SEPARATOR_LINE = re.compile(r'"?sep=([\t !#-~])"?[,;\t ]*\n', re.IGNORECASE)
 _SAMPLE_BYTES = 2_000_000
 
 
@@ -51,9 +51,11 @@ def delimited_table(name: str, text: str, columns: Columns, others_are_numbers: 
     cells = _parse(name, data[sample.offset :], sample, parsed, min(marks, default="."))
     if others_are_numbers and not clear and not marks:
         marks = decimal_marks(cell_text(value) for at in numeric for value in cells[at].unique())
+    if not others_are_numbers:
+        marks -= {sample.separator}  # "3,7" may be a list
     table = table_below(name, sample.rows[: sample.header.position + 1], cells, sample.separator)
     width = len(sample.rows[sample.header.position])
-    if data.count(b"\n", 0, -1) >= table.header_row + len(table):
+    if b'"' in data and data.count(b"\n", 0, -1) >= table.header_row + len(table):
         _check_quotes(table, text, width)
     for column in range(width, len(table.header)):
         advice = f"Put a value that contains {sample.separator!r} in double quotes, or name the column."

@@ -37,7 +37,7 @@ def json_table(name: str, text: str) -> Table:
     if all(isinstance(value, list) and all(isinstance(each, dict) for each in value) for value in values):
         values = [[record for value in values for record in value]]  # files joined end to end
     records = _records(values[0]) if len(values) == 1 else values
-    if not records:
+    if all(record == {} for record in records):
         raise InputError(f"{name} holds no records.")
     if all(isinstance(record, dict) for record in records):
         keys = list(dict.fromkeys(key for record in records for key in record))

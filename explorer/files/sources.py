@@ -38,6 +38,7 @@ ENCODINGS = {
 _DETECTED = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 # One colour code or Ctrl-Z, like padding with zeros, would make chardet call a short file binary.
 _CONTROLS_AS_SPACES = bytes.maketrans(bytes(range(1, 32)), b" " * 31)
+_NON_ASCII_WORD = re.compile(r'[a-zA-Z]{0,20}+[^\0-\x7f][^\s,;|"]*')
 
 
 @dataclass(frozen=True)
@@ -103,21 +104,23 @@ def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, list[s
     """The text, with "\\n" for every line end, and a note if its encoding is not Unicode."""
     advice = "name the file's encoding, as in --encoding cp1251, or save it as UTF-8."
     if not encoding:
-        plain = (content.rstrip(b"\0") if content.endswith(bytes(4)) else content).translate(
-            _CONTROLS_AS_SPACES
-        )
+        unpadded = content.rstrip(b"\0") if content.endswith(bytes(4)) else content
+        plain = unpadded.translate(_CONTROLS_AS_SPACES)
         encoding = chardet.detect(plain, max_bytes=MAX_FILE_BYTES, include_encodings=_DETECTED)["encoding"]
+    if not encoding:
+        raise InputError(f"{name} is not a table that can be read. Save it as {FORMATS_READ}.")
     try:
-        text = content.decode(encoding).replace("\ufeff", "").rstrip("\x1a\0") if encoding else "\0"
+        text = content.decode(encoding).replace("\ufeff", "").rstrip("\x1a\0")
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(f"{name}, line {line}: this is not {encoding} text. Please {advice}") from error
     except (LookupError, ValueError) as error:
         raise InputError(f"Unknown encoding {encoding!r}. Try {', '.join(ENCODINGS.values())}.") from error
     if "\0" in text:
-        raise InputError(f"{name} is not a table that can be read. Save it as {FORMATS_READ}.")
-    text = re.sub("\r\r\n|\r\n?", "\n", text)
-    if text.isascii() or "utf" in str(encoding).lower():
+        raise InputError(f"{name} is not a table in {encoding}: it holds a zero byte. Please {advice}")
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if text.isascii() or "utf" in encoding.lower():
         return text, []
-    word = next(re.finditer(r'(?<!\w)[a-zA-Z0-9_]*+[^\0-\x7f][^\s,;|"]*|[^\0-\x7f]', text))[0]
+    word = next(_NON_ASCII_WORD.finditer(text))[0]
     return text, [f"Read the text as {encoding}, which gives {quoted(word)}. If that is wrong, {advice}"]

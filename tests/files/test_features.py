@@ -111,6 +111,7 @@ BAD = {
     "row 3, column 'item'": "item,a\nx,1\n,2",
     "column 3: the column has no name": "item,a,\nx,1,5\ny,2,7",
     "both texts": "item,text,year\nx,drums,1990\ny,flute,1991",
+    "no records": "[{}]",
     "no features": "item\nx\ny",
     "no column 'item'": "x,1.5,2\ny,3,4\nz,5,6",
     "from 2 to": "item,a\nx,1",
