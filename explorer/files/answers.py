@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from explorer.core import InputError
 from explorer.data.answers import Answers
@@ -48,10 +49,8 @@ def read_answers(
     """
     mapping = checked_mapping(columns, [name for layout in LAYOUTS.values() for name in layout.mappable])
     known = {**known_columns(), **dict.fromkeys(mapping.values(), ())}
-    tables = [
-        read_table(each, known, encoding=encoding)
-        for each in (source if isinstance(source, list | tuple) else [source])
-    ]  # type: ignore[arg-type]
+    sources: Sequence[Any] = source if isinstance(source, list | tuple) else [source]
+    tables = [read_table(each, known, encoding=encoding) for each in sources]
     batches, misfits = [], []
     for table in tables:
         try:

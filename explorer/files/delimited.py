@@ -104,7 +104,7 @@ def _parse(name: str, body: bytes, sample: _Sample, numeric: list[int], decimal:
                     dtype=dict.fromkeys(set(range(width)) - set(numeric), object),
                     decimal=decimal if numeric else ".",
                     na_filter=bool(numeric),
-                    na_values={at: [""] for at in numeric},
+                    na_values={at: [""] for at in numeric},  # type: ignore[misc]
                     keep_default_na=False,
                     skip_blank_lines=False,
                     skipinitialspace=True,

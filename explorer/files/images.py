@@ -149,7 +149,7 @@ def _thumbnail(content: bytes, side: int) -> bytes:
     except Exception as error:  # Pillow's decoders raise many kinds.
         raise InputError(_UNREADABLE) from error
     # A large PNG takes ten times the room of a JPEG, and a screenshot's alpha is opaque all over.
-    if image.mode == "RGBA" and max(image.size) > THUMBNAIL_SIDE and np.min(image.getchannel("A")) == 255:
+    if image.mode == "RGBA" and max(image.size) > THUMBNAIL_SIDE and np.asarray(image)[..., 3].min() == 255:
         image = image.convert("RGB")
     image.info.clear()
     return picture_bytes(image, "PNG" if image.mode == "RGBA" else "JPEG")
@@ -161,7 +161,7 @@ def _shrunk(image: Image.Image, side: int) -> Image.Image:
         # One scale for all keeps a dim picture dimmer than a bright one. Converting would clip both to white.
         white = 1.0 if image.mode == "F" else 65535.0
         image = image.convert("F")
-        white = max(white, image.getextrema()[1])  # type: ignore[type-var, assignment]
+        white = max(white, image.getextrema()[1])  # type: ignore[assignment]
         image.thumbnail((side, side))
         levels = np.nan_to_num(np.asarray(image) / white).clip(0, 1)
         return Image.fromarray((255 * levels).round().astype(np.uint8)).convert("RGB")

@@ -86,7 +86,8 @@ class Table:
         values = self.cells[column].to_numpy()[rows]
         if values.dtype == object and pd.api.types.infer_dtype(values, skipna=False) != "string":
             values = np.array([cell_text(value) for value in values], dtype=object)  # True == 1 as a key
-        codes, distinct = pd.factorize(values, use_na_sentinel=False)
+        # Objects are all strings by now, so pandas is spared its search for missing values.
+        codes, distinct = pd.factorize(values, use_na_sentinel=values.dtype == object)
         texts = [cell_text(value) for value in distinct]
         if self.separator:
             texts = [unguarded(text) for text in texts]
