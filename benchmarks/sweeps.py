@@ -8,7 +8,7 @@ from sklearn.cluster import SpectralClustering
 from threadpoolctl import threadpool_limits
 
 from explorer.experiments import FIGURES, Trial, iter_sweep
-from explorer.experiments.workers import warm_up_workers
+from explorer.experiments.pool import warm_up_workers
 from explorer.metrics import score
 
 PLAN = FIGURES[4].sweep

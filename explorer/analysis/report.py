@@ -60,7 +60,7 @@ class Report:
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class ClusteredAnswers:
     """The slow part of a report, which the truth and the items file leave as it is.
 
     A comparison cuts the `sets` down to equal worker time; `all_answers` is the first set in full.
@@ -88,7 +88,7 @@ class Fit:
 
 def fit_answers(
     sets: Sequence[CrowdData], k: int | None, method: str, outliers: bool, seed: int, progress: Progress
-) -> Fit:
+) -> ClusteredAnswers:
     """Cluster one set of answers, or two at equal worker time."""
     all_answers, comparison = sets[0].answers, ""
     if len(sets) == 2:
@@ -99,7 +99,7 @@ def fit_answers(
         cluster(data.answers, k, method, outliers=outliers, seed=seed, progress=part)
         for data, part in zip(sets, parts, strict=True)
     )
-    return Fit(tuple(sets), clusterings, comparison, all_answers, k, seed)
+    return ClusteredAnswers(tuple(sets), clusterings, comparison, all_answers, k, seed)
 
 
 def _headline(analysis: Analysis) -> str:

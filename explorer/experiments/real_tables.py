@@ -14,7 +14,7 @@ from explorer.crowd import Answers, at_equal_time, cluster, summarise
 from explorer.crowd.designs import DESIGNS
 from explorer.crowd.methods import CROWD_METHODS
 from explorer.crowd.summary import random_subset
-from explorer.experiments.workers import run_tasks
+from explorer.experiments.pool import run_tasks
 
 REAL_SETS = {
     "dogs3": ("dogs3-radio-pairs", "dogs3-radio-triangles"),

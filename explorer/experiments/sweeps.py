@@ -19,8 +19,8 @@ from explorer.crowd.answer_models import MODELS
 from explorer.crowd.designs import COST_RULES, DESIGNS
 from explorer.experiments.adaptive import SWEEP_DESIGNS
 from explorer.experiments.measures import METRICS, SWEEP_METHODS, Row, measure
+from explorer.experiments.pool import run_tasks
 from explorer.experiments.scenario import DENSITIES, Scenario
-from explorer.experiments.workers import run_tasks
 
 SETTINGS: dict[str, Any] = {field.name: field.type for field in fields(Scenario)} | {"budget": int}
 """What a sweep can vary, and its type. The budget is counted in edge queries."""

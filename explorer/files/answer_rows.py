@@ -9,18 +9,13 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import MAX_ANSWERS, MAX_ITEMS, MAX_QUERY_SIZE, InputError, counted
+from explorer.data.answer_synonyms import ANSWER_COLUMNS, ITEM_SYNONYMS, STEMS
 from explorer.data.answers import EMPTY, Answers
-from explorer.files.answer_columns import (
-    ANSWER_COLUMNS,
-    ITEM_SYNONYMS,
-    STEMS,
-    UnknownColumns,
-    with_mapped_header,
-)
-from explorer.files.cells import MISSING_WORDS, listed
+from explorer.data.cells import MISSING_WORDS, listed
+from explorer.data.groupings import UNCLEAR_ZERO, AnswerTexts, Spelling
+from explorer.data.ids import in_natural_order, item_positions
+from explorer.files.answer_columns import UnknownColumns, with_mapped_header
 from explorer.files.columns import durations, note_lookalikes, note_unused
-from explorer.files.groupings import UNCLEAR_ZERO, AnswerTexts, Spelling
-from explorer.files.ids import in_natural_order, item_positions
 from explorer.files.merging import without_pasted_copies
 from explorer.files.table import Table
 

@@ -10,8 +10,8 @@ from numpy.lib import format as npy
 from scipy import sparse
 
 from explorer.core import MAX_ITEMS, InputError
+from explorer.data.cells import listed
 from explorer.data.features import Matrix
-from explorer.files.cells import listed
 from explorer.files.sources import check_size
 from explorer.files.table import check_cells
 

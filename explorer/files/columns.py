@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import InputError, counted
-from explorer.files.cells import MISSING_WORDS, listed
+from explorer.data.cells import MISSING_WORDS, listed
 from explorer.files.table import Table
 
 _NUMBER_LIKE = re.compile(r"[-+−(]?[$€£]?\s?[.,]?\d[\d.,\s'’]*(?:[eE][-+]?\d+)?\s?[%$€£)]?")

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from explorer.files.cells import MISSING_WORDS
+from explorer.data.cells import MISSING_WORDS
 
 EITHER_MARK = re.compile(r"[+\-−]?[1-9]\d{0,2}[.,]\d{3}")
 """A number such as 1,500, whose mark may be decimal or stand for thousands."""

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from explorer.core import InputError
-from explorer.files.cells import cell_text, unguarded
+from explorer.data.cells import cell_text, unguarded
+from explorer.data.header import ROWS_SEARCHED, Columns, Header, find_header, known_names, name_key
 from explorer.files.decimals import EITHER_MARK, decimal_marks
-from explorer.files.header import ROWS_SEARCHED, Columns, Header, find_header, known_names, name_key
 from explorer.files.table import Table, check_cells, no_table, table_below
 
 _SEPARATORS = "\t;,|"

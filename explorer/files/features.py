@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import InputError, counted
+from explorer.data.cells import listed, quoted
 from explorer.data.features import Features
 from explorer.files.arrays import array_matrix, check_shape, float_type
-from explorer.files.cells import listed, quoted
 from explorer.files.columns import (
     data_columns,
     filled_ids,

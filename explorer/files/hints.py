@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import InputError, counted
+from explorer.data.answer_synonyms import ANSWER_COLUMNS
+from explorer.data.cells import MISSING_WORDS, listed, quoted
 from explorer.data.constraints import Constraints
+from explorer.data.header import name_key
 from explorer.data.seeds import MEMBERSHIP, Seeds
-from explorer.files.answer_columns import ANSWER_COLUMNS
-from explorer.files.cells import MISSING_WORDS, listed, quoted
 from explorer.files.columns import (
     data_columns,
     filled_ids,
@@ -18,7 +19,6 @@ from explorer.files.columns import (
     without_remarks,
     without_repeats,
 )
-from explorer.files.header import name_key
 from explorer.files.items import ITEM_NAMES, ITEM_SYNONYMS, LABEL_SYNONYMS, NO_LABEL
 from explorer.files.reading import read_table
 from explorer.files.sources import Source

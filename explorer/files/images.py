@@ -14,8 +14,8 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from explorer.core import MAX_FILE_BYTES, InputError, check_whole, counted
+from explorer.data.cells import listed
 from explorer.data.pictures import THUMBNAIL_SIDE, PictureFinder, picture_bytes
-from explorer.files.cells import listed
 from explorer.files.sources import Upload, read_bytes
 
 MAX_IMAGES, MAX_PIXELS = 20_000, 70_000_000

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import MAX_ITEMS
+from explorer.data.cells import listed, quoted
 from explorer.data.items import Items
-from explorer.files.cells import listed, quoted
 from explorer.files.columns import note_lookalikes
 from explorer.files.reading import read_table
 from explorer.files.sources import Source

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
+from explorer.data.answer_synonyms import ANSWER_COLUMNS
 from explorer.data.answers import Answers
+from explorer.data.header import Columns
 from explorer.files import answer_rows, matrix
-from explorer.files.answer_columns import ANSWER_COLUMNS
 from explorer.files.exports import label_studio, mturk, toloka, zooniverse
 from explorer.files.exports.reading import export_answers
 from explorer.files.exports.submissions import Submission
-from explorer.files.header import Columns
 from explorer.files.table import Table
 
 Recogniser = Callable[[Table, Mapping[str, str]], bool]

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import MAX_ANSWERS, InputError, counted
+from explorer.data.answer_synonyms import ANSWER_COLUMNS
 from explorer.data.answers import Answers
-from explorer.files.answer_columns import ANSWER_COLUMNS
-from explorer.files.cells import quoted
+from explorer.data.cells import quoted
+from explorer.data.groupings import UNCLEAR_ZERO, AnswerTexts, Spelling, meaning
+from explorer.data.ids import item_positions
 from explorer.files.columns import is_number, note_unused
-from explorer.files.groupings import UNCLEAR_ZERO, AnswerTexts, Spelling, meaning
-from explorer.files.ids import item_positions
 from explorer.files.table import Table
 
 _ROWS_JUDGED = 200

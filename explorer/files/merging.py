@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from explorer.core import InputError, counted
 from explorer.data.answers import Answers
-from explorer.files.ids import in_natural_order
+from explorer.data.ids import in_natural_order
 
 _SHORTEST_REPEATED_BATCH = 5
 

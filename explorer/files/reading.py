@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import InputError
-from explorer.files.cells import cell_text
+from explorer.data.cells import cell_text
+from explorer.data.header import Columns, known_names, name_key
 from explorer.files.delimited import delimited_table
-from explorer.files.header import Columns, known_names, name_key
 from explorer.files.records import frame_table, is_json, json_table
 from explorer.files.sources import Source, Upload, decode, read_bytes
 from explorer.files.table import Table

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import InputError
-from explorer.files.cells import cell_text
+from explorer.data.cells import cell_text
 from explorer.files.table import Table, check_cells, padded_cells, table_below
 
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"]|-?\d+\s*,))')

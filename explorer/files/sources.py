@@ -13,7 +13,7 @@ import chardet
 import pandas as pd
 
 from explorer.core import MAX_FILE_BYTES, InputError
-from explorer.files.cells import quoted
+from explorer.data.cells import quoted
 
 FORMATS_READ = "CSV, TSV, xlsx, JSON or JSON Lines"
 ENCODINGS = {

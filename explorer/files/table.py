@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import InputError, counted
-from explorer.files.cells import cell_text, listed, quoted, unguarded
+from explorer.data.cells import cell_text, listed, quoted, unguarded
+from explorer.data.header import name_key
 from explorer.files.decimals import EITHER_MARK, decimal_marks, parse_numbers, readings
-from explorer.files.header import name_key
 
 MAX_CELLS = 120_000_000
 """More than a full file can hold. Short rows are padded, so a small file could otherwise fill the memory."""

@@ -9,9 +9,9 @@ from itertools import islice
 from typing import Any
 
 from explorer.core import InputError
+from explorer.data.cells import cell_text, listed, quoted
+from explorer.data.header import ROWS_SEARCHED, Columns, Header, find_header
 from explorer.files.cell_formats import shown_value
-from explorer.files.cells import cell_text, listed, quoted
-from explorer.files.header import ROWS_SEARCHED, Columns, Header, find_header
 from explorer.files.sources import FORMATS_READ, check_size
 from explorer.files.table import Table, check_cells, no_table, padded_cells, table_below
 

@@ -13,7 +13,7 @@ import pandas as pd
 
 from explorer.core import InputError, check_choice
 from explorer.data.answers import Answers
-from explorer.files.cells import cell_text, guarded, quoted
+from explorer.data.cells import cell_text, guarded, quoted
 
 FORMATS = ("csv", "tsv", "xlsx", "json", "jsonl")
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_576, 16_384, 32_767

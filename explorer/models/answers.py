@@ -7,7 +7,7 @@ from typing import Any
 import param
 
 from explorer.analysis.cluster_names import names_by_label, renamed
-from explorer.analysis.report import Fit, Report, fit_answers
+from explorer.analysis.report import ClusteredAnswers, Report, fit_answers
 from explorer.core import InputError, Progress
 from explorer.crowd import Clustering
 from explorer.crowd.methods import DEFAULT_METHOD, MAX_CLUSTERS
@@ -140,7 +140,7 @@ class AnswersModel(Model):
         if values.get("view") == "next":
             values["with_batch"] = True
         super().__init__(**values)
-        self._last_fit: dict[tuple[Any, ...], Fit] = {}
+        self._last_fit: dict[tuple[Any, ...], ClusteredAnswers] = {}
         self._shown: Items | None = None
 
     @param.depends("view", watch=True)

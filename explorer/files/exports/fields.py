@@ -7,9 +7,9 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from explorer.core import MAX_QUERY_SIZE
-from explorer.files.answer_columns import ANSWER_COLUMNS, STEMS
-from explorer.files.groupings import Spelling, meaning
-from explorer.files.header import name_key
+from explorer.data.answer_synonyms import ANSWER_COLUMNS, STEMS
+from explorer.data.groupings import Spelling, meaning
+from explorer.data.header import name_key
 
 _DIGITS = re.compile(r"[0-9]+")
 _MARKS = (

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from explorer.files.cells import cell_text
+from explorer.data.cells import cell_text
+from explorer.data.header import name_key
 from explorer.files.exports.submissions import (
     Submission,
     choice_text,
@@ -14,7 +15,6 @@ from explorer.files.exports.submissions import (
     seconds_in,
     texts_in,
 )
-from explorer.files.header import name_key
 from explorer.files.table import Table
 
 COLUMNS = dict.fromkeys(("annotation_id", "annotations"), ())

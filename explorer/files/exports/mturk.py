@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from explorer.data.header import name_key
 from explorer.files.exports.submissions import (
     LEFT_OUT,
     Submission,
@@ -17,7 +18,6 @@ from explorer.files.exports.submissions import (
     seconds_in,
     texts_in,
 )
-from explorer.files.header import name_key
 from explorer.files.table import Table
 
 COLUMNS = dict.fromkeys(("HITId", "AssignmentId", "AssignmentStatus"), ())

@@ -8,14 +8,14 @@ import pandas as pd
 
 from explorer.core import counted
 from explorer.data.answers import ITEM_COLUMNS, Answers
+from explorer.data.cells import listed, quoted
+from explorer.data.header import name_key
+from explorer.data.ids import item_positions
 from explorer.files.answer_columns import UnknownColumns, mapped_name
 from explorer.files.answer_rows import table_answers
-from explorer.files.cells import listed, quoted
 from explorer.files.columns import durations
 from explorer.files.exports.fields import QuestionFields, find_questions
 from explorer.files.exports.submissions import Submission
-from explorer.files.header import name_key
-from explorer.files.ids import item_positions
 from explorer.files.merging import TracedAnswers, traced
 from explorer.files.table import Table
 from explorer.files.tasks.questions import CHOICES

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from explorer.files.cells import cell_text
+from explorer.data.cells import cell_text
+from explorer.data.groupings import Spelling, meaning
 from explorer.files.columns import durations
-from explorer.files.groupings import Spelling, meaning
 from explorer.files.table import Table
 
 LEFT_OUT = {"rejected": "rejected", "skipped": "cancelled", "expired": "cancelled"}

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from explorer.files.cells import cell_text
+from explorer.data.cells import cell_text
+from explorer.data.header import name_key
 from explorer.files.exports.submissions import (
     Submission,
     choice_text,
@@ -11,7 +12,6 @@ from explorer.files.exports.submissions import (
     seconds_between,
     texts_in,
 )
-from explorer.files.header import name_key
 from explorer.files.table import Table
 
 COLUMNS = dict.fromkeys(("classification_id", "annotations", "subject_data"), ())

@@ -11,8 +11,8 @@ import pandas as pd
 from explorer.core import InputError, check_choice, check_whole, counted
 from explorer.crowd.sampling import random_stream
 from explorer.data.answers import ITEM_COLUMNS
+from explorer.data.cells import cell_text, listed
 from explorer.data.items import Items, as_items
-from explorer.files.cells import cell_text, listed
 from explorer.files.tasks.platforms import PLATFORMS
 from explorer.files.tasks.questions import QUESTIONS, TaskBatch
 

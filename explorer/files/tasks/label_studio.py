@@ -4,7 +4,7 @@ import json
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from explorer.core import InputError, counted
-from explorer.files.cells import listed
+from explorer.data.cells import listed
 from explorer.files.tasks.questions import TaskBatch
 
 _STEPS = """\

@@ -5,7 +5,7 @@ import re
 import pandas as pd
 
 from explorer.core import counted
-from explorer.files.cells import listed
+from explorer.data.cells import listed
 from explorer.files.tasks.questions import TaskBatch
 from explorer.files.writing import table_bytes
 

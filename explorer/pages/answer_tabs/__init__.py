@@ -5,7 +5,7 @@ from explorer.pages.answer_tabs.next_batch import NextBatch
 from explorer.pages.answer_tabs.overview import Overview
 from explorer.pages.answer_tabs.tab import Tab
 from explorer.pages.answer_tabs.uncertain_items import UncertainItems
-from explorer.pages.answer_tabs.workers import Workers
+from explorer.pages.answer_tabs.worker_skills import Workers
 
 TABS: dict[str, type[Tab]] = {
     "overview": Overview,

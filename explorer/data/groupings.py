@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.core import MAX_QUERY_SIZE
-from explorer.files.cells import MISSING_WORDS
+from explorer.data.cells import MISSING_WORDS
 
 _SAME = {"yes", "y", "true", "t", "same", "match", "ja", "oui", "sí", "si", "wahr", "vrai", "verdadero"}
 _DIFFERENT = {

@@ -1,0 +1,34 @@
+"""The columns of a table of answers, and the other names that people give them."""
+
+from string import ascii_lowercase
+
+from explorer.core import MAX_QUERY_SIZE
+
+STEMS = ("item", "item id", "id", "image", "img", "object", "node", "stimulus", "text", "record")
+_PLACES = {"a": ("left", "first", "source"), "b": ("right", "second", "target"), "c": ("third",)}
+
+
+def _item_synonyms(number: int, letter: str) -> list[str]:
+    marks = (letter, str(number), *_PLACES.get(letter, ()))
+    names = [name for stem in STEMS for mark in marks for name in (f"{stem} {mark}", f"{mark} {stem}")]
+    return [*names, *_PLACES.get(letter, ()), *([letter] if number <= 4 else [])]
+
+
+ITEM_SYNONYMS = {
+    f"item_{letter}": _item_synonyms(number, letter)
+    for number, letter in enumerate(ascii_lowercase[: MAX_QUERY_SIZE + 1], 1)
+}
+ANSWER_COLUMNS = ITEM_SYNONYMS | {
+    "answer": [
+        "answers", "label", "response", "grouping", "same", "is same", "match", "judgment", "judgement",
+        "vote", "choice", "result", "decision",
+    ],
+    "worker": [
+        "worker id", "performer", "performer id", "annotator", "annotator id", "rater", "rater id",
+        "participant", "participant id", "user", "user id", "user name", "labeler", "judge",
+    ],
+    "seconds": [
+        "secs", "sec", "time s", "time seconds", "time taken", "duration", "duration s", "duration seconds",
+        "lead time", "WorkTimeInSeconds",
+    ],
+}  # fmt: skip
