@@ -24,7 +24,7 @@ _UNREADABLE = "not readable as JPEG, PNG, GIF, WebP, AVIF, BMP or TIFF"
 _TOO_LARGE = f"over {MAX_PIXELS // 10**6} megapixels"
 _NAME_IS_UTF8 = 0x800
 File = Upload | str | os.PathLike
-ImageFinder = PictureFinder
+ImageFinder = PictureFinder  # its name in release 0.1.0
 
 
 class Images(dict[str, bytes]):

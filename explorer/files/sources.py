@@ -34,6 +34,7 @@ ENCODINGS = {
     "Traditional Chinese (Big5)": "cp950",
     "Korean (EUC-KR)": "cp949",
 }
+NAME_THE_ENCODING = "name the file's encoding, as in --encoding cp1251,"
 # Left to choose among all encodings, chardet misreads most short files in Windows-1252.
 _DETECTED = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 # One colour code or Ctrl-Z, like padding with zeros, would make chardet call a short file binary.
@@ -102,7 +103,7 @@ def _file_content(name: str) -> bytes:
 
 def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, list[str]]:
     """The text, with "\\n" for every line end, and a note if its encoding is not Unicode."""
-    advice = "name the file's encoding, as in --encoding cp1251, or save it as UTF-8."
+    advice = f"{NAME_THE_ENCODING} or save it as UTF-8."
     if not encoding:
         unpadded = content.rstrip(b"\0") if content.endswith(bytes(4)) else content
         plain = unpadded.translate(_CONTROLS_AS_SPACES)

@@ -24,14 +24,14 @@ def read_call(reader: str, files: str | Sequence[str], options: Mapping[str, obj
     return f"files.{reader}({files!r}{keywords})"
 
 
+def table_call(name: str, table: object) -> str:
+    """Python that reads the truth or the items again. A page notes a table's origin in its `attrs`."""
+    origin = getattr(table, "attrs", {})
+    return read_call(f"read_{name}", origin.get("file", f"{name}.csv"), origin.get("read_options", {}))
+
+
 def table_lines(tables: Mapping[str, object]) -> list[str]:
-    """A line for each of the model's tables, by parameter. A page notes its origin in `attrs`."""
-    lines = []
-    for name, table in tables.items():
-        if table is not None:
-            origin = getattr(table, "attrs", {})
-            call = read_call(
-                f"read_{name}", origin.get("file", f"{name}.csv"), origin.get("read_options", {})
-            )
-            lines.append(f"model.{name} = {call}")
-    return lines
+    """A line for each of the model's tables, by parameter."""
+    return [
+        f"model.{name} = {table_call(name, table)}" for name, table in tables.items() if table is not None
+    ]

@@ -14,6 +14,7 @@ from explorer.experiments.planning import CROWD_PRESETS, Crowd, Plan, Study, ite
 from explorer.experiments.planning.plans import SIZES
 from explorer.files import task_files
 from explorer.models.base import HIDDEN, Job, Model
+from explorer.models.item_files import table_call
 
 GUESS, PILOT = "guess", "pilot"
 
@@ -139,7 +140,7 @@ class PlanModel(Model):
     def file_lines(self) -> list[str]:
         lines = []
         if self.items is not None:
-            lines.append('model.use_items(files.read_items("items.csv"))  # your file')
+            lines.append(f"model.use_items({table_call('items', self.items)})  # your file")
         if self.crowd == PILOT:
             lines.append('model.use_pilot(files.read_answers("pilot.csv"))  # your file')
         return lines

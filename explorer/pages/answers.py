@@ -14,7 +14,6 @@ from explorer.data.pictures import PICTURE_SIDE
 from explorer.datasets import sample_path
 from explorer.files import read_items, read_truth, task_files
 from explorer.models.answers import UPLOAD, AnswersModel
-from explorer.models.runner import LONG_JOBS
 from explorer.pages.answer_tabs import TABS, Tab
 from explorer.pages.column_mapping import ColumnMapping
 from explorer.pages.fields import across, button, note, section, tabs
@@ -26,6 +25,7 @@ from explorer.pages.study_access import Guest, load_study
 from explorer.pages.task_downloads import task_downloads
 from explorer.pages.upload import TableUpload, images_button
 from explorer.plots.tables import tag
+from explorer.server.runner import LONG_JOBS
 
 
 class AnswersPage(Page):

@@ -14,9 +14,9 @@ from explorer.pages.form import Field
 from explorer.pages.page import Download, Page
 from explorer.pages.study_access import Guest
 from explorer.pages.upload import TableUploads, images_button
-from explorer.pages.web import access
 from explorer.plots.collect import TILE_SIDE, link_button, preview_gallery, study_list
 from explorer.plots.tables import tag
+from explorer.server import access
 
 
 class CollectPage(Page):

@@ -12,18 +12,18 @@ from explorer.analysis.live_study import Findings, Live, Monitor
 from explorer.collect.records import LiveStudy
 from explorer.collect.store import shared_store
 from explorer.files import table_bytes
-from explorer.models.runner import Schedule
 from explorer.pages.fields import across, button, down, note
 from explorer.pages.form import Field
 from explorer.pages.page import Download, Page
 from explorer.pages.panes import column, html, plot, row, static
 from explorer.pages.study_access import Guest
-from explorer.pages.web import access
 from explorer.plots import collect as views
 from explorer.plots.curves import CurveFigure
 from explorer.plots.matrices import MatrixRow
 from explorer.plots.tables import headline, tag
+from explorer.server import access
 from explorer.server.follower import Follower
+from explorer.server.runner import Schedule
 
 SIDEBAR_STYLES = static("join-card.css")
 _STYLES = static("content.css", "collect.css")

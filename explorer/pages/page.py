@@ -5,16 +5,13 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
-from io import BytesIO
 from typing import Any, ClassVar
-from zipfile import ZipFile
 
 import pandas as pd
 import panel as pn
 
 from explorer.core import InputError
 from explorer.files import table_bytes
-from explorer.files.tasks import task_warnings
 from explorer.models.base import Model
 from explorer.models.snippet import python_snippet
 from explorer.pages.bar import Bar
@@ -28,8 +25,13 @@ from explorer.server.session import deliver_promptly, is_served, scheduler, visi
 Download = tuple[str, Callable[[], bytes]]
 """A file name, and the function that makes the content off the event loop."""
 
-
 _EXAMPLES: dict[str, Any] = {}
+
+
+class FileWithWarnings(bytes):
+    """The content of a download, and what the page says once it is sent."""
+
+    warnings: list[str]
 
 
 def csv_download(stem: str, make: Callable[[], pd.DataFrame]) -> Download:
@@ -351,10 +353,5 @@ class Page(pn.viewable.Viewer):
 
     def _send(self, name: str, content: bytes) -> None:
         self.bar.send_file(name, content)
-        if name.endswith(".zip"):
-            with ZipFile(BytesIO(content)) as archive:
-                instructions = {
-                    file: archive.read(file) for file in archive.namelist() if file.endswith(".txt")
-                }
-            if warnings := task_warnings(instructions):
-                raise InputError("\n".join(warnings))
+        if isinstance(content, FileWithWarnings) and content.warnings:
+            raise InputError("\n".join(content.warnings))

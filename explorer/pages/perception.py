@@ -12,7 +12,6 @@ from explorer.core import InputError
 from explorer.datasets import sample_path
 from explorer.files import read_features, read_groups, read_hints
 from explorer.models.perception import PerceptionModel
-from explorer.models.runner import LONG_JOBS
 from explorer.pages.fields import across, button, section, select, tabs
 from explorer.pages.form import Field, Form
 from explorer.pages.misleading_seeds import MisleadingSeedsView, announce_handles
@@ -23,6 +22,7 @@ from explorer.pages.upload import TableUpload, TableUploads
 from explorer.plots.galleries import gallery_legend, group_cards, word_cards
 from explorer.plots.perception_scores import comparison_table, histograms
 from explorer.plots.tables import headline, notes_list, tag
+from explorer.server.runner import LONG_JOBS
 
 _UPLOADS = {
     "features": (
@@ -196,8 +196,6 @@ def _sheet(result: ViewResult) -> Markup:
     request, data, body, legend = result.request, result.request.data, Markup(), Markup()
     notes = [data.description, *data.features.notes, *(data.hints.notes if data.hints else ())]
     notes += [] if data.truth is None else data.truth.attrs.get("notes", ())
-    # The readers' advice names a flag of the command; here the encoding is chosen above the tabs.
-    notes = [note.partition(" If that is wrong, name the file's encoding")[0] for note in notes]
     if result.grouping is not None:
         body = group_cards(data, result.grouping, request.user)
         legend = gallery_legend(data.truth_of(request.user) is not None)

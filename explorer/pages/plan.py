@@ -6,16 +6,16 @@ from typing import Any
 
 from explorer.core import counted
 from explorer.experiments.planning import Plan
-from explorer.files import read_items, task_archive
+from explorer.files import read_items
 from explorer.models.plan import PlanModel
 from explorer.pages.column_mapping import ColumnMapping
 from explorer.pages.fields import across, button, down, note, section, tabs
 from explorer.pages.form import Field, Form
 from explorer.pages.page import Download, Page, csv_download
 from explorer.pages.panes import fill_window, html, plot
-from explorer.pages.upload import UploadButton
+from explorer.pages.task_downloads import task_zip
 from explorer.plots.plan import PlanFigure, budget_card, plan_legend, steps_card
-from explorer.plots.tables import notes_list, tag
+from explorer.plots.tables import notes_list, tag, without_flag
 from explorer.server.runner import LONG_JOBS
 
 _PLATFORMS = {"table": "Plain table", "mturk": "Mechanical Turk", "label-studio": "Label Studio"}
@@ -44,17 +44,18 @@ class PlanPage(Page):
     def controls(self) -> list[Field]:
         model = self.model
         self._mapping, self._loaded = ColumnMapping(self), note()
-        self._forget = button("Forget the items", lambda: model.param.update(items=None), look="quiet")
+        self._forget = button("Forget the items", self._forget_items, look="quiet")
         self._guesses = down(*map(self.control, ("p", "q", "random_share")))
         model.param.watch(self._arrange, ["items", "pilot", "crowd"])
         self._arrange()
         return [
             section("Items"),
             self.control("n", "k", typed=True),
-            UploadButton(
+            self._mapping.button(
                 "Upload items",
                 "item[, image][, text], or a list of ids.",
-                lambda files: self.in_background("items", partial(read_items, files[0]), model.use_items),
+                read_items,
+                lambda items, _: model.use_items(items),
             ),
             self._forget,
             section("Money"),
@@ -116,7 +117,11 @@ class PlanPage(Page):
 
     def _first_batch(self, platform: str, plan: Plan) -> bytes:
         files = self.model.task_files(platform, plan)
-        return next(iter(files.values())) if platform == "table" else task_archive(files)
+        return next(iter(files.values())) if platform == "table" else task_zip(files)
+
+    def _forget_items(self) -> None:
+        self._mapping.forget("Upload items")
+        self.model.items = None
 
     def _arrange(self, *_: Any) -> None:
         """Show the guesses only while they count, and say which files are loaded."""
@@ -130,5 +135,6 @@ class PlanPage(Page):
         if (pilot := model.pilot) is not None:
             about = f"{counted(len(pilot), 'answer')} about {counted(pilot.n_items, 'item')}"
             lines += [f"Your pilot has {about}.", *pilot.notes]
-        self._loaded.value = tag("div", *(tag("p", line) for line in lines), class_="muted") if lines else ""
+        paragraphs = (tag("p", without_flag(line)) for line in lines)
+        self._loaded.value = tag("div", *paragraphs, class_="muted") if lines else ""
         self._forget.visible = model.items is not None

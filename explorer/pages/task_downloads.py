@@ -3,17 +3,23 @@
 from collections.abc import Callable
 from functools import partial
 
-from explorer.files import task_archive
-from explorer.pages.page import Download
+from explorer.files.tasks import task_archive, task_warnings
+from explorer.pages.page import Download, FileWithWarnings
 
 _PLATFORMS = {"mturk": "Mechanical Turk", "label-studio": "Label Studio"}
+
+
+def task_zip(files: dict[str, bytes]) -> FileWithWarnings:
+    content = FileWithWarnings(task_archive(files))
+    content.warnings = task_warnings(files)
+    return content
 
 
 def task_downloads(title: str, make_files: Callable[[str], dict[str, bytes]]) -> dict[str, Download]:
     """A zip for each platform; `make_files` takes the platform's name."""
 
     def archive(platform: str) -> bytes:
-        return task_archive(make_files(platform))
+        return task_zip(make_files(platform))
 
     stem = title.lower().replace(" ", "-")
     return {

@@ -1,6 +1,5 @@
 """Uploads: the button, tables whose encoding can be chosen afterwards, and pictures."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -16,7 +15,7 @@ from explorer.files.sources import ENCODINGS, decode, read_bytes
 from explorer.pages.fields import across, down, note
 from explorer.pages.form import Field
 from explorer.pages.page import Page
-from explorer.plots.tables import tag
+from explorer.plots.tables import tag, without_flag
 
 
 class UploadButton(Field):
@@ -131,14 +130,17 @@ class TableUploads:
 
         def finish(outcome: tuple[Any, list[str]]) -> None:
             value, remarks = outcome
-            if isinstance(value, InputError):
-                if upload.previous is None and remarks:
-                    self._offer_encodings(upload, remarks)
-                self.failed(upload, value)
-                raise InputError(_without_flag(str(value))) from value
             if isinstance(value, pd.DataFrame | pd.Series):
                 value.attrs.update(file=upload.name, read_options=upload.options)
-            upload.keep(value, upload)
+            try:
+                if isinstance(value, InputError):
+                    raise value
+                upload.keep(value, upload)  # may refuse too, as when garbled ids match nothing
+            except InputError as error:
+                if upload.previous is None and remarks:
+                    self._offer_encodings(upload, remarks)
+                self.failed(upload, error)
+                raise InputError(without_flag(str(error))) from error
             self._offer_encodings(replace(upload, previous=value), remarks)
 
         self._page.in_background(upload.key, read, finish)
@@ -176,14 +178,9 @@ class TableUploads:
 def _encoding_remarks(file: Upload, encoding: str | None) -> list[str]:
     """What there is to say about the file's encoding: nothing, if it is Unicode or no text at all."""
     try:
-        return [f"{file.name}: {_without_flag(remark)}" for remark in decode(*read_bytes(file), encoding)[1]]
+        return [f"{file.name}: {without_flag(remark)}" for remark in decode(*read_bytes(file), encoding)[1]]
     except InputError as error:
         return [f"Choose the encoding that {file.name} was saved in."] if "--encoding" in str(error) else []
-
-
-def _without_flag(message: str) -> str:
-    """The readers' advice is worded for the command line."""
-    return re.sub(r"name the file's encoding, as in --encoding \w+,", "choose another encoding", message)
 
 
 class _UploadedImages(Images):

@@ -2,11 +2,12 @@ import io
 from pathlib import Path
 
 import pandas as pd
+import panel as pn
 import pytest
 from PIL import Image
 
 from explorer.data import Items
-from explorer.pages import AnswersPage, CollectPage
+from explorer.pages import AnswersPage, CollectPage, PlanPage
 from explorer.pages.form import Form
 
 WORDS = {"cp1251": ("кошка", "собака", "ёж"), "cp932": ("猫", "子犬", "ハリネズミ")}
@@ -106,3 +107,28 @@ def test_pages_take_items_as_they_take_a_table():
         assert CollectPage(source="upload", items=items).result.items.texts == ("one", "two", "three")
         page = AnswersPage(k=4, view="clusters", items=items)
         assert page.bar.problem == "" and page.model.looks.text("y") == "two"
+
+
+def test_the_plan_reads_items_in_the_chosen_encoding_and_names_no_flag():
+    page = PlanPage(n=30, budget=10, k=2)
+    upload(page, "Upload items", "i.csv", "\n".join(("item", *WORDS["cp1251"])).encode("cp1251"))
+    said = " ".join(str(field.value) for field in page.sidebar._root.shown())
+    assert "Windows-1252" in said and "--encoding" not in said
+    fields(page)["Encoding of i.csv"].edit(LABELS["cp1251"])
+    assert tuple(page.model.items.index) == WORDS["cp1251"]
+    assert "files.read_items('i.csv', encoding='cp1251')" in page.python()
+    fields(page)["Forget the items"].edit(None)
+    assert page.model.items is None and "Encoding of i.csv" not in fields(page)
+
+
+def test_notes_on_a_page_name_no_flag():
+    page = AnswersPage(k=2)
+    upload(page, "Upload answers", "a.csv", pairs(*WORDS["cp1251"]).encode("cp1251"))
+    said = " ".join(str(pane.object) for pane in page.main.select(pn.pane.HTML))
+    assert "Windows-1252" in said and "--encoding" not in said
+
+
+def test_an_encoding_can_be_chosen_for_a_file_that_the_model_refuses():
+    page = PlanPage(n=30, budget=10)
+    upload(page, "Upload items", "i.csv", "item\nкошка\nёж\n".encode("cp1251"))
+    assert "at least 3 items" in page.bar.problem and "Encoding of i.csv" in fields(page)
