@@ -1,5 +1,6 @@
 """What the browser behind a page may do with stored studies."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -44,7 +45,7 @@ class Guest:
         return not self._served or access.may_open(self._cookies, study)
 
 
-def items_table(items: list[Item]) -> pd.DataFrame:
+def items_table(items: Sequence[Item]) -> pd.DataFrame:
     return pd.DataFrame({"item": [item.name for item in items], "text": [item.text for item in items]})
 
 

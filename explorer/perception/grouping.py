@@ -52,7 +52,7 @@ class Grouping:
             `user,group,item`, a row for each membership.
         """
         groups, rows = np.nonzero(self.members.T)
-        return self.groups.iloc[groups].assign(item=np.array(self.items, object)[rows]).reset_index(drop=True)
+        return self.groups.take(groups).assign(item=np.array(self.items, object)[rows]).reset_index(drop=True)
 
     def score(self, truth: pd.DataFrame, count_seeds: bool = False) -> pd.DataFrame:
         """Compare the groups with the true ones, by the paper's F-score.

@@ -73,8 +73,8 @@ def histograms(title: str, table: pd.DataFrame | None, methods: Sequence[str], u
         np.empty(0) if table is None else table.loc[table["method"] == m, "f"].dropna() for m in methods
     ]
     edges = np.linspace(0, 1, 21)
-    counts = [np.histogram(f, edges)[0] for f in scores]
-    x, y = svg.Axis(0, 1, 40, 325), svg.Axis(0, max(4, np.max(counts)), 165, 28)
+    counts = [np.histogram(f, edges)[0].tolist() for f in scores]
+    x, y = svg.Axis(0, 1, 40, 325), svg.Axis(0, max(4, *map(max, counts)), 165, 28)
     charts = []
     for method, f, heights in zip(methods, scores, counts, strict=True):
         bars = (

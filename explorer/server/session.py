@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -33,10 +32,12 @@ def scheduler(document: Any) -> Schedule:
         else:
             callback()
 
-    with suppress(RuntimeError):
-        # Adding a callback is itself a document event, which must not race with a batch that the loop is sending.
-        return partial(asyncio.get_running_loop().call_soon_threadsafe, on_next_tick)
-    return on_next_tick
+    try:
+        loop = asyncio.get_running_loop()
+    except RuntimeError:
+        return on_next_tick
+    # Adding a callback is itself a document event, which must not race with a batch that the loop is sending.
+    return lambda callback: loop.call_soon_threadsafe(on_next_tick, callback)
 
 
 def visitor_left(document: Any) -> bool:

@@ -1,4 +1,5 @@
 import io
+import zipfile
 from pathlib import Path
 
 import pandas as pd
@@ -132,3 +133,12 @@ def test_an_encoding_can_be_chosen_for_a_file_that_the_model_refuses():
     page = PlanPage(n=30, budget=10)
     upload(page, "Upload items", "i.csv", "item\nкошка\nёж\n".encode("cp1251"))
     assert "at least 3 items" in page.bar.problem and "Encoding of i.csv" in fields(page)
+
+
+def test_a_download_of_tasks_warns_of_pictures_that_workers_cannot_see(monkeypatch):
+    page, sent = PlanPage(n=30, budget=10, k=2), []
+    monkeypatch.setattr(type(page.bar), "send_file", lambda _, name, content: sent.append(content))
+    upload(page, "Upload items", "i.csv", b"item,image\na,a.png\nb,b.png\nc,c.png\nd,d.png\n")
+    fields(page)["Mechanical Turk"].edit(None)
+    assert "workers will not see" in page.bar.problem
+    assert "mturk-input.csv" in zipfile.ZipFile(io.BytesIO(sent[0])).namelist()

@@ -1,3 +1,1 @@
 """Kept for copies of the released apps/ folder. The routes are in `explorer.server`."""
-
-from explorer.server import access as access
