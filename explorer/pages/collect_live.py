@@ -18,7 +18,7 @@ from explorer.pages.page import Download, Page
 from explorer.pages.panes import column, html, plot, row, static
 from explorer.pages.study_access import Guest
 from explorer.plots import collect as views
-from explorer.plots.curves import CurveFigure
+from explorer.plots.bokeh_chart import CurveFigure
 from explorer.plots.matrices import MatrixRow
 from explorer.plots.tables import headline, tag
 from explorer.server import access

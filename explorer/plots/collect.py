@@ -16,7 +16,7 @@ from explorer.data import Items
 from explorer.data.pictures import data_uri
 from explorer.metrics.partitions import misplaced
 from explorer.plots import palette
-from explorer.plots.curves import Line
+from explorer.plots.chart import Line
 from explorer.plots.designs import figure
 from explorer.plots.matrices import Matrix, answer_cells, item_order
 from explorer.plots.tables import answer_legend, card, headline, notes_list, number, swatch, table, tag

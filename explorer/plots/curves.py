@@ -10,11 +10,7 @@ from explorer.analysis.limits import Limit
 from explorer.analysis.sweep_curves import method_label
 from explorer.core import InputError
 from explorer.experiments import summarise_sweep
-from explorer.plots.bokeh_chart import CurveFigure as CurveFigure
-from explorer.plots.bokeh_chart import empty_source as empty_source
-from explorer.plots.bokeh_chart import labelled_plot as labelled_plot
-from explorer.plots.chart import DASHES, Chart, Facet, Key, Rule
-from explorer.plots.chart import Line as Line
+from explorer.plots.chart import DASHES, Chart, Facet, Key, Line, Rule
 from explorer.plots.holoviews_chart import holoviews, to_holoviews
 from explorer.plots.labels import AXIS_LABELS, DESIGN_MEANINGS, METRIC_LABELS, setting_label
 from explorer.plots.palette import design_colour

@@ -8,7 +8,7 @@ from bokeh import models as bk
 from explorer.analysis.perception_views import ViewResult
 from explorer.data.pictures import data_uri, picture_bytes
 from explorer.plots import palette
-from explorer.plots.curves import empty_source, labelled_plot
+from explorer.plots.bokeh_chart import empty_source, labelled_plot
 from explorer.plots.galleries import square
 
 _NO_GROUP = "#dde2e7"
