@@ -1,23 +1,39 @@
 """`cluster` as a scikit-learn estimator."""
 
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import Tags, check_random_state
 
 from explorer.crowd.methods import DEFAULT_METHOD, cluster
+from explorer.data.answer_frames import as_answers
 from explorer.data.answers import Answers
 
 
 class CrowdClustering(ClusterMixin, BaseEstimator):
-    """Clusters from Answers; the parameters are those of `explorer.crowd.cluster`.
+    """Find the clusters that people's answers point to, as `explorer.crowd.cluster` does.
+
+    Parameters
+    ----------
+    n_clusters : the most clusters to find. Without it, their number is estimated.
+    method : "likelihood", or one of the paper's: "spectral", "kmeans" or "convex".
+    outliers : whether an item that resembles no cluster may be labelled -1.
+    random_state : a seed, a `numpy.random.RandomState` to draw one from, or None for NumPy's global one.
 
     Attributes
     ----------
-    labels_ : (n,) in the order of `answers.items`; -1 is an outlier and -2 was never asked about.
+    labels_ : a label for each item (not each row), in the order of `clustering_.items`.
+        -1 is an outlier, and -2 an item without any answer.
     n_clusters_ : the number found.
     probabilities_, confidence_, workers_ : as on `Clustering`; None for the paper's methods.
-    clustering_ : the whole result.
+    clustering_ : the whole result. Its `notes` count any rows of a DataFrame that were left out.
 
+    Examples
+    --------
     >>> answers = Answers.from_groupings(["abc", "abd", "cde"] * 3, ["llm", "llm", "lll"] * 3)
-    >>> CrowdClustering(n_clusters=2).fit_predict(answers).tolist()
+    >>> CrowdClustering(n_clusters=2).fit_predict(answers.to_frame()).tolist()
     [1, 1, 0, 0, 0]
     """
 
@@ -27,21 +43,42 @@ class CrowdClustering(ClusterMixin, BaseEstimator):
         *,
         method: str = DEFAULT_METHOD,
         outliers: bool = False,
-        random_state: int = 0,
+        random_state: int | np.random.RandomState | None = 0,
     ) -> None:
-        self.n_clusters, self.method, self.outliers, self.random_state = (
-            n_clusters,
-            method,
-            outliers,
-            random_state,
-        )
+        self.n_clusters = n_clusters
+        self.method = method
+        self.outliers = outliers
+        self.random_state = random_state
 
-    def fit(self, X: Answers, y: object = None) -> "CrowdClustering":
-        found = cluster(X, self.n_clusters, self.method, outliers=self.outliers, seed=self.random_state)
-        self.clustering_, self.labels_, self.n_clusters_ = found, found.labels, found.k
-        self.probabilities_, self.confidence_, self.workers_ = (
-            found.probabilities,
-            found.confidence,
-            found.workers,
-        )
+    def fit(self, X: Answers | pd.DataFrame, y: object = None) -> "CrowdClustering":
+        """Cluster the items that the answers are about.
+
+        Parameters
+        ----------
+        X : Answers, or a DataFrame `item_a,item_b[,item_c…],answer[,worker]`, spelled as in an answers file.
+            Pass any other table through `explorer.files.read_answers` first.
+        y : ignored.
+
+        Returns
+        -------
+        This estimator, fitted.
+        """
+        answers = as_answers(X)
+        found = cluster(answers, self.n_clusters, self.method, outliers=self.outliers, seed=self._seed())
+        self.clustering_ = found if answers is X else replace(found, notes=(*found.notes, *answers.notes))
+        self.labels_ = found.labels
+        self.n_clusters_ = found.k
+        self.probabilities_ = found.probabilities
+        self.confidence_ = found.confidence
+        self.workers_ = found.workers
         return self
+
+    def _seed(self) -> int:
+        if self.random_state is None or isinstance(self.random_state, np.random.RandomState):
+            return int(check_random_state(self.random_state).randint(np.iinfo(np.int32).max))
+        return self.random_state
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False  # a row is an answer, not an item's features
+        return tags
