@@ -76,7 +76,7 @@ def test_command_examples_succeed(page, readers_folder, capfd):
             assert Path(arguments[arguments.index("--out") + 1]).stat().st_size
 
 
-@each_page(PAGES)
+@each_page([*PAGES, ROOT / "CONTRIBUTING.md"])
 def test_relative_links_resolve(page):
     for link in re.findall(r"\]\(([^)\s]+)\)", prose(page)):
         if "://" not in link:
