@@ -83,7 +83,8 @@ class AnswersModel(Model):
             "Uncertain items": "uncertain",
             "Workers": "workers",
             "Next batch": "next",
-        }
+        },
+        doc="The tab that is open.",
     )
     images = param.Dict(
         {}, precedence=HIDDEN, doc="Pictures by item id or file name, as `read_images` gives them."

@@ -81,7 +81,7 @@ class PlanModel(Model):
         class_=Answers, precedence=HIDDEN, doc="The answers that `crowd` calls your pilot."
     )
 
-    view = param.Selector(objects={"Misplaced items": "misplaced", "VI": "vi"})
+    view = param.Selector(objects={"Misplaced items": "misplaced", "VI": "vi"}, doc="The score to draw.")
     design = param.Selector(
         objects={"As advised": "advised", "Pairs": "pairs", "Triangles": "triangles"},
         label="Ask about",
