@@ -71,7 +71,7 @@ def ng_jordan_weiss(affinity: sparse.csr_array, graph: Adjacency, k: int, seed: 
     """k-means on the unit rows of the top k eigenvectors of D^-½ · affinity · D^-½.
 
     Every connected component has the eigenvalue 1, so a few loose items would use up all k vectors.
-    Small components are therefore left out, and then join the cluster that `graph` objects to least.
+    Small components are therefore left out, and then join the cluster that their answers contradict least.
     """
     _, component = connected_components(affinity, directed=False)
     sizes = np.bincount(component)
@@ -95,13 +95,13 @@ def ng_jordan_weiss(affinity: sparse.csr_array, graph: Adjacency, k: int, seed: 
     labels = np.full(graph.n, -1)
     labels[embedded] = kmeans(unit_rows(embedding[embedded]), k, seed)
     if not embedded.all():
-        labels[~embedded] = _least_objected(graph, labels, component)[~embedded]
+        labels[~embedded] = _least_contradicted_cluster(graph, labels, component)[~embedded]
     return labels
 
 
-def _least_objected(graph: Adjacency, labels: np.ndarray, component: np.ndarray) -> np.ndarray:
+def _least_contradicted_cluster(graph: Adjacency, labels: np.ndarray, component: np.ndarray) -> np.ndarray:
     sizes = np.bincount(labels[labels >= 0])
     asked, same = graph.counts_by_cluster(labels, len(sizes))
     in_component = sparse.csr_array((np.ones(graph.n), (component, np.arange(graph.n))))
-    objections = (in_component @ (asked - 2 * same)).toarray()
-    return np.argmin((objections + 0.5) / np.maximum(sizes, 1e-9), axis=1)[component]
+    contradictions = (in_component @ (asked - 2 * same)).toarray()
+    return np.argmin((contradictions + 0.5) / np.maximum(sizes, 1e-9), axis=1)[component]
