@@ -115,7 +115,7 @@ def test_more_clusters_than_items_cannot_be_simulated():
         max_size=12,
     ),
     st.none() | st.integers(1, 15),
-    st.sampled_from(CROWD_METHODS),
+    st.sampled_from(list(CROWD_METHODS)),
     st.booleans(),
 )
 def test_any_answers_are_clustered(rows, k, method, outliers):
