@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from explorer.core import InputError, counted
 from explorer.crowd.population import OUTLIER
@@ -13,27 +15,45 @@ from explorer.metrics import Scores, score
 UNASKED = -2
 """The label of an item that occurs in no query."""
 
+LARGE_CLUSTERS, SMALL_CLUSTERS, NO_STRUCTURE = "large clusters", "small clusters", "none"
+"""The values of `Clustering.structure`."""
+
 Truth = pd.Series | Mapping[str, object]
 """Each item's true class, by item id."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Clustering:
-    """`labels` holds 0, 1, … from the largest cluster down, -1 for an outlier and -2 for "never asked".
+    """The clusters that a crowd method found. Only the likelihood method gives `confidence` and what follows `notes`.
 
-    The likelihood method also gives `probabilities` (items × clusters, and a last column for outliers if they were
-    allowed), each item's `confidence` in its own cluster, and `workers`: skill (0 is random clicking), bias towards
-    "same", their 90% intervals, and the probability of being `random`.
+    Parameters
+    ----------
+    items : the n ids.
+    labels : (n,) 0, 1, … from the largest cluster down; -1 for an outlier, and -2 for an item without any answer.
+    method : the name of the method.
+    k_estimated : whether the method chose the number of clusters.
+    confidence : (n,) each item's chance of being in the right cluster; NaN without any answer.
+    notes : sentences on what was assumed, and on what the answers cannot say.
+    probabilities : (n, K) each item's chance for each cluster, and a last column for outliers if they were allowed.
+        With over 25 million entries and many small clusters, it is a SciPy sparse array.
+    workers : a row a worker, with skill (0 is random clicking), bias towards "same", their 90% intervals,
+        and the probability of being `random`.
+    structure : the explanation that won: "large clusters", "small clusters" (as in record matching) or "none".
+    matches : (n, n) sparse, with each asked pair's chance of sharing a cluster; see `match_probabilities`.
+    contradicted : whether the clusters go against most of the answers. Then every confidence is 0.
     """
 
     items: tuple[str, ...]
     labels: np.ndarray
-    method: str
+    method: str = ""
     k_estimated: bool = False
     confidence: np.ndarray | None = None
     notes: tuple[str, ...] = ()
-    probabilities: np.ndarray | None = None
+    probabilities: np.ndarray | sparse.csr_array | None = None
     workers: pd.DataFrame | None = None
+    structure: str = ""
+    matches: sparse.coo_array | None = None
+    contradicted: bool = False
 
     @property
     def expected_misplaced(self) -> float | None:
@@ -49,7 +69,16 @@ class Clustering:
         return np.bincount(self.labels[self.labels >= 0])
 
     def to_frame(self, names: Mapping[int, str] | None = None) -> pd.DataFrame:
-        """`item,cluster[,confidence]`. A cluster is its name or "1", "2", …; "outlier"; or empty if never asked."""
+        """List the items with their clusters.
+
+        Parameters
+        ----------
+        names : your names for clusters, by label.
+
+        Returns
+        -------
+        `item,cluster[,confidence]`. A cluster is its name or "1", "2", …; "outlier"; or empty without any answer.
+        """
         spelled = [(names or {}).get(label) or str(label + 1) for label in range(self.k)]
         frame = pd.DataFrame(
             {"item": self.items, "cluster": np.array([*spelled, "", "outlier"], dtype=object)[self.labels]}
@@ -58,26 +87,56 @@ class Clustering:
             frame["confidence"] = self.confidence.round(4)
         return frame
 
-    def over(self, items: tuple[str, ...]) -> "Clustering":
-        """The same clustering in the order of `items`, of which the new ones were never asked about."""
+    def over(self, items: tuple[str, ...], skipped: np.ndarray | None = None) -> "Clustering":
+        """Put the result in another order of items, or spread it over more.
+
+        Parameters
+        ----------
+        items : the ids. Those that are new have no answer, and so no cluster.
+        skipped : a mask of the `items` that were shown, but only in queries that were skipped.
+
+        Returns
+        -------
+        The same clusters, in that order.
+        """
+        if items == self.items:
+            return self
         rows = pd.Index(self.items).get_indexer(pd.Index(items))
 
-        def spread(values: np.ndarray | None) -> np.ndarray | None:
+        def spread(values: Any) -> Any:
+            if sparse.issparse(values):
+                return sparse.vstack([values, sparse.csr_array((1, values.shape[1]))], format="csr")[rows]
             return None if values is None else np.insert(values, len(values), np.nan, axis=0)[rows]
 
-        new = int((rows < 0).sum())
-        never_asked = [f"Never asked about, so in no cluster: {counted(new, 'item')}."] if new else []
+        matches = self.matches
+        if matches is not None:
+            ends = pd.Index(items).get_indexer(pd.Index(self.items))[np.array(matches.coords)]
+            kept = (ends >= 0).all(axis=0)
+            matches = sparse.coo_array((matches.data[kept], tuple(np.sort(ends[:, kept], axis=0))), shape=(len(items),) * 2)
+        shown = np.zeros(len(items), bool) if skipped is None else skipped
+        reasons = {"Never asked about": (rows < 0) & ~shown, "Only ever skipped or marked unsure": (rows < 0) & shown}
+        notes = [f"{why}, so in no cluster: {counted(int(new.sum()), 'item')}." for why, new in reasons.items() if new.any()]
         return replace(
             self,
             items=items,
             labels=np.append(self.labels, UNASKED)[rows],
             confidence=spread(self.confidence),
             probabilities=spread(self.probabilities),
-            notes=(*never_asked, *self.notes),
+            matches=matches,
+            notes=(*notes, *self.notes),
         )
 
     def score(self, truth: Truth) -> Scores:
-        """Scores over the items that were asked about and have a true class. Outliers count as one class."""
+        """Compare the clusters with true classes.
+
+        Parameters
+        ----------
+        truth : each item's true class, by item id.
+
+        Returns
+        -------
+        Scores over the items that were asked about and have a true class. Outliers count as one class.
+        """
         classes = true_classes(self.items, truth)
         scored = classes.notna().to_numpy() & (self.labels != UNASKED)
         if not scored.any():

@@ -2,15 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from explorer.core import Progress
+from explorer.core import Progress, check_whole
 from explorer.crowd.adjacency import Adjacency
+from explorer.crowd.asked_pairs import AskedPairs
 from explorer.crowd.clustering import Clustering, largest_first
 from explorer.crowd.count_clusters import count_clusters
 from explorer.crowd.population import OUTLIER
 from explorer.data.answers import Answers
+
+MAX_CLUSTERS = 1000
+"""The most clusters for the paper's methods, which hold a vector for each."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,10 @@ class ClusterRequest:
     outliers: bool
     seed: int
     progress: Progress
+
+    @cached_property
+    def asked(self) -> AskedPairs:
+        return AskedPairs.of(self.answers)
 
 
 @dataclass(frozen=True)
@@ -42,7 +51,9 @@ def cluster_graph(
     """
     answers, k = request.answers, request.k
     graph, notes = Adjacency.from_answers(answers, request.seed), []
-    if k is None:
+    if k is not None:
+        check_whole("For this method, the number of clusters", k, 1, MAX_CLUSTERS)
+    else:
         request.progress(0.0, "Estimating the number of clusters")
         k = count_clusters(answers, request.seed)
         notes.append(
@@ -53,7 +64,7 @@ def cluster_graph(
     labels = np.zeros(graph.n, int) if k == 1 else find_labels(graph, min(k, graph.n), request.seed)
     if request.outliers:
         labels = np.where(_resembles_no_cluster(graph, labels), OUTLIER, labels)
-    return Clustering(answers.items, largest_first(labels), "", notes=tuple(notes))
+    return Clustering(answers.items, largest_first(labels), notes=tuple(notes))
 
 
 def _resembles_no_cluster(graph: Adjacency, labels: np.ndarray) -> np.ndarray:

@@ -5,11 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from explorer.core import InputError, Progress, check_choice, check_seed, check_whole, no_progress
-from explorer.crowd.adjacency import Adjacency
-from explorer.crowd.clustering import UNASKED, Clustering
+from explorer.core import MAX_ITEMS, InputError, Progress, check_choice, check_seed, check_whole, no_progress
+from explorer.crowd.asked_pairs import AskedPairs, components
+from explorer.crowd.consistency import contradiction
+from explorer.crowd.clustering import SMALL_CLUSTERS, UNASKED, Clustering
 from explorer.crowd.convex.method import cluster_convexly
 from explorer.crowd.likelihood.method import cluster_by_likelihood
+from explorer.crowd.method import MAX_CLUSTERS as MAX_CLUSTERS
 from explorer.crowd.method import ClusterRequest, CrowdMethod, cluster_graph
 from explorer.crowd.spectral import cluster_rows, cluster_spectrally
 from explorer.data.answers import Answers
@@ -21,7 +23,6 @@ CROWD_METHODS = {
     "convex": CrowdMethod("Convex", cluster_convexly, cost=100),
 }
 DEFAULT_METHOD = "likelihood"
-MAX_CLUSTERS = 1000
 
 
 def cluster(
@@ -57,25 +58,32 @@ def cluster(
     check_choice("The method", method, CROWD_METHODS)
     check_seed(seed)
     if k is not None:
-        check_whole("The number of clusters", k, 1, MAX_CLUSTERS)
+        check_whole("The number of clusters", k, 1, MAX_ITEMS)
     if not isinstance(answers, Answers):
         raise InputError(f"Expected Answers, not {type(answers).__name__}: see explorer.files.read_answers.")
     if not len(answers):
         labels = np.full(answers.n_items, UNASKED)
         return Clustering(answers.items, labels, method, notes=("There are no answers to cluster.",))
-    asked = answers.only_asked()
-    found = CROWD_METHODS[method].fit(ClusterRequest(asked, k, outliers, seed, progress))
-    notes = (*_caveats(Adjacency.from_answers(asked, seed)), *found.notes)
-    return replace(found, method=method, k_estimated=k is None, notes=notes).over(answers.items)
+    request = ClusterRequest(answers.only_asked(), k, outliers, seed, progress)
+    found = replace(CROWD_METHODS[method].fit(request), method=method, k_estimated=k is None)
+    return _checked(found, request.asked).over(answers.items, skipped=answers.only_skipped)
 
 
-def _caveats(graph: Adjacency) -> list[str]:
+def _checked(found: Clustering, asked: AskedPairs) -> Clustering:
+    """The result, with what the answers cannot support said first."""
     notes = []
-    if (parts := graph.n_parts()) > 1:
+    if clause := contradiction(asked, found.labels):
+        advice = "Try the likelihood method without K." if not found.k_estimated or found.confidence is None else ""
+        notes.append(f"This result contradicts the answers: {clause}. Do not rely on it. {advice}".strip())
+        none = None if found.confidence is None else np.zeros(asked.n)
+        found = replace(found, contradicted=True, confidence=none)
+    parts = components(asked.n, asked.first, asked.second).max() + 1
+    if parts > 1 and found.structure != SMALL_CLUSTERS:
         notes.append(
             f"The queries fall into {parts:,} parts that share no item, so the answers cannot say "
             "which clusters of different parts belong together."
         )
-    if not graph.same.any():
-        notes.append('No pair was called "same", so these clusters are arbitrary.')
-    return notes
+    if not asked.same.any():
+        so = "these clusters are arbitrary" if found.k < asked.n else "every item stays alone"
+        notes.append(f'No pair was called "same", so {so}.')
+    return replace(found, notes=(*notes, *found.notes))

@@ -1,61 +1,68 @@
-"""One clustering from many sampled ones, whose labels need not correspond."""
+"""One clustering from many sampled ones, whose labels need not correspond, and how sure each item's place is."""
+
+import heapq
 
 import numpy as np
 from scipy import sparse
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
-
-_SURELY_TOGETHER = 0.7
-# Joining pairs from this chance upwards comes close to the best expected ARI.
-_WORTH_JOINING = 0.25
-# A sample must give an item's group some label, so a little company with many clusters is mostly chance.
-_SHARPENING = 1.5
 
 
-def together(samples: np.ndarray) -> np.ndarray:
-    """(n, n): the share of samples in which two items have one label. On the diagonal, in which an item is alone."""
-    count, n = samples.shape
-    places = (samples + (samples.max() + 1) * np.arange(count)[:, None]).ravel()
-    members = sparse.csr_array((np.ones(len(places), np.float32), (np.tile(np.arange(n), count), places)))
-    shares = (members @ members.T).toarray() / count
-    np.fill_diagonal(shares, (np.bincount(places)[places] == 1).reshape(count, n).mean(axis=0))
-    return np.asarray(shares)
+def join_greedily(n: int, first: np.ndarray, second: np.ndarray, worth: np.ndarray, most: int) -> np.ndarray:
+    """Labels from 0. Joins the two groups whose pairs are worth most in sum, while that is positive.
 
-
-def consensus(shares: np.ndarray, most: int) -> np.ndarray:
-    """Labels from 0 for at most `most` clusters, which put together the pairs that are worth joining."""
-    tree = linkage(squareform(1 - shares, checks=False), "average")
-    labels = fcluster(tree, 1 - _SURELY_TOGETHER, "distance") - 1
-    worth = shares - _WORTH_JOINING
-    np.fill_diagonal(worth, 0)
-    members = membership(labels)
-    gains = members @ (members @ worth).T
-    np.fill_diagonal(gains, -np.inf)
-    for left in range(len(gains), 1, -1):
-        kept, gone = divmod(int(gains.argmax()), len(gains))
-        if left <= most and gains[kept, gone] <= 0:
-            break
-        gains[:, kept] = gains[kept] = gains[kept] + gains[gone]
-        gains[:, gone] = gains[gone] = -np.inf
-        labels[labels == gone] = kept
-    labels = np.unique(labels, return_inverse=True)[1]
-    for item in [*range(len(labels))] * 3:
-        labels[item] = np.bincount(labels, worth[item]).argmax()
-    return np.unique(labels, return_inverse=True)[1]
-
-
-def beliefs_in(labels: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """(K, n): how much each item keeps company with each cluster's other members. Its own is never below another."""
-    items, sizes = np.arange(len(labels)), np.bincount(labels)
-    company, alone, others = membership(labels) @ shares, shares.diagonal(), sizes[labels] - 1
-    own = np.where(others, (company[labels, items] - alone) / np.maximum(others, 1), alone)
-    beliefs = company / sizes[:, None]
-    beliefs[labels, items] = 0
-    beliefs[labels, items] = np.maximum(own, beliefs.max(axis=0)) + 1e-4
-    beliefs **= _SHARPENING
-    return np.asarray(beliefs / beliefs.sum(axis=0))
+    If more than `most` groups are left, it goes on with the joins that lose least.
+    """
+    links: list[dict[int, float]] = [{} for _ in range(n)]
+    heap = list(zip((-worth).tolist(), first.tolist(), second.tolist(), strict=True))
+    for loss, one, other in heap:
+        links[one][other] = links[other][one] = -loss
+    heapq.heapify(heap)
+    members, count = [[item] for item in range(n)], n
+    while heap and (heap[0][0] < 0 or count > most):
+        loss, kept, gone = heapq.heappop(heap)
+        if links[kept].get(gone) != -loss:
+            continue
+        if len(links[kept]) < len(links[gone]):
+            kept, gone = gone, kept
+        for other, more in links[gone].items():
+            del links[other][gone]
+            if other != kept:
+                total = links[kept][other] = links[other][kept] = links[kept].get(other, 0) + more
+                heapq.heappush(heap, (-total, kept, other))
+        members[kept] += members[gone]
+        links[gone], members[gone], count = {}, [], count - 1
+    labels = np.empty(n, int)
+    # Groups that never met can only be joined blindly: the smallest share the last label.
+    for label, group in enumerate(sorted(members, key=len, reverse=True)[:count]):
+        labels[group] = min(label, most - 1)
+    return labels
 
 
 def membership(labels: np.ndarray) -> sparse.csr_array:
-    """(K, n): 1 where an item has that label."""
-    return sparse.csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))
+    """(n, K): 1 where an item has that label."""
+    return sparse.csr_array((np.ones(len(labels), np.float32), (np.arange(len(labels)), labels)))
+
+
+def placements(labels: np.ndarray, samples: np.ndarray, rng: np.random.Generator) -> sparse.csr_array:
+    """(n, K): the share of the (samples, n) in which an item's cluster is the counterpart of each of `labels`.
+
+    A row falls short of 1 by the share in which the item's cluster has no counterpart.
+    """
+    n, k = len(labels), labels.max() + 1
+    placed = np.array([_counterparts(sample, labels, rng)[sample] for sample in samples])
+    sample, item = np.nonzero(placed >= 0)
+    shares = np.full(len(item), 1 / len(samples))
+    return sparse.csr_array((shares, (item, placed[sample, item])), shape=(n, k))
+
+
+def _counterparts(sample: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A one-to-one match of the sample's clusters to labels, largest overlap first; -1 where none is left."""
+    k = labels.max() + 1
+    cells, overlap = np.unique(sample.astype(np.int64) * k + labels, return_counts=True)
+    theirs, ours = np.divmod(cells[np.argsort(rng.random(len(cells)) - overlap)], k)
+    counterpart = np.full(sample.max() + 1, -1)
+    while len(theirs):
+        best = np.intersect1d(*(np.unique(side, return_index=True)[1] for side in (theirs, ours)))
+        counterpart[theirs[best]] = ours[best]
+        free = (counterpart[theirs] < 0) & ~np.isin(ours, ours[best])
+        theirs, ours = theirs[free], ours[free]
+    return counterpart

@@ -8,6 +8,8 @@ from explorer.crowd.answer_models import EDGES
 from explorer.crowd.likelihood.truths import EveryTuple, SameOrNot
 
 _SKILLS, _BIASES, _HABITS = (0, 0.45, 0.9, 1.5), (-2.5, -1.1, 0, 1.1, 2.5), (0, 1.5)
+IMAGINED_WORKERS = 10
+"""The weight of `usual_shares` against the workers at hand."""
 _SLIPS = 0.002  # no answer is impossible
 _SHARED = 6  # inside, between, a right answer's bonus for lll / one pair / lmj, and the liking for one pair
 _ONE_PAIR = np.array([0, 1, 1, 1, 0])
@@ -20,6 +22,12 @@ def worker_kinds(n_workers: int, triangles: bool, coarse: bool) -> np.ndarray:
     if coarse:
         return np.array(list(product((0, 0.5, 1.0), (-1.5, 0, 1.5), (0.0,))))
     return np.array(list(product(_SKILLS, _BIASES, _HABITS if triangles else (0,))), float)
+
+
+def usual_shares(kinds: np.ndarray) -> np.ndarray:
+    """How common each kind of worker is taken to be, before any is seen."""
+    usual = np.exp(-((kinds[:, 0] - 0.9) ** 2) - kinds[:, 1] ** 2 / 4 - kinds[:, 2:].sum(axis=1))
+    return np.asarray(usual / usual.sum())
 
 
 class CrowdModel:

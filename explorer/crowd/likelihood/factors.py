@@ -6,34 +6,13 @@ from itertools import combinations
 import numpy as np
 from scipy import sparse
 
-from explorer.data.answers import Answers, Pairs
+from explorer.crowd.asked_pairs import pair_keys, pair_weight, repeat_weight
+from explorer.data.answers import Answers
 
 _CHUNK = 16_384
-_REPEAT_CORRELATION = 0.1  # a pair that misleads one worker tends to mislead the next
 # Reordering a triangle's items so that its matched pair comes first leaves three answers: lll, llm and lmj.
 _TRIANGLE_ORDER = np.array([[0, 1, 2], [0, 1, 2], [0, 2, 1], [1, 2, 0], [0, 1, 2]])
 _TRIANGLE_ANSWER = np.array([0, 1, 1, 1, 4])
-
-
-def pair_weight(size: int | np.ndarray) -> np.ndarray:
-    """What one pair of a query of this size counts for, when it is treated as if asked alone."""
-    return np.sqrt(2 / np.asarray(size))
-
-
-def repeat_weight(first: np.ndarray, second: np.ndarray, n: int) -> np.ndarray:
-    """What each answer about a pair counts for, given how often that pair was asked."""
-    _, pair, times = np.unique(_pair_keys(first, second, n), return_inverse=True, return_counts=True)
-    return np.asarray(1 / (1 + _REPEAT_CORRELATION * (times[pair] - 1)))
-
-
-def revealed_weights(answers: Answers, pairs: Pairs) -> np.ndarray:
-    """What each of `answers.pairs()` counts for, given its query's size and its repeats."""
-    repeats = repeat_weight(pairs.first, pairs.second, answers.n_items)
-    return np.asarray(pair_weight(answers.sizes[pairs.answer]) * repeats)
-
-
-def _pair_keys(first: np.ndarray, second: np.ndarray, n: int) -> np.ndarray:
-    return np.asarray(np.minimum(first, second).astype(np.int64) * n + np.maximum(first, second))
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,10 +54,11 @@ class Factors:
         for size, pieces in parts.items():
             items, said, by, weights = (np.concatenate(arrays) for arrays in zip(*pieces, strict=True))
             if size == 2:
-                weights = (weights * repeat_weight(items[:, 0], items[:, 1], self.n)).astype(np.float32)
+                keys = pair_keys(items[:, 0], items[:, 1], self.n)
+                _, pair, times = np.unique(keys, return_inverse=True, return_counts=True)
+                weights = (weights * repeat_weight(times)[pair]).astype(np.float32)
             if size == 2 and self.n_workers == 1:
-                keys = _pair_keys(items[:, 0], items[:, 1], self.n) * 2 + said
-                _, first, copy_of = np.unique(keys, return_index=True, return_inverse=True)
+                _, first, copy_of = np.unique(2 * keys + said, return_index=True, return_inverse=True)
                 items, said, by = items[first], said[first], by[first]
                 weights = np.bincount(copy_of, weights).astype(np.float32)
             for answer in np.unique(said).tolist():

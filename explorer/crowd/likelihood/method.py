@@ -1,101 +1,189 @@
-"""From the best fit to labels, probabilities and a table of workers."""
+"""The default method: fit the possible explanations of the answers, and report the one that wins."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
+from scipy import sparse
 
-from explorer.core import Progress, counted, progress_between
-from explorer.crowd.clustering import Clustering, largest_first
-from explorer.crowd.likelihood.positions import beliefs_from_positions, dispersion
-from explorer.crowd.likelihood.propagation import MANY_FACTORS, Fit
-from explorer.crowd.likelihood.search import Search
-from explorer.crowd.likelihood.small_clusters import are_small, fit_small_clusters, small_without_k
-from explorer.crowd.likelihood.starts import agglomerate, softened
+from explorer.core import MAX_DENSE_ITEMS, Progress, counted, no_progress, progress_between
+from explorer.crowd.asked_pairs import AskedPairs
+from explorer.crowd.clustering import LARGE_CLUSTERS, NO_STRUCTURE, Clustering, largest_first
+from explorer.crowd.consistency import contradiction, linked_share
+from explorer.crowd.likelihood import blocks, no_structure
+from explorer.crowd.likelihood.blocks import Blocks
+from explorer.crowd.likelihood.contest import Predictor, held_out_gains, neighbourhood, repeats_confirm_matches
+from explorer.crowd.likelihood.error_rates import ErrorRates
+from explorer.crowd.likelihood.explanation import Explanation
+from explorer.crowd.likelihood.large_clusters import fit_large_clusters, predict_hidden
+from explorer.crowd.likelihood.matching import SWEEPS, Matching
+from explorer.crowd.likelihood.search import CLEAR_GAIN
 from explorer.crowd.method import ClusterRequest
 from explorer.crowd.population import OUTLIER
+from explorer.crowd.sampling import random_stream
 from explorer.data.answers import Answers
 
-_CLEARLY_DISPERSED = 3.0  # standard errors
-_MOST_POSITIONED_CLUSTERS = 12
-_MOST_COOLING = 2.5
-# Where items vary, a few lie wholly inside another cluster, and no number of answers shows which.
-_MISLEADING_PER_DISPERSION, _MOST_MISLEADING = 0.2, 0.08
+_MOST_CONTESTED = 10_000
+"""With ten times this many answers, matching is first tried on a neighbourhood of this many."""
 
 
 def cluster_by_likelihood(request: ClusterRequest) -> Clustering:
-    answers, k, outliers = request.answers, request.k, request.outliers
-    beliefs, fit, notes = _fitted(answers, k, outliers, request.seed, request.progress)
-    best = beliefs.argmax(axis=0)
-    labels = largest_first(np.where(fit.outliers & (best == fit.k - 1), OUTLIER, best))
-    found = int(labels.max()) + 1
-    rows = best[np.unique(labels, return_index=True)[1][-found:]] if found else best[:0]
-    outlying = beliefs[-1:] if fit.outliers else np.zeros((int(outliers), answers.n_items), beliefs.dtype)
-    probabilities = np.vstack([beliefs[rows], outlying]).T
-    if k is None:
-        notes.append(f"The number of clusters was estimated from the answers: {found}.")
-    elif found < k:
-        notes.append(f"The answers tell apart only {counted(found, 'cluster')}, not {k}.")
-    if found == 1 and k != 1:
-        notes.append(
-            "No structure was found: the items may be all alike, or the answers too few or too noisy."
-        )
-    probabilities /= probabilities.sum(axis=1, keepdims=True)
-    # If the user's K clusters exist but none shows, an item's place is a guess.
-    confidence = probabilities.max(axis=1) / (k if k and found == 1 and not outliers else 1)
+    answers, asked, k = request.answers, request.asked, request.k
+    explanation = _Candidates(request).winner()
+    labels, probabilities = _in_order(explanation, request.outliers)
+    confidence, notes, found = explanation.confidence, list(explanation.notes), int(labels.max()) + 1
+    if k is None and explanation.structure != NO_STRUCTURE:
+        notes.insert(0, f"The number of clusters was estimated from the answers: {found:,}.")
+    elif k is not None and found < k:
+        notes.insert(0, f"The answers tell apart only {counted(found, 'cluster')}, not {k:,}.")
     return Clustering(
-        answers.items, labels, "", False, confidence, tuple(notes), probabilities, _workers(answers, fit)
+        answers.items,
+        labels,
+        confidence=confidence,
+        notes=tuple(notes),
+        probabilities=probabilities,
+        workers=_named(explanation.workers, answers),
+        structure=explanation.structure,
+        matches=sparse.coo_array((explanation.match, (asked.first, asked.second)), shape=(asked.n, asked.n)),
     )
 
 
-def _fitted(
-    answers: Answers, k: int | None, outliers: bool, seed: int, progress: Progress
-) -> tuple[np.ndarray, Fit, list[str]]:
-    """(K, n) beliefs, the fit that rates the workers, and notes."""
-    only_same = answers.groups.max() == 0
-    if k and not outliers and not only_same and are_small(answers, k):
-        known = fit_small_clusters(answers, agglomerate(answers), k, seed, progress)
-        return known.beliefs, known.fit, []
-    fit = Search(answers, k, outliers, seed, progress).best()
-    if not k and not outliers:
-        small = small_without_k(
-            fit.beliefs.argmax(axis=0), answers, seed, progress_between(progress, 0.95, 1)
-        )
-        if small is not None:
-            return small.beliefs, small.fit, []
-    if k and not outliers and only_same:
-        # With no "different" at all there is nothing to learn, but parts that never met can be the K asked for.
-        return softened(parts := np.minimum(agglomerate(answers), k - 1), parts.max() + 1), fit, []
-    if 1 < fit.k <= _MOST_POSITIONED_CLUSTERS and fit.factors.n_factors <= MANY_FACTORS:
-        spread = dispersion(answers, fit)
-        if spread > 1 + _CLEARLY_DISPERSED * np.sqrt(2 / (answers.n_items * fit.k)):
-            progress(0.95, "Placing items within their clusters")
-            beliefs = softmax(
-                np.log(beliefs_from_positions(answers, fit)) / min(spread**2, _MOST_COOLING), axis=0
+class _Candidates:
+    """The explanations of one set of answers. Each is fitted when it is first needed."""
+
+    def __init__(self, request: ClusterRequest) -> None:
+        self._request, self._asked = request, request.asked
+        self._most = request.k or request.answers.n_items
+        self._rng = random_stream(request.seed, "small clusters")
+
+    def winner(self) -> Explanation:
+        request, asked = self._request, self._asked
+        if request.k and request.k**2 < asked.n:
+            return self._as_asked(request.k)
+        name = self._choose()
+        if name == "large":
+            return self._large
+        if name == "blocks":
+            return self._blocks(asked, self._matching.rates, 2 * SWEEPS, self._part(0.9, 1)).explanation(
+                self._most, self._rng
             )
-            misleading = min(_MISLEADING_PER_DISPERSION * (spread - 1), _MOST_MISLEADING)
-            note = "Some items look unlike their cluster to every worker, so confidences were lowered."
-            return (1 - misleading) * beliefs + misleading / fit.k, fit, [note]
-    return fit.beliefs, fit, []
+        if name == "none" and asked.share_same > 0.5:
+            return no_structure.all_alike(asked, self._most, self._large)
+        matching = self._matching.explanation(self._most, self._rng)
+        return matching if name == "matching" else no_structure.unconfirmed(asked, matching)
+
+    def _as_asked(self, k: int) -> Explanation:
+        """So few clusters can only be large ones."""
+        large = self._large
+        if large.labels.max() == 0 and k > 1 and not self._request.outliers:
+            note = "No structure was found: the items may be all alike, or the answers too few or too noisy."
+            return replace(large, structure=NO_STRUCTURE, confidence=large.confidence / k, notes=(note,))
+        if (linked := linked_share(self._asked, large.labels)).mean() < 0.5:
+            note = (
+                'Most items of a cluster are not linked by any chain of "same" answers, so their places are guesses. '
+                "There may be many more clusters, or too few answers."
+            )
+            confidence = np.minimum(large.confidence, np.maximum(linked, 1 / k))
+            return replace(large, confidence=confidence, notes=(*large.notes, note))
+        return large
+
+    def _choose(self) -> str:
+        request, asked = self._request, self._asked
+        if len(request.answers) > 10 * _MOST_CONTESTED:
+            sample = neighbourhood(request.answers, asked, _MOST_CONTESTED, request.seed)
+            part = ClusterRequest(sample, None, False, request.seed, self._part(0, 0.1))
+            if _Candidates(part)._contest() == "matching":
+                return "matching"
+            return "large" if self._large_stands else "none"
+        return self._contest()
+
+    def _contest(self) -> str:
+        answers, asked, seed = self._request.answers, self._asked, self._request.seed
+        rates = ErrorRates.learn(asked)
+
+        def by_matching(hidden: np.ndarray) -> np.ndarray:
+            nonlocal rates
+            fit = Matching.sample(asked.hiding(hidden), SWEEPS // 2, self._rng, self._part(0.5, 0.5))
+            rates = fit.rates
+            return fit.predicted()
+
+        predictors: dict[str, Predictor] = {"matching": by_matching}
+        found = int(self._large.labels.max()) + 1
+        if self._large_stands:
+            predictors["large"] = lambda hidden: predict_hidden(answers, asked, hidden, found, seed)
+        if asked.n <= blocks.MOST_ITEMS:
+            predictors["blocks"] = lambda hidden: self._blocks(
+                asked.hiding(hidden), rates, SWEEPS, self._part(0.5, 0.5)
+            ).predicted()
+        gains = held_out_gains(answers, asked, predictors, seed, self._part(0.5, 0.5))
+        import os
+        if os.environ.get("V"): print("   ", found, {k: round(v) for k, v in gains.items()})
+        leader = max(gains, key=gains.__getitem__)
+        if gains[leader] > CLEAR_GAIN:
+            return leader
+        if repeats_confirm_matches(asked):
+            return "matching"
+        return "large" if self._large_stands else "none"
+
+    @cached_property
+    def _large(self) -> Explanation:
+        request, k = self._request, self._request.k
+        # Far more clusters than √n are for the other explanations to find.
+        given = k if k and k <= 2 * math.sqrt(self._asked.n) else None
+        progress = self._part(0.1, 0.5 if not k or k**2 >= self._asked.n else 1)
+        return fit_large_clusters(request.answers, self._asked, given, request.outliers, request.seed, progress)
+
+    @cached_property
+    def _large_stands(self) -> bool:
+        """Whether it found clusters that hang together, and that the answers do not contradict."""
+        labels = self._large.labels
+        return bool(
+            labels.min() < labels.max()
+            and not contradiction(self._asked, labels)
+            and linked_share(self._asked, labels).mean() >= 0.5
+        )
+
+    @cached_property
+    def _matching(self) -> Matching:
+        return Matching.sample(self._asked, SWEEPS, self._rng, self._part(0.5, 0.9))
+
+    def _blocks(self, asked: AskedPairs, rates: ErrorRates, sweeps: int, progress: Progress) -> Blocks:
+        k = self._request.k
+        return Blocks.sample(asked, rates, k if k and k <= 2 * math.sqrt(asked.n) else None, sweeps, self._rng, progress)
+
+    def _part(self, start: float, stop: float) -> Progress:
+        return progress_between(self._request.progress, start, stop)
 
 
-def _workers(answers: Answers, fit: Fit) -> pd.DataFrame | None:
-    """Posterior means and 90% intervals."""
-    if answers.workers is None or fit.factors.n_workers < 2:
+def _in_order(explanation: Explanation, outliers: bool) -> tuple[np.ndarray, np.ndarray | sparse.csr_array]:
+    """Labels from the largest cluster down, with probabilities to match. An item that is alone may be an outlier."""
+    labels, chances = explanation.labels, explanation.probabilities
+    if isinstance(chances, np.ndarray):
+        return labels, chances / chances.sum(axis=1, keepdims=True)
+    alone = np.bincount(labels)[labels] == 1
+    ordered = largest_first(np.where(alone & outliers, OUTLIER, labels))
+    width = int(ordered.max()) + 1 + outliers
+    column = np.empty(chances.shape[1], int)
+    column[labels] = ordered % width
+    entries, own = chances.tocoo(), np.maximum(explanation.confidence, 1e-3)
+    other = column[entries.col] != ordered[entries.row] % width
+    rows = np.r_[entries.row[other], np.arange(len(labels))]
+    # The consensus can go against an item's own samples; its cluster still comes first.
+    values = np.r_[np.minimum(entries.data, 0.99 * own[entries.row])[other], own]
+    places = rows, np.r_[column[entries.col[other]], ordered % width]
+    chances = sparse.csr_array((values.astype(np.float32), places), shape=(len(labels), width))
+    if len(labels) * width > MAX_DENSE_ITEMS**2:
+        return ordered, chances
+    dense = chances.toarray()
+    dense += np.maximum(1 - dense.sum(axis=1, keepdims=True), 0) / width
+    return ordered, dense / dense.sum(axis=1, keepdims=True)
+
+
+def _named(workers: pd.DataFrame | None, answers: Answers) -> pd.DataFrame | None:
+    if workers is None or answers.workers is None or len(workers) < 2:
         return None
-    codes, kinds, beliefs = fit.factors.worker_codes, fit.model.kinds, fit.worker_beliefs.astype(float)
-    table = pd.DataFrame(
-        {
-            "worker": np.array(answers.worker_ids, object)[codes],
-            "answers": np.bincount(answers.workers)[codes],
-        }
-    )
-    for name, values in zip(("skill", "bias"), kinds.T, strict=False):
-        levels = np.unique(values)
-        # Each level stands for the stretch halfway to its neighbours.
-        edges = np.concatenate([levels[:1], (levels[1:] + levels[:-1]) / 2, levels[-1:]])
-        shares = (values == levels[:, None]) @ beliefs + 1e-9
-        cumulative = np.vstack([np.zeros(len(codes)), shares.cumsum(axis=0)])
-        low, high = np.array([np.interp((0.05, 0.95), column, edges) for column in cumulative.T]).T
-        table[name] = mean = values @ beliefs
-        table[f"{name}_low"], table[f"{name}_high"] = np.minimum(low, mean), np.maximum(high, mean)
-    return table.assign(random=(kinds[:, 0] == 0) @ beliefs)
+    codes = workers.index.to_numpy()
+    who = {"worker": np.array(answers.worker_ids, object)[codes], "answers": np.bincount(answers.workers)[codes]}
+    return pd.concat([pd.DataFrame(who), workers.reset_index(drop=True)], axis=1)

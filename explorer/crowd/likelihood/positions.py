@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit, softmax
 
-from explorer.crowd.likelihood.factors import revealed_weights
+from explorer.crowd.asked_pairs import AskedPairs
 from explorer.crowd.likelihood.propagation import Fit
 from explorer.data.answers import Answers
 
@@ -21,12 +21,11 @@ _ANCHOR = 0.15  # the weight left to the first fit, so that what it was sure of 
 
 @dataclass(frozen=True, eq=False)
 class _Pairs:
-    """Every revealed pair, with its weight and its worker's expected skill and bias."""
+    """Every revealed pair, with its worker's expected skill and bias."""
 
     first: np.ndarray
     second: np.ndarray
     same: np.ndarray
-    weight: np.ndarray
     skill: np.ndarray
     bias: np.ndarray
     answer: np.ndarray
@@ -35,8 +34,7 @@ class _Pairs:
     def of(cls, answers: Answers, fit: Fit) -> "_Pairs":
         pairs = answers.pairs()
         skill, bias, _ = fit.traits_behind(answers)[:, pairs.answer]
-        weight = revealed_weights(answers, pairs)
-        return cls(pairs.first, pairs.second, pairs.same * 1.0, weight, skill, bias, pairs.answer)
+        return cls(pairs.first, pairs.second, pairs.same * 1.0, skill, bias, pairs.answer)
 
 
 def dispersion(answers: Answers, fit: Fit) -> float:
@@ -62,7 +60,7 @@ def dispersion(answers: Answers, fit: Fit) -> float:
     return float(totals @ totals) / max(float(residual @ residual), 1e-9)
 
 
-def beliefs_from_positions(answers: Answers, fit: Fit) -> np.ndarray:
+def beliefs_from_positions(answers: Answers, asked: AskedPairs, fit: Fit) -> np.ndarray:
     """(K, n) beliefs from  logit Pr(same) = bias + skill · (xᵢ·xⱼ + aᵢ + aⱼ + c), with normal clusters of (x, a)."""
     pairs, n, beliefs = _Pairs.of(answers, fit), answers.n_items, fit.beliefs.T.astype(float)
     theta, shares, width = fit.model.theta, beliefs.mean(axis=0), fit.k
@@ -77,11 +75,11 @@ def beliefs_from_positions(answers: Answers, fit: Fit) -> np.ndarray:
         likeness = np.einsum("md,md->m", one[:, :-1], other[:, :-1]) + one[:, -1] + other[:, -1] + flat[-1]
         logit = pairs.bias + pairs.skill * likeness
         chance = expit(np.clip(logit, -30, 30))
-        slope = (chance - pairs.same) * pairs.skill * pairs.weight
+        slope = (chance - pairs.same) * pairs.skill * asked.weight
         slopes = sparse.coo_array((slope, (pairs.first, pairs.second)), shape=(n, n))
         partners = np.column_stack([points[:, :-1], np.ones(n)])
         gradient = slopes @ partners + slopes.T @ partners + precision * points
-        value = -pairs.weight @ np.log(np.abs(1 - pairs.same - chance)) + np.sum(precision * points**2) / 2
+        value = -asked.weight @ np.log(np.abs(1 - pairs.same - chance)) + np.sum(precision * points**2) / 2
         return value, np.append(gradient, slope.sum())
 
     start = np.append(beliefs @ centres, shares @ theta @ shares)

@@ -6,14 +6,14 @@ import numpy as np
 from scipy import sparse
 from scipy.special import gammaln
 
-from explorer.crowd.likelihood.crowd_model import CrowdModel, worker_kinds
+from explorer.crowd.likelihood.crowd_model import IMAGINED_WORKERS, CrowdModel, usual_shares, worker_kinds
 from explorer.crowd.likelihood.factors import Block, Factors
 from explorer.crowd.likelihood.truths import EveryTuple, SameOrNot
 from explorer.data.answers import Answers
 
 MANY_FACTORS = 200_000
 _MOST_CLUSTERS, _MOST_CASES, _MOST_WORK = 26, 1_800, 12_000_000
-_SMALL_CLUSTER, _INERTIA, _IMAGINED_WORKERS, _RATING_STEPS = 8, 0.2, 10, 6
+_INERTIA = 0.2
 
 
 class Fit:
@@ -32,8 +32,7 @@ class Fit:
         self.truths = EveryTuple(self.k, outliers) if detailed else SameOrNot(self.k, outliers)
         kinds = worker_kinds(factors.n_workers, 3 in factors.sizes, factors.n_factors > MANY_FACTORS)
         self.model = CrowdModel(self.truths, factors.sizes, kinds)
-        usual = np.exp(-((kinds[:, 0] - 0.9) ** 2) - kinds[:, 1] ** 2 / 4 - kinds[:, 2])
-        self._usual_shares = usual / usual.sum()
+        self._usual_shares = usual_shares(kinds)
         self.kind_shares: np.ndarray = like.kind_shares if like else self._usual_shares
         self.worker_beliefs: np.ndarray = (
             like.worker_beliefs
@@ -44,8 +43,6 @@ class Fit:
         self._to_workers: np.ndarray = (
             like._to_workers.copy() if like else np.ones((len(kinds), factors.n_factors), np.float32)
         )
-        # A tiny cluster has only its own members to hold its label, so their echo must not be taken out.
-        self.echoes = factors.n < _SMALL_CLUSTER * self.k
         self.evidence, self.steps, self.settled = -np.inf, 0, False
         self._step(move_items=False, newton_steps=3)
 
@@ -62,12 +59,6 @@ class Fit:
             self._step()
             moved = np.abs(self.beliefs - before).sum() / self.factors.n
             self.settled = moved < 4e-3 and abs(self.evidence - evidence) < 0.3 + 1e-4 * abs(evidence)
-        return self
-
-    def rate_workers(self) -> "Fit":
-        """Learn the crowd while the items stay where they are."""
-        for _ in range(_RATING_STEPS if len(self.kind_shares) > 1 else 0):
-            self._step(move_items=False, newton_steps=1)
         return self
 
     def traits_behind(self, answers: Answers) -> np.ndarray:
@@ -90,7 +81,7 @@ class Fit:
         if len(self.kind_shares) > 1:
             self.worker_beliefs, part = _combined(factors.to_workers, self._to_workers, self.kind_shares)
             evidence += part
-            shares = self.worker_beliefs.sum(axis=1) + _IMAGINED_WORKERS * self._usual_shares
+            shares = self.worker_beliefs.sum(axis=1) + IMAGINED_WORKERS * self._usual_shares
             self.kind_shares = shares / shares.sum()
         if move_items:
             shares = (self.sizes + 1) / (factors.n + self.k)
@@ -106,9 +97,8 @@ class Fit:
         """Renew a block's messages and add to its answer's expected (kinds, cases) counts."""
         beliefs = self.beliefs.take(block.items, axis=1)
         sent = self._to_items[:, block.slots].reshape(beliefs.shape)
-        if not self.echoes:
-            beliefs /= sent
-            beliefs /= beliefs.sum(axis=0)
+        beliefs /= sent
+        beliefs /= beliefs.sum(axis=0)
         beliefs = beliefs.transpose(1, 0, 2)
         chances = self.truths.chances(beliefs)
         by_kind = table @ chances

@@ -1,14 +1,98 @@
-"""Labellings to start from."""
+"""Beliefs to start a fit from, all read from the spectrum of the answers."""
 
-import heapq
+from collections.abc import Iterator
 
 import numpy as np
 from scipy import sparse
 
+from explorer.crowd.likelihood.propagation import Fit
+from explorer.crowd.spectral import kmeans, top_eigenpairs, unit_rows
 from explorer.data.answers import Answers
 
+_DOUBT = 1e-3  # no start rules a cluster out
+_NOISE_EDGE = 2.1  # a matrix of pure noise has eigenvalues up to 2 root-mean-square row lengths, and a little more
 
-def centred_answers(answers: Answers) -> sparse.csr_array:
+
+def softened(labels: np.ndarray, k: int) -> np.ndarray:
+    """(k, n) beliefs; a label outside 0 … k − 1 means no opinion."""
+    return (labels == np.arange(k)[:, None]) + np.float32(0.1 / k)
+
+
+class SpectralStarts:
+    """`partners` is the mean number of others that an item was compared with."""
+
+    def __init__(self, answers: Answers, seed: int) -> None:
+        self._matrix, self._seed = _centred_answers(answers), seed
+        self.partners = self._matrix.nnz / answers.n_items
+        self._values, self._vectors = np.empty(0), np.empty((answers.n_items, 0))
+
+    def labels(self, k: int) -> np.ndarray:
+        if k == 1:
+            return np.zeros(len(self._vectors), int)
+        if len(self._values) < k - 1:
+            self._values, self._vectors = top_eigenpairs(self._matrix, k - 1, tol=1e-2)
+        return kmeans(unit_rows(self._vectors[:, : k - 1]), k, self._seed, starts=3)
+
+    def count(self, most: int) -> int:
+        """One more than the eigenvalues that stand out from noise."""
+        wanted = 4
+        while True:
+            self._values, self._vectors = top_eigenpairs(self._matrix, wanted, tol=0.05)
+            standing_out = int(np.sum(self._values > _NOISE_EDGE * _row_length(self._matrix)))
+            if standing_out < wanted or wanted >= most:
+                return standing_out + 1
+            wanted *= 2
+
+    def misfits(self, beliefs: np.ndarray) -> np.ndarray:
+        """A new cluster, of the tenth of the items that agree least with their own."""
+        agreement = np.einsum("nk,kn->n", self._matrix @ beliefs.T, beliefs) / (beliefs.sum(axis=1) @ beliefs)
+        return np.asarray(2.0 * (agreement <= np.quantile(agreement, 0.1)) + 10 * _DOUBT)
+
+    def merged(self, fit: Fit) -> np.ndarray:
+        """Dissolve the empty clusters, or else join the two whose answers with all clusters are most alike."""
+        real = fit.k - fit.outliers
+        beliefs, sizes = fit.beliefs[:real], fit.sizes[:real] + _DOUBT
+        empty = np.bincount(fit.beliefs.argmax(axis=0), minlength=fit.k)[:real] == 0
+        if empty.any() and not empty.all():
+            return np.delete(fit.beliefs, np.flatnonzero(empty), axis=0) + _DOUBT
+        profiles = beliefs @ (self._matrix @ beliefs.T) / sizes[:, None] / np.sqrt(sizes)
+        gram = profiles @ profiles.T
+        loss = (np.diag(gram)[:, None] + np.diag(gram) - 2 * gram) / (1 / sizes[:, None] + 1 / sizes)
+        kept, gone = np.unravel_index(np.argmin(np.where(np.tri(real, dtype=bool), np.inf, loss)), loss.shape)
+        merged = fit.beliefs + _DOUBT
+        merged[kept] += merged[gone]
+        return np.delete(merged, gone, axis=0)
+
+    def splits(
+        self, beliefs: np.ndarray, real: int, count: int, unlike: np.ndarray | None = None, clear: bool = False
+    ) -> Iterator[np.ndarray]:
+        """Cut each of `count` clusters by its own leading eigenvector, those that stand out most from noise first.
+
+        A cluster that was two in `unlike` has just been merged, and is not cut again. With `clear`, neither is one
+        whose eigenvector could be noise.
+        """
+        labels, cuts = beliefs.argmax(axis=0), []
+        for label in range(real):
+            members = np.flatnonzero(labels == label)
+            if len(members) < 4 or not (block := self._matrix[members][:, members]).nnz:
+                continue
+            block.data -= block.data.mean()
+            values, vectors = top_eigenpairs(block, 1, tol=1e-2)
+            strength = values[0] / _row_length(block)
+            was_two = unlike is not None and len(np.unique(unlike[:, members].argmax(axis=0))) > 1
+            if not was_two and (strength > _NOISE_EDGE or not clear):
+                cuts.append((strength, label, members[vectors[:, 0] > 0]))
+        for _, label, side in sorted(cuts, key=lambda cut: -cut[0])[:count]:
+            split = np.vstack([np.zeros_like(beliefs[:1]), beliefs]) + _DOUBT
+            split[0, side], split[label + 1, side] = split[label + 1, side], _DOUBT
+            yield split
+
+
+def _row_length(matrix: sparse.csr_array) -> float:
+    return float(np.sqrt(np.sum(matrix.data**2, dtype=float) / matrix.shape[0] + 1e-12))
+
+
+def _centred_answers(answers: Answers) -> sparse.csr_array:
     """Asked pairs less their worker's rate of "same", evened out for how often items were shown."""
     pairs, n = answers.pairs(), answers.n_items
     mean = pairs.same.mean()
@@ -25,42 +109,3 @@ def centred_answers(answers: Answers) -> sparse.csr_array:
     scale = sparse.diags_array((degree + degree.mean()).astype(np.float32) ** -0.5)
     upper = scale @ upper @ scale
     return sparse.csr_array(upper + upper.T)
-
-
-def softened(labels: np.ndarray, k: int) -> np.ndarray:
-    """(k, n) beliefs; a label outside 0 … k − 1 means no opinion."""
-    return (labels == np.arange(k)[:, None]) + np.float32(0.1 / k)
-
-
-def agglomerate(answers: Answers) -> np.ndarray:
-    """Join the two groups with the largest majority for "same" between them, while there is one."""
-    pairs, n = answers.pairs(), answers.n_items
-    votes = sparse.coo_array(
-        sparse.csr_array((2 * pairs.same - 1, (pairs.first, pairs.second)), shape=(n, n))
-    )
-    links: list[dict[int, int]] = [{} for _ in range(n)]
-    heap = []
-    for one, other, vote in zip(votes.row.tolist(), votes.col.tolist(), votes.data.tolist(), strict=True):
-        links[one][other] = links[other][one] = vote
-        if vote > 0:
-            heap.append((-vote, one, other))
-    heapq.heapify(heap)
-    members = [[item] for item in range(n)]
-    while heap:
-        vote, kept, gone = heapq.heappop(heap)
-        if links[kept].get(gone) != -vote:
-            continue
-        if len(links[kept]) < len(links[gone]):
-            kept, gone = gone, kept
-        for other, more in links[gone].items():
-            del links[other][gone]
-            if other != kept:
-                total = links[kept][other] = links[other][kept] = links[kept].get(other, 0) + more
-                if total > 0:
-                    heapq.heappush(heap, (-total, kept, other))
-        members[kept] += members[gone]
-        links[gone], members[gone] = {}, []
-    labels = np.empty(n, int)
-    for label, group in enumerate(sorted(members, key=len, reverse=True)):
-        labels[group] = label
-    return labels

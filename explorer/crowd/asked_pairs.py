@@ -1,0 +1,103 @@
+"""Answers as votes on the distinct pairs that were asked about."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from explorer.data.answers import EMPTY, Answers
+
+_REPEAT_CORRELATION = 0.1  # a pair that misleads one worker tends to mislead the next
+
+
+def pair_weight(size: int | np.ndarray) -> np.ndarray:
+    """What one pair of a query of this size counts for, when it is treated as if asked alone."""
+    return np.sqrt(2 / np.asarray(size))
+
+
+def repeat_weight(times: np.ndarray) -> np.ndarray:
+    """What each answer counts for, if its pair was asked this many times."""
+    return np.asarray(1 / (1 + _REPEAT_CORRELATION * (times - 1)))
+
+
+def pair_keys(first: np.ndarray, second: np.ndarray, n: int) -> np.ndarray:
+    """One number for each unordered pair of n items."""
+    return np.asarray(np.minimum(first, second).astype(np.int64) * n + np.maximum(first, second))
+
+
+def components(n: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """A label from 0 for each of n items, equal where a chain of these pairs links them."""
+    links = sparse.coo_array((np.ones(len(first), bool), (first, second)), shape=(n, n))
+    return np.asarray(connected_components(links, directed=False)[1])
+
+
+@dataclass(frozen=True, eq=False)
+class AskedPairs:
+    """`first` < `second` list the distinct pairs. The other arrays have an entry for each vote.
+
+    A vote is what one answer says about one `pair`. `gold` is 1 or 0 where a control question says whether
+    the pair is the same, and -1 elsewhere.
+    """
+
+    n: int
+    first: np.ndarray
+    second: np.ndarray
+    pair: np.ndarray
+    same: np.ndarray
+    weight: np.ndarray
+    answer: np.ndarray
+    worker: np.ndarray
+    gold: np.ndarray
+
+    @classmethod
+    def of(cls, answers: Answers) -> "AskedPairs":
+        votes, n = answers.pairs(), answers.n_items
+        keys, pair, times = np.unique(
+            pair_keys(votes.first, votes.second, n), return_inverse=True, return_counts=True
+        )
+        weight = pair_weight(answers.sizes)[votes.answer] * repeat_weight(times)[pair]
+        worker = np.zeros(len(pair), np.int32) if answers.workers is None else answers.workers[votes.answer]
+        gold = np.full(len(pair), -1, np.int8)
+        if answers.gold is not None:
+            known = answers.gold[votes.answer, 0] != EMPTY
+            gold[known] = replace(answers, groups=answers.gold).pairs().same[known]
+        first, second = (part.astype(np.int32) for part in np.divmod(keys, n))
+        return cls(n, first, second, pair, votes.same, weight, votes.answer, worker, gold)
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """(2, pairs): how many votes say "same", and how many "different"."""
+        return np.stack([np.bincount(self.pair[said], minlength=len(self)) for said in (self.same, ~self.same)])
+
+    @cached_property
+    def partners(self) -> np.ndarray:
+        """For each item, the number of others that it was compared with."""
+        return np.bincount(self.first, minlength=self.n) + np.bincount(self.second, minlength=self.n)
+
+    @property
+    def share_same(self) -> float:
+        """The weighted share of votes that say "same", kept off 0 and 1."""
+        return float((self.weight @ self.same + 0.5) / (self.weight.sum() + 1))
+
+    def totals(self, weight: np.ndarray | None = None) -> np.ndarray:
+        """(2, pairs): the summed weight of the votes for "same", and for "different"."""
+        weight = self.weight if weight is None else weight
+        return np.stack([np.bincount(self.pair, weight * said, len(self)) for said in (self.same, ~self.same)])
+
+    def matrix(self, values: np.ndarray) -> sparse.csr_array:
+        """The symmetric n × n matrix with a value for each pair."""
+        upper = sparse.csr_array((values, (self.first, self.second)), shape=(self.n, self.n))
+        return sparse.csr_array(upper + upper.T)
+
+    def together(self, labels: np.ndarray) -> np.ndarray:
+        """A mask of the pairs that share a cluster. Outliers, with negative labels, share none."""
+        return np.asarray((labels[self.first] == labels[self.second]) & (labels[self.first] >= 0))
+
+    def hiding(self, answers: np.ndarray) -> "AskedPairs":
+        """The same pairs, with no weight on the votes of the answers in this mask."""
+        return replace(self, weight=self.weight * ~answers[self.answer])

@@ -1,0 +1,77 @@
+"""A few large clusters, as in the first paper: from the best fit to labels and confidences."""
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.special import softmax
+
+from explorer.core import Progress, no_progress
+from explorer.crowd.asked_pairs import AskedPairs
+from explorer.crowd.clustering import LARGE_CLUSTERS, largest_first
+from explorer.crowd.consistency import CLEARLY
+from explorer.crowd.likelihood.explanation import Explanation
+from explorer.crowd.likelihood.positions import beliefs_from_positions, dispersion
+from explorer.crowd.likelihood.propagation import MANY_FACTORS, Fit
+from explorer.crowd.likelihood.search import CLEAR_GAIN, Search
+from explorer.crowd.likelihood.worker_table import worker_table
+from explorer.crowd.population import OUTLIER
+from explorer.data.answers import Answers
+
+_MOST_POSITIONED_CLUSTERS = 12
+_MOST_COOLING = 2.5
+# Where items vary, a few lie wholly inside another cluster, and no number of answers shows which.
+_MISLEADING_PER_DISPERSION, _MOST_MISLEADING = 0.2, 0.08
+
+
+def fit_large_clusters(
+    answers: Answers, asked: AskedPairs, k: int | None, outliers: bool, seed: int, progress: Progress
+) -> Explanation:
+    search = Search(answers, k, outliers, seed, progress)
+    fit, notes = search.best(), []
+    beliefs = fit.beliefs
+    if fit.k > 1 and fit.factors.n_factors <= MANY_FACTORS:
+        spread = dispersion(answers, fit)
+        if spread > 1 + CLEARLY * np.sqrt(2 / (answers.n_items * fit.k)):
+            if fit.k <= _MOST_POSITIONED_CLUSTERS:
+                beliefs = beliefs_from_positions(answers, asked, fit)
+            beliefs = softmax(np.log(beliefs) / min(spread**2, _MOST_COOLING), axis=0)
+            misleading = min(_MISLEADING_PER_DISPERSION * (spread - 1), _MOST_MISLEADING)
+            beliefs = (1 - misleading) * beliefs + misleading / fit.k
+            notes.append("Some items look unlike their cluster to every worker, so confidences were lowered.")
+
+    best = beliefs.argmax(axis=0)
+    labels = largest_first(np.where(fit.outliers & (best == fit.k - 1), OUTLIER, best))
+    found = int(labels.max()) + 1
+    rows = best[np.unique(labels, return_index=True)[1][-found:]] if found else best[:0]
+    outlying = beliefs[-1:] if fit.outliers else np.zeros((int(outliers), answers.n_items), beliefs.dtype)
+    probabilities = np.vstack([beliefs[rows], outlying]).T
+    confidence = probabilities.max(axis=1)
+    if k is None and search.rivals:
+        confidence = np.minimum(confidence, _allowing_for_other_counts(fit, best, list(search.rivals.values())))
+    real = beliefs[: fit.k - fit.outliers]
+    match = sum(cluster[asked.first] * cluster[asked.second] for cluster in real)
+    workers = worker_table(fit.model.kinds, fit.worker_beliefs, fit.factors.worker_codes)
+    return Explanation(LARGE_CLUSTERS, labels, probabilities, confidence, match, workers, tuple(notes))
+
+
+def predict_hidden(answers: Answers, asked: AskedPairs, hidden: np.ndarray, k: int, seed: int) -> np.ndarray:
+    """What `k` clusters foretell, fitted without the `hidden` answers; see `contest.Predictor`."""
+    beliefs = Search(answers.take(~hidden), k, False, seed, no_progress).start(k).run(20).beliefs
+    yes, no = (beliefs @ (asked.matrix(said) @ beliefs.T) for said in asked.hiding(hidden).totals())
+    density = (yes + asked.share_same) / (yes + no + 1)
+    between = (yes.sum() - yes.trace() + asked.share_same) / ((yes + no).sum() - (yes + no).trace() + 1)
+    by_membership = np.where(np.eye(len(beliefs), dtype=bool), density, between)
+    one, other = beliefs[:, asked.first], beliefs[:, asked.second]
+    return np.stack([np.sum(chances @ one * other, axis=0) for chances in (density, by_membership)])
+
+
+def _allowing_for_other_counts(best: Fit, labels: np.ndarray, rivals: list[tuple[Fit, float]]) -> np.ndarray:
+    """Each item's chance of being in the right cluster, averaged over the numbers of clusters by their evidence."""
+    fits, evidence = zip(*rivals, strict=True)
+    import os
+    weights = softmax(np.array(evidence) / float(os.environ.get("TT",4)))
+    kept = np.zeros(len(labels))
+    for fit, weight in zip(fits, weights, strict=True):
+        padded = np.vstack([fit.beliefs, np.zeros((best.k, len(labels)))])
+        counterpart = linear_sum_assignment(np.eye(best.k)[labels].T @ padded.T, maximize=True)[1]
+        kept += weight * padded[counterpart[labels], np.arange(len(labels))]
+    return kept
