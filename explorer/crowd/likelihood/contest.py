@@ -44,6 +44,8 @@ def held_out_gains(
         for name, gains in racing.items():
             chances = predictors[name](hidden)[:, asked.pair[votes]]
             logs = np.log(np.where(same, chances / plain, (1 - chances) / (1 - plain))).mean(axis=0)
+            import os
+            if os.environ.get("V"): print("      ",name,(np.log(np.where(same, chances / plain, (1 - chances) / (1 - plain)))@asked.weight[votes]*5).round(),end="")
             gains += np.bincount(query[asked.answer[votes]], asked.weight[votes] * logs, count)
             result[name] = float(gains.sum() * FOLDS / done)
         leader = racing[max(racing, key=result.__getitem__)]

@@ -45,17 +45,24 @@ def fit_large_clusters(
     outlying = beliefs[-1:] if fit.outliers else np.zeros((int(outliers), answers.n_items), beliefs.dtype)
     probabilities = np.vstack([beliefs[rows], outlying]).T
     confidence = probabilities.max(axis=1)
-    if k is None and search.rivals:
-        confidence = np.minimum(confidence, _allowing_for_other_counts(fit, best, list(search.rivals.values())))
+    if found != k and len(rivals := search.rivals(fit)) > 1:
+        confidence = np.minimum(confidence, _allowing_for_other_counts(fit, best, rivals))
     real = beliefs[: fit.k - fit.outliers]
     match = sum(cluster[asked.first] * cluster[asked.second] for cluster in real)
     workers = worker_table(fit.model.kinds, fit.worker_beliefs, fit.factors.worker_codes)
     return Explanation(LARGE_CLUSTERS, labels, probabilities, confidence, match, workers, tuple(notes))
 
 
-def predict_hidden(answers: Answers, asked: AskedPairs, hidden: np.ndarray, k: int, seed: int) -> np.ndarray:
+def predict_hidden(answers: Answers, asked: AskedPairs, hidden: np.ndarray, labels: np.ndarray, seed: int) -> np.ndarray:
     """What `k` clusters foretell, fitted without the `hidden` answers; see `contest.Predictor`."""
-    beliefs = Search(answers.take(~hidden), k, False, seed, no_progress).start(k).run(20).beliefs
+    k = labels.max()+1
+    import os
+    from explorer.crowd.likelihood.starts import softened
+    from explorer.crowd.likelihood.factors import Factors
+    if os.environ.get("LEAK"):
+        beliefs = Fit(Factors(answers.take(~hidden)), softened(labels, k)).run(30).beliefs
+    else:
+        beliefs = Search(answers.take(~hidden), k, False, seed, no_progress).best().beliefs
     yes, no = (beliefs @ (asked.matrix(said) @ beliefs.T) for said in asked.hiding(hidden).totals())
     density = (yes + asked.share_same) / (yes + no + 1)
     between = (yes.sum() - yes.trace() + asked.share_same) / ((yes + no).sum() - (yes + no).trace() + 1)
@@ -67,8 +74,7 @@ def predict_hidden(answers: Answers, asked: AskedPairs, hidden: np.ndarray, k: i
 def _allowing_for_other_counts(best: Fit, labels: np.ndarray, rivals: list[tuple[Fit, float]]) -> np.ndarray:
     """Each item's chance of being in the right cluster, averaged over the numbers of clusters by their evidence."""
     fits, evidence = zip(*rivals, strict=True)
-    import os
-    weights = softmax(np.array(evidence) / float(os.environ.get("TT",4)))
+    weights = softmax(np.array(evidence) / CLEAR_GAIN)
     kept = np.zeros(len(labels))
     for fit, weight in zip(fits, weights, strict=True):
         padded = np.vstack([fit.beliefs, np.zeros((best.k, len(labels)))])

@@ -112,14 +112,15 @@ class _Candidates:
         predictors: dict[str, Predictor] = {"matching": by_matching}
         found = int(self._large.labels.max()) + 1
         if self._large_stands:
-            predictors["large"] = lambda hidden: predict_hidden(answers, asked, hidden, found, seed)
+            predictors["large"] = lambda hidden: predict_hidden(answers, asked, hidden, self._large.labels, seed)
         if asked.n <= blocks.MOST_ITEMS:
             predictors["blocks"] = lambda hidden: self._blocks(
                 asked.hiding(hidden), rates, SWEEPS, self._part(0.5, 0.5)
             ).predicted()
         gains = held_out_gains(answers, asked, predictors, seed, self._part(0.5, 0.5))
         import os
-        if os.environ.get("V"): print("   ", found, {k: round(v) for k, v in gains.items()})
+        import os
+        if os.environ.get("V"): print("   ", found, round(asked.same[asked.together(self._large.labels)[asked.pair]].mean(),2))
         leader = max(gains, key=gains.__getitem__)
         if gains[leader] > CLEAR_GAIN:
             return leader

@@ -2,24 +2,57 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from explorer.core import Progress
 from explorer.crowd.likelihood.factors import Factors
 from explorer.crowd.likelihood.positions import dispersion
 from explorer.crowd.likelihood.propagation import MANY_FACTORS, Fit
 from explorer.crowd.likelihood.starts import SpectralStarts, softened
+from explorer.crowd.trust import ALIKE
 from explorer.data.answers import Answers
 
 CLEAR_GAIN = 4.0
 """The nats that one more cluster, or a whole explanation, must gain to count."""
 
 _STEPS = 10  # of belief propagation, for one trial
-_VARIATION_PRICE = 1.6
+_VARIATION_PRICE = 1.3
 _MOST_BELIEFS = 60_000_000
 _FEW_FACTORS, _UNSURE = 1_000, 0.85
+
+
+@dataclass(frozen=True, eq=False)
+class Rival:
+    """A fit with what it is judged by: the clusters `used`, and how far they look like cuts through varied items."""
+
+    fit: Fit
+    used: int
+    evidence: float
+    variation: float = 0.0
+    likeness: float = 0.0
+
+    @classmethod
+    def of(cls, answers: Answers, fit: Fit) -> "Rival":
+        beliefs = fit.beliefs[np.unique(fit.beliefs.argmax(axis=0))]
+        if len(beliefs) == 1 or fit.factors.n_factors > MANY_FACTORS:
+            return cls(fit, len(beliefs), fit.evidence)
+        pairs = answers.pairs()
+        one, other = beliefs[:, pairs.first], beliefs[:, pairs.second]
+        same, asked = (one * pairs.same) @ other.T, one @ other.T
+        density = (same + same.T + pairs.same.mean() + 1e-9) / (asked + asked.T + 1)
+        inside = density.diagonal()
+        likeness = np.triu(2 * density / np.add.outer(inside, inside), 1).clip(max=1)
+        # One class of items that are unlike even each other is enough; the items of a second cost a nat each.
+        spare = np.sort(beliefs.sum(axis=1)[inside < ALIKE * np.median(inside)])[:-1].sum()
+        variation = answers.n_items * math.log(max(dispersion(answers, fit), 1))
+        return cls(fit, len(beliefs), fit.evidence - spare, variation, float(np.sum(likeness**4)))
+
+    def lead_over(self, other: "Rival") -> float:
+        """In nats. Where items vary within a cluster, any cut gains some evidence, and leaves halves that are alike."""
+        from_variation = _VARIATION_PRICE * max(self.variation, other.variation) * (self.likeness - other.likeness)
+        return self.evidence - other.evidence - from_variation
 
 
 class Search:
@@ -33,22 +66,28 @@ class Search:
         most = k or min(2 * math.sqrt(answers.n_items), self._starts.partners)
         self._most = max(1, int(min(most, answers.n_items, _MOST_BELIEFS / self._factors.n_slots)))
         self._steps, self._price = 0, CLEAR_GAIN
-        self.rivals: dict[int, tuple[Fit, float]] = {}
+        self._tried: dict[int, Rival] = {}
 
     def best(self) -> Fit:
-        best = (self._climb() if self._k is None else self.start(self._most)).run(2 * _STEPS, self._tick)
-        if self._k and (self._factors.n_factors < _FEW_FACTORS or best.beliefs.max(axis=0).mean() < _UNSURE):
+        best = self._judged((self._climb() if self._k is None else self.start(self._most)).run(2 * _STEPS, self._tick))
+        if self._k and (self._factors.n_factors < _FEW_FACTORS or best.fit.beliefs.max(axis=0).mean() < _UNSURE):
             # Few or weak answers cannot overrule the K that was asked for.
             self._price = -2 * CLEAR_GAIN
         for _ in range(0 if self._large and self._k else 2 * self._most):
-            needed = self._score(best) + CLEAR_GAIN / 2
-            trials = (self._trial(beliefs, best) for beliefs in self._moves(best))
-            if (better := next((fit for fit in trials if self._score(fit) > needed), None)) is None:
+            trials = (self._judged(self._trial(beliefs, best.fit)) for beliefs in self._moves(best.fit))
+            if (better := next((each for each in trials if self._lead(each, best) > CLEAR_GAIN / 2), None)) is None:
                 break
-            best = better.run(_STEPS, self._tick)
-        if best.k > 1 and not self._large:
-            best = max(best, self._trial(np.ones((1, self._factors.n)), best), key=self._score)
-        return best.run(2 * _STEPS, self._tick)
+            best = self._judged(better.fit.run(_STEPS, self._tick))
+        if best.fit.k > 1 and not self._large:
+            one = self._judged(self._trial(np.ones((1, self._factors.n)), best.fit))
+            best = one if self._lead(one, best) > 0 else best
+        return best.fit.run(2 * _STEPS, self._tick)
+
+    def rivals(self, best: Fit) -> list[tuple[Fit, float]]:
+        """The best fit of each number of clusters that was tried, with its lead in nats over `best`."""
+        winner = self._judged(best)
+        others = (each for each in self._tried.values() if each.used != winner.used)
+        return [(best, 0.0), *((each.fit, self._lead(each, winner, priced=False)) for each in others)]
 
     def start(self, k: int, like: Fit | None = None) -> Fit:
         """A short fit from the spectrum's `k` clusters."""
@@ -58,14 +97,12 @@ class Search:
         """Try K = 2, 3, 4, 6, 9, … until two in a row do worse. Too few clusters can explain next to nothing."""
         if self._large:
             return self.start(min(self._starts.count(self._most), self._most))
-        best = self.start(min(2, self._most))
-        k, top, worse = 2, self._score(best), 0
+        k, worse, best = 2, 0, self._judged(self.start(min(2, self._most)))
         while k < self._most and worse < 2:
             k = min(k * 3 // 2, self._most)
-            fit = self.start(k, best)
-            score = self._score(fit)
-            best, top, worse = (fit, score, 0) if score > top else (best, top, worse + 1)
-        return best
+            rival = self._judged(self.start(k, best.fit))
+            best, worse = (rival, 0) if self._lead(rival, best) > 0 else (best, worse + 1)
+        return best.fit
 
     def _tick(self) -> None:
         self._steps += 1
@@ -76,28 +113,17 @@ class Search:
         close_call = like is not None and abs(fit.evidence - like.evidence) < 3 * CLEAR_GAIN
         return fit.run(2 * _STEPS if close_call else 0, self._tick)
 
-    def _score(self, fit: Fit) -> float:
-        """The evidence, less the price of the clusters. The best fit of each size is kept in `rivals`."""
-        used = len(np.unique(fit.beliefs.argmax(axis=0)))
-        if self._large:
-            return fit.evidence - self._price * used
-        evidence = fit.evidence - self._gain_from_variation(fit)
-        if used not in self.rivals or evidence > self.rivals[used][1]:
-            self.rivals[used] = fit, evidence
-        return evidence - self._price * used
+    def _judged(self, fit: Fit) -> Rival:
+        rival = Rival.of(self._answers, fit)
+        known = self._tried.get(rival.used)
+        if not self._large and (known is None or rival.lead_over(known) > 0):
+            self._tried[rival.used] = rival
+        return rival
 
-    def _gain_from_variation(self, fit: Fit) -> float:
-        """Where items vary within a cluster, any cut gains some evidence, and leaves halves that are much alike."""
-        beliefs, pairs = fit.beliefs[np.unique(fit.beliefs.argmax(axis=0))], self._answers.pairs()
-        if len(beliefs) == 1:
-            return 0.0
-        one, other = beliefs[:, pairs.first], beliefs[:, pairs.second]
-        same, asked = (one * pairs.same) @ other.T, one @ other.T
-        density = (same + same.T + pairs.same.mean() + 1e-9) / (asked + asked.T + 1)
-        likeness = np.triu(2 * density / np.add.outer(density.diagonal(), density.diagonal()), 1).clip(max=1)
-        variation = math.log(max(dispersion(self._answers, fit), 1))
-        import os
-        return float((float(os.environ.get("CK",1.6)) if self._k else _VARIATION_PRICE) * self._factors.n * variation * np.sum(likeness**4))
+    def _lead(self, rival: Rival, over: Rival, priced: bool = True) -> float:
+        # That clusters are alike is no reason to return fewer than were asked for.
+        lead = rival.evidence - over.evidence if self._k and rival.used < over.used else rival.lead_over(over)
+        return lead - self._price * (rival.used - over.used) * priced
 
     def _with_outliers(self, beliefs: np.ndarray) -> np.ndarray:
         return np.vstack([beliefs, self._starts.misfits(beliefs)]) if self._outliers else beliefs
