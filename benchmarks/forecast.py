@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.likelihood import RANDOM_SETS, real
 from explorer.crowd import AnswerModel, Population, cluster, sample_queries
-from explorer.crowd.likelihood.factors import pair_weight
+from explorer.crowd.asked_pairs import pair_weight
 from explorer.crowd.workers import simulate_crowd
 from explorer.experiments import CROWD_PRESETS, Crowd
 from explorer.experiments.planning.crowd import USUAL_MISLEADING

@@ -72,7 +72,9 @@ class AskedPairs:
     @cached_property
     def counts(self) -> np.ndarray:
         """(2, pairs): how many votes say "same", and how many "different"."""
-        return np.stack([np.bincount(self.pair[said], minlength=len(self)) for said in (self.same, ~self.same)])
+        return np.stack(
+            [np.bincount(self.pair[said], minlength=len(self)) for said in (self.same, ~self.same)]
+        )
 
     @cached_property
     def partners(self) -> np.ndarray:
@@ -87,7 +89,9 @@ class AskedPairs:
     def totals(self, weight: np.ndarray | None = None) -> np.ndarray:
         """(2, pairs): the summed weight of the votes for "same", and for "different"."""
         weight = self.weight if weight is None else weight
-        return np.stack([np.bincount(self.pair, weight * said, len(self)) for said in (self.same, ~self.same)])
+        return np.stack(
+            [np.bincount(self.pair, weight * said, len(self)) for said in (self.same, ~self.same)]
+        )
 
     def matrix(self, values: np.ndarray) -> sparse.csr_array:
         """The symmetric n × n matrix with a value for each pair."""

@@ -112,10 +112,19 @@ class Clustering:
         if matches is not None:
             ends = pd.Index(items).get_indexer(pd.Index(self.items))[np.array(matches.coords)]
             kept = (ends >= 0).all(axis=0)
-            matches = sparse.coo_array((matches.data[kept], tuple(np.sort(ends[:, kept], axis=0))), shape=(len(items),) * 2)
+            matches = sparse.coo_array(
+                (matches.data[kept], tuple(np.sort(ends[:, kept], axis=0))), shape=(len(items),) * 2
+            )
         shown = np.zeros(len(items), bool) if skipped is None else skipped
-        reasons = {"Never asked about": (rows < 0) & ~shown, "Only ever skipped or marked unsure": (rows < 0) & shown}
-        notes = [f"{why}, so in no cluster: {counted(int(new.sum()), 'item')}." for why, new in reasons.items() if new.any()]
+        reasons = {
+            "Never asked about": (rows < 0) & ~shown,
+            "Only ever skipped or marked unsure": (rows < 0) & shown,
+        }
+        notes = [
+            f"{why}, so in no cluster: {counted(int(new.sum()), 'item')}."
+            for why, new in reasons.items()
+            if new.any()
+        ]
         return replace(
             self,
             items=items,

@@ -7,8 +7,8 @@ import numpy as np
 
 from explorer.core import MAX_ITEMS, InputError, Progress, check_choice, check_seed, check_whole, no_progress
 from explorer.crowd.asked_pairs import AskedPairs, components
-from explorer.crowd.consistency import contradiction
 from explorer.crowd.clustering import SMALL_CLUSTERS, UNASKED, Clustering
+from explorer.crowd.consistency import contradiction
 from explorer.crowd.convex.method import cluster_convexly
 from explorer.crowd.likelihood.method import cluster_by_likelihood
 from explorer.crowd.method import MAX_CLUSTERS as MAX_CLUSTERS
@@ -73,7 +73,11 @@ def _checked(found: Clustering, asked: AskedPairs) -> Clustering:
     """The result, with what the answers cannot support said first."""
     notes = []
     if clause := contradiction(asked, found.labels):
-        advice = "Try the likelihood method without K." if not found.k_estimated or found.confidence is None else ""
+        advice = (
+            "Try the likelihood method without K."
+            if not found.k_estimated or found.confidence is None
+            else ""
+        )
         notes.append(f"This result contradicts the answers: {clause}. Do not rely on it. {advice}".strip())
         none = None if found.confidence is None else np.zeros(asked.n)
         found = replace(found, contradicted=True, confidence=none)

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from explorer.core import InputError
+from explorer.crowd.asked_pairs import AskedPairs
 from explorer.crowd.clustering import Clustering
 from explorer.data.answers import Answers
 
@@ -25,6 +27,11 @@ def cluster_names(clustering: Clustering, names: Names = None) -> np.ndarray:
 def cluster_probabilities(clustering: Clustering, names: Names = None) -> pd.DataFrame:
     """`item`, and a column `p(name)` for each cluster."""
     probabilities, columns = _probabilities(clustering, names)
+    if sparse.issparse(probabilities):
+        raise InputError(
+            f"A table of {len(clustering.items):,} items by {len(columns):,} clusters would be too large. "
+            "Use the uncertain items or the match probabilities instead."
+        )
     frame = pd.DataFrame(probabilities.astype(float).round(4), columns=[f"p({name})" for name in columns])
     frame.insert(0, "item", list(clustering.items))
     return frame
@@ -36,18 +43,64 @@ def uncertain_items(clustering: Clustering, names: Names = None, below: float = 
     confidence = np.asarray(clustering.confidence, float)
     rows = np.flatnonzero(confidence < below)
     rows = rows[np.argsort(confidence[rows], kind="stable")]
-    others, own = probabilities[rows].astype(float), clustering.labels[rows]
-    others[np.arange(len(rows)), own] = 0
-    chance = others.max(axis=1)
+    own, entries = clustering.labels[rows], sparse.coo_array(probabilities[rows])
+    others = sparse.csr_array(
+        (entries.data * (entries.col != own[entries.row] % len(columns)), entries.coords), shape=entries.shape
+    )
+    chance, runner_up = (
+        (others.max(axis=1).toarray().ravel(), others.argmax(axis=1)) if len(rows) else (rows, rows)
+    )
     return pd.DataFrame(
         {
             "item": np.array(clustering.items, dtype=object)[rows],
             "cluster": columns[own],
             "confidence": confidence[rows].round(4),
-            "runner_up": np.where(chance > 0, columns[others.argmax(axis=1)], ""),
-            "runner_up_probability": chance.round(4),
+            "runner_up": np.where(chance > 0, columns[runner_up], ""),
+            "runner_up_probability": chance.astype(float).round(4),
         }
     )
+
+
+def match_probabilities(answers: Answers, clustering: Clustering) -> pd.DataFrame:
+    """Give every pair that was asked about its chance of being a match: of sharing a cluster.
+
+    Parameters
+    ----------
+    answers : what people said.
+    clustering : the likelihood method's result for these answers.
+
+    Returns
+    -------
+    `item_a,item_b,probability,together,said_same,said_different`, the most doubtful pair first. `together` is whether
+    the clustering joins the two. The probability draws on the workers' error rates and on the other pairs.
+
+    Examples
+    --------
+    >>> from explorer.crowd import cluster
+    >>> answers = Answers.from_groupings(["ab", "bc"] * 4, ["ll", "lm"] * 4)
+    >>> pairs = match_probabilities(answers, cluster(answers))
+    >>> pairs.sort_values("item_a")[["item_a", "item_b", "together"]].to_numpy().tolist()
+    [['a', 'b', True], ['b', 'c', False]]
+    """
+    if clustering.matches is None:
+        raise InputError(
+            f"Only the likelihood method gives probabilities; this is the {clustering.method} method."
+        )
+    asked, labels = AskedPairs.of(answers), _labels(answers, clustering)
+    matches = sparse.csr_array(clustering.over(answers.items).matches)
+    probability = matches[asked.first, asked.second].astype(float).clip(0, 1)
+    ids, together = np.array(answers.items, dtype=object), asked.together(labels)
+    frame = pd.DataFrame(
+        {
+            "item_a": ids[asked.first],
+            "item_b": ids[asked.second],
+            "probability": probability.round(4),
+            "together": together,
+            "said_same": asked.counts[0],
+            "said_different": asked.counts[1],
+        }
+    )
+    return frame.iloc[np.argsort(-np.abs(together - probability), kind="stable")].reset_index(drop=True)
 
 
 def answers_behind(
@@ -117,7 +170,7 @@ def confusable_clusters(answers: Answers, clustering: Clustering, names: Names =
     return frame.sort_values("likeness", ascending=False, kind="stable", ignore_index=True).round(4)
 
 
-def _probabilities(clustering: Clustering, names: Names) -> tuple[np.ndarray, np.ndarray]:
+def _probabilities(clustering: Clustering, names: Names) -> tuple[np.ndarray | sparse.csr_array, np.ndarray]:
     if clustering.probabilities is None:
         raise InputError(
             f"Only the likelihood method gives probabilities; this is the {clustering.method} method."

@@ -51,7 +51,9 @@ class Blocks:
         counts = np.full(_CHAINS, k) if k else np.ceil(np.sqrt(n) * np.linspace(1, 2, _CHAINS)).astype(int)
         slots = np.eye(counts.max(), dtype=np.float32)
         closed = np.where(np.arange(len(slots)) < counts[:, None, None], 0, -np.inf)
-        votes = np.stack([asked.matrix(said).toarray() for said in _rated_totals(asked, rates)]).astype(np.float32)
+        votes = np.stack([asked.matrix(said).toarray() for said in _rated_totals(asked, rates)]).astype(
+            np.float32
+        )
         members = slots[rng.integers(counts[:, None], size=(_CHAINS, n))]
         densities, samples, chance = _Densities(counts, asked.share_same), [], np.zeros(len(asked))
         for step in range(sweeps):
@@ -103,10 +105,14 @@ class _Densities:
     def draw(self, votes: np.ndarray, rng: np.random.Generator) -> None:
         """`votes` is (chains, "same" or "different", K, K), in which the pairs inside a cluster count twice."""
         cells = (votes[:, :, self._rows, self._columns] / (1 + self._inside)).mT
-        prior = np.where(self._inside[:, None], -2 * (_LEVELS - self._inside_mean) ** 2, np.log(self._between + 1e-9))
+        prior = np.where(
+            self._inside[:, None], -2 * (_LEVELS - self._inside_mean) ** 2, np.log(self._between + 1e-9)
+        )
         chances = softmax(cells @ np.log(expit([_LEVELS, -_LEVELS])) + prior, axis=2)
         level = (chances.cumsum(axis=2)[..., :-1] < rng.random((*cells.shape[:2], 1))).sum(axis=2)
-        self.drawn[:, self._rows, self._columns] = self.drawn[:, self._columns, self._rows] = expit(_LEVELS[level])
+        self.drawn[:, self._rows, self._columns] = self.drawn[:, self._columns, self._rows] = expit(
+            _LEVELS[level]
+        )
         self._between = chances[self._open & ~self._inside].mean(axis=0)
         self._inside_mean = chances[self._open & self._inside].mean(axis=0) @ _LEVELS
 
@@ -114,4 +120,6 @@ class _Densities:
 def _rated_totals(asked: AskedPairs, rates: ErrorRates) -> np.ndarray:
     """Each vote counts for what it says coming from its worker, with the totals for each verdict kept as they are."""
     says, verdict = np.abs(rates.log_odds(asked)) + 1e-6 * asked.weight, asked.same.astype(int)
-    return asked.totals(says * (np.bincount(verdict, asked.weight) / (np.bincount(verdict, says) + 1e-12))[verdict])
+    return asked.totals(
+        says * (np.bincount(verdict, asked.weight) / (np.bincount(verdict, says) + 1e-12))[verdict]
+    )

@@ -15,6 +15,8 @@ from explorer.crowd.likelihood.search import CLEAR_GAIN
 from explorer.data.answers import Answers
 
 FOLDS = 5
+LARGE, MATCHING, BLOCKS = "large", "matching", "blocks"
+BY_LIKENESS, BY_MEMBERSHIP = 0, 1
 Predictor = Callable[[np.ndarray], np.ndarray]
 """From a mask of the answers to hide, to two forecasts of each asked pair's chance of being called the same.
 
@@ -23,10 +25,10 @@ alone, crumbs of a cluster would do as well as the cluster.
 """
 
 
-def held_out_gains(
+def best_predictor(
     answers: Answers, asked: AskedPairs, predictors: Mapping[str, Predictor], seed: int, progress: Progress
-) -> dict[str, float]:
-    """The nats by which each predictor beats the plain share of "same" on hidden answers, scaled to all answers.
+) -> str | None:
+    """The name of the one that best foretells hidden answers; None if none beats the plain share of "same".
 
     All answers to one query are hidden together, so that remembering a pair earns nothing. After each fold, whoever
     is clearly behind, or clearly gains nothing, drops out.
@@ -34,30 +36,46 @@ def held_out_gains(
     queries = pd.DataFrame(np.sort(answers.queries, axis=1))
     query = queries.groupby(list(queries.columns)).ngroup().to_numpy()
     count = query.max() + 1
+    if count < FOLDS:
+        return None
     fold = (np.random.default_rng(seed).permutation(count) % FOLDS)[query]
-    racing, result = {name: np.zeros(count) for name in predictors}, dict.fromkeys(predictors, 0.0)
-    for done in range(1, FOLDS + 1 if count >= FOLDS else 0):
+    racing = {name: np.zeros((2, count)) for name in predictors}  # the nats gained on each query
+    for done in range(1, FOLDS + 1):
         progress(done / FOLDS, "Testing the explanations on hidden answers")
         hidden = fold == done - 1
         votes = hidden[asked.answer]
         same, plain = asked.same[votes], asked.hiding(hidden).share_same
         for name, gains in racing.items():
             chances = predictors[name](hidden)[:, asked.pair[votes]]
-            logs = np.log(np.where(same, chances / plain, (1 - chances) / (1 - plain))).mean(axis=0)
-            import os
-            if os.environ.get("V"): print("      ",name,(np.log(np.where(same, chances / plain, (1 - chances) / (1 - plain)))@asked.weight[votes]*5).round(),end="")
-            gains += np.bincount(query[asked.answer[votes]], asked.weight[votes] * logs, count)
-            result[name] = float(gains.sum() * FOLDS / done)
-        leader = racing[max(racing, key=result.__getitem__)]
-        needed = CLEAR_GAIN * done / FOLDS
-        racing = {name: gains for name, gains in racing.items() if _could_reach(gains - leader, 0) and _could_reach(gains, needed)}
-        if not racing or (len(racing) == 1 and not _could_reach(-leader, -needed)):
+            logs = asked.weight[votes] * np.log(np.where(same, chances / plain, (1 - chances) / (1 - plain)))
+            gains += [np.bincount(query[asked.answer[votes]], row, count) for row in logs]
+        racing = _survivors(racing, CLEAR_GAIN * done / FOLDS, CLEARLY if done < FOLDS else 0)
+        if len(racing) < 2 and not any(
+            _could_reach(-gains[BY_LIKENESS], -CLEAR_GAIN, CLEARLY) for gains in racing.values()
+        ):
             break
-    return result
+    return next(iter(racing), None)
 
 
-def _could_reach(gains: np.ndarray, total: float) -> bool:
-    return bool(gains.sum() + CLEARLY * np.linalg.norm(gains) >= total)
+def _survivors(racing: dict[str, np.ndarray], needed: float, errors: float) -> dict[str, np.ndarray]:
+    """Those that could gain the `needed` nats, and lose no duel by more than so many standard `errors`."""
+    left = {name: gains for name, gains in racing.items() if _could_reach(gains[BY_LIKENESS], needed, errors)}
+    if LARGE in left and BLOCKS in left:
+        # Blocks whose membership accounts for less than half of their gain are crumbs of the large clusters.
+        own = left[BLOCKS][BY_MEMBERSHIP] - left[BLOCKS][BY_LIKENESS] / 2
+        if not _could_reach(own, 0, errors):
+            del left[BLOCKS]
+    duels = ((MATCHING, BLOCKS, BY_MEMBERSHIP), (LARGE, MATCHING, BY_LIKENESS), (LARGE, BLOCKS, BY_LIKENESS))
+    for one, other, forecast in duels:
+        if one in left and other in left:
+            lead = left[one][forecast] - left[other][forecast]
+            if abs(lead.sum()) >= errors * np.linalg.norm(lead):
+                del left[other if lead.sum() > 0 else one]
+    return left
+
+
+def _could_reach(gains: np.ndarray, total: float, errors: float) -> bool:
+    return bool(gains.sum() + errors * np.linalg.norm(gains) >= total)
 
 
 def repeats_confirm_matches(asked: AskedPairs) -> bool:
@@ -77,7 +95,9 @@ def repeats_confirm_matches(asked: AskedPairs) -> bool:
     closing, possible = compared - (sizes - 1), (sizes - 1) * (sizes - 2) / 2
     by_chance = possible.sum() * len(asked) / math.comb(asked.n, 2)
     in_chains = sizes[closing < possible].sum()
-    return bool(in_chains <= sizes[sizes > 1].sum() / 2 or closing.sum() > by_chance + CLEARLY * np.sqrt(by_chance))
+    return bool(
+        in_chains <= sizes[sizes > 1].sum() / 2 or closing.sum() > by_chance + CLEARLY * np.sqrt(by_chance)
+    )
 
 
 def neighbourhood(answers: Answers, asked: AskedPairs, count: int, seed: int) -> Answers:

@@ -39,7 +39,9 @@ class ErrorRates:
         """What each vote says for a match, in nats; negative for "different"."""
         for_same = np.log(self.hit / self.false_alarm)
         for_different = np.log((1 - self.hit) / (1 - self.false_alarm))
-        return np.asarray(asked.weight * np.where(asked.same, for_same[asked.worker], for_different[asked.worker]))
+        return np.asarray(
+            asked.weight * np.where(asked.same, for_same[asked.worker], for_different[asked.worker])
+        )
 
     def pooled(self) -> np.ndarray:
         """The whole crowd's hit rate and false-alarm rate."""

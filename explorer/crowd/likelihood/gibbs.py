@@ -57,12 +57,19 @@ def _move_groups(
     cluster[group] = labels
     size = np.bincount(labels, minlength=used + count)
     links = sparse.csr_array(
-        (np.r_[log_odds, log_odds, np.zeros(count)], (np.r_[one, other, each], np.r_[other, one, count + each]))
+        (
+            np.r_[log_odds, log_odds, np.zeros(count)],
+            (np.r_[one, other, each], np.r_[other, one, count + each]),
+        )
     )
     for start, stop in pairwise(np.unique(np.linspace(0, count, BLOCKS + 1).astype(int))):
         moving, entries = slice(start, stop), slice(links.indptr[start], links.indptr[stop])
         choices = sparse.csr_array(
-            (links.data[entries], cluster[links.indices[entries]], links.indptr[start : stop + 1] - entries.start),
+            (
+                links.data[entries],
+                cluster[links.indices[entries]],
+                links.indptr[start : stop + 1] - entries.start,
+            ),
             shape=(stop - start, len(size)),
         )
         choices.sum_duplicates()

@@ -4,20 +4,23 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.special import softmax
 
-from explorer.core import Progress, no_progress
+from explorer.core import Progress
 from explorer.crowd.asked_pairs import AskedPairs
 from explorer.crowd.clustering import LARGE_CLUSTERS, largest_first
 from explorer.crowd.consistency import CLEARLY
 from explorer.crowd.likelihood.explanation import Explanation
+from explorer.crowd.likelihood.factors import Factors
 from explorer.crowd.likelihood.positions import beliefs_from_positions, dispersion
 from explorer.crowd.likelihood.propagation import MANY_FACTORS, Fit
 from explorer.crowd.likelihood.search import CLEAR_GAIN, Search
+from explorer.crowd.likelihood.starts import softened
 from explorer.crowd.likelihood.worker_table import worker_table
 from explorer.crowd.population import OUTLIER
 from explorer.data.answers import Answers
 
 _MOST_POSITIONED_CLUSTERS = 12
 _MOST_COOLING = 2.5
+_REFIT_STEPS = 30
 # Where items vary, a few lie wholly inside another cluster, and no number of answers shows which.
 _MISLEADING_PER_DISPERSION, _MOST_MISLEADING = 0.2, 0.08
 
@@ -53,16 +56,11 @@ def fit_large_clusters(
     return Explanation(LARGE_CLUSTERS, labels, probabilities, confidence, match, workers, tuple(notes))
 
 
-def predict_hidden(answers: Answers, asked: AskedPairs, hidden: np.ndarray, labels: np.ndarray, seed: int) -> np.ndarray:
-    """What `k` clusters foretell, fitted without the `hidden` answers; see `contest.Predictor`."""
-    k = labels.max()+1
-    import os
-    from explorer.crowd.likelihood.starts import softened
-    from explorer.crowd.likelihood.factors import Factors
-    if os.environ.get("LEAK"):
-        beliefs = Fit(Factors(answers.take(~hidden)), softened(labels, k)).run(30).beliefs
-    else:
-        beliefs = Search(answers.take(~hidden), k, False, seed, no_progress).best().beliefs
+def predict_hidden(answers: Answers, asked: AskedPairs, hidden: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """What large clusters foretell, refitted from `labels` without the `hidden` answers; see `contest.Predictor`."""
+    beliefs = (
+        Fit(Factors(answers.take(~hidden)), softened(labels, labels.max() + 1)).run(_REFIT_STEPS).beliefs
+    )
     yes, no = (beliefs @ (asked.matrix(said) @ beliefs.T) for said in asked.hiding(hidden).totals())
     density = (yes + asked.share_same) / (yes + no + 1)
     between = (yes.sum() - yes.trace() + asked.share_same) / ((yes + no).sum() - (yes + no).trace() + 1)

@@ -51,7 +51,9 @@ class MatchPrior:
             self._newton_step(features, chooser, _chances(log_odds, chooser, n), after)
         return np.asarray(after[choice].reshape(2 * self.chains, -1).mean(axis=0))
 
-    def _newton_step(self, features: np.ndarray, chooser: np.ndarray, before: np.ndarray, after: np.ndarray) -> None:
+    def _newton_step(
+        self, features: np.ndarray, chooser: np.ndarray, before: np.ndarray, after: np.ndarray
+    ) -> None:
         weighted = features * before[:, None]
         means = np.stack([np.bincount(chooser, column) for column in weighted.T])
         gradient = (after - before) @ features / self.chains - (self._weights - _START) / _SPREAD**2

@@ -29,7 +29,9 @@ class Matching:
     rates: ErrorRates
 
     @classmethod
-    def sample(cls, asked: AskedPairs, sweeps: int, rng: np.random.Generator, progress: Progress) -> "Matching":
+    def sample(
+        cls, asked: AskedPairs, sweeps: int, rng: np.random.Generator, progress: Progress
+    ) -> "Matching":
         """Sample partitions, and learn the error rates and the prior between sweeps. The first half is dropped."""
         n, chains = asked.n, int(np.clip(_WORK // (len(asked) + asked.n), 1, _MOST_CHAINS))
         # The chains run as one, on copies of the graph side by side.
@@ -71,5 +73,3 @@ class Matching:
         return Explanation(
             SMALL_CLUSTERS, labels, probabilities, confidence, self.match, rate_by_errors(self.rates)
         )
-
-

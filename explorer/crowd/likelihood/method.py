@@ -8,18 +8,25 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from explorer.core import MAX_DENSE_ITEMS, Progress, counted, no_progress, progress_between
+from explorer.core import MAX_DENSE_ITEMS, Progress, counted, progress_between
 from explorer.crowd.asked_pairs import AskedPairs
-from explorer.crowd.clustering import LARGE_CLUSTERS, NO_STRUCTURE, Clustering, largest_first
+from explorer.crowd.clustering import NO_STRUCTURE, Clustering, largest_first
 from explorer.crowd.consistency import contradiction, linked_share
 from explorer.crowd.likelihood import blocks, no_structure
 from explorer.crowd.likelihood.blocks import Blocks
-from explorer.crowd.likelihood.contest import Predictor, held_out_gains, neighbourhood, repeats_confirm_matches
+from explorer.crowd.likelihood.contest import (
+    BLOCKS,
+    LARGE,
+    MATCHING,
+    Predictor,
+    best_predictor,
+    neighbourhood,
+    repeats_confirm_matches,
+)
 from explorer.crowd.likelihood.error_rates import ErrorRates
 from explorer.crowd.likelihood.explanation import Explanation
 from explorer.crowd.likelihood.large_clusters import fit_large_clusters, predict_hidden
 from explorer.crowd.likelihood.matching import SWEEPS, Matching
-from explorer.crowd.likelihood.search import CLEAR_GAIN
 from explorer.crowd.method import ClusterRequest
 from explorer.crowd.population import OUTLIER
 from explorer.crowd.sampling import random_stream
@@ -57,22 +64,23 @@ class _Candidates:
         self._request, self._asked = request, request.asked
         self._most = request.k or request.answers.n_items
         self._rng = random_stream(request.seed, "small clusters")
+        self._done = 0.0
 
     def winner(self) -> Explanation:
         request, asked = self._request, self._asked
         if request.k and request.k**2 < asked.n:
             return self._as_asked(request.k)
         name = self._choose()
-        if name == "large":
+        if name == LARGE:
             return self._large
-        if name == "blocks":
+        if name == BLOCKS:
             return self._blocks(asked, self._matching.rates, 2 * SWEEPS, self._part(0.9, 1)).explanation(
                 self._most, self._rng
             )
-        if name == "none" and asked.share_same > 0.5:
+        if name is None and asked.share_same > 0.5:
             return no_structure.all_alike(asked, self._most, self._large)
         matching = self._matching.explanation(self._most, self._rng)
-        return matching if name == "matching" else no_structure.unconfirmed(asked, matching)
+        return matching if name == MATCHING else no_structure.unconfirmed(asked, matching)
 
     def _as_asked(self, k: int) -> Explanation:
         """So few clusters can only be large ones."""
@@ -89,44 +97,38 @@ class _Candidates:
             return replace(large, confidence=confidence, notes=(*large.notes, note))
         return large
 
-    def _choose(self) -> str:
+    def _choose(self) -> str | None:
         request, asked = self._request, self._asked
         if len(request.answers) > 10 * _MOST_CONTESTED:
             sample = neighbourhood(request.answers, asked, _MOST_CONTESTED, request.seed)
             part = ClusterRequest(sample, None, False, request.seed, self._part(0, 0.1))
-            if _Candidates(part)._contest() == "matching":
-                return "matching"
-            return "large" if self._large_stands else "none"
+            if _Candidates(part)._contest() == MATCHING:
+                return MATCHING
+            return LARGE if self._large_stands else None
         return self._contest()
 
-    def _contest(self) -> str:
+    def _contest(self) -> str | None:
         answers, asked, seed = self._request.answers, self._asked, self._request.seed
-        rates = ErrorRates.learn(asked)
+        rates, progress, waiting = ErrorRates.learn(asked), self._part(0.5, 0.7), self._part(0.5, 0.5)
 
         def by_matching(hidden: np.ndarray) -> np.ndarray:
             nonlocal rates
-            fit = Matching.sample(asked.hiding(hidden), SWEEPS // 2, self._rng, self._part(0.5, 0.5))
+            fit = Matching.sample(asked.hiding(hidden), SWEEPS // 2, self._rng, waiting)
             rates = fit.rates
             return fit.predicted()
 
-        predictors: dict[str, Predictor] = {"matching": by_matching}
-        found = int(self._large.labels.max()) + 1
+        predictors: dict[str, Predictor] = {MATCHING: by_matching}
         if self._large_stands:
-            predictors["large"] = lambda hidden: predict_hidden(answers, asked, hidden, self._large.labels, seed)
+            predictors[LARGE] = lambda hidden: predict_hidden(answers, asked, hidden, self._large.labels)
         if asked.n <= blocks.MOST_ITEMS:
-            predictors["blocks"] = lambda hidden: self._blocks(
-                asked.hiding(hidden), rates, SWEEPS, self._part(0.5, 0.5)
+            predictors[BLOCKS] = lambda hidden: self._blocks(
+                asked.hiding(hidden), rates, SWEEPS, waiting
             ).predicted()
-        gains = held_out_gains(answers, asked, predictors, seed, self._part(0.5, 0.5))
-        import os
-        import os
-        if os.environ.get("V"): print("   ", found, round(asked.same[asked.together(self._large.labels)[asked.pair]].mean(),2))
-        leader = max(gains, key=gains.__getitem__)
-        if gains[leader] > CLEAR_GAIN:
-            return leader
+        if winner := best_predictor(answers, asked, predictors, seed, progress):
+            return winner
         if repeats_confirm_matches(asked):
-            return "matching"
-        return "large" if self._large_stands else "none"
+            return MATCHING
+        return LARGE if self._large_stands else None
 
     @cached_property
     def _large(self) -> Explanation:
@@ -134,7 +136,9 @@ class _Candidates:
         # Far more clusters than √n are for the other explanations to find.
         given = k if k and k <= 2 * math.sqrt(self._asked.n) else None
         progress = self._part(0.1, 0.5 if not k or k**2 >= self._asked.n else 1)
-        return fit_large_clusters(request.answers, self._asked, given, request.outliers, request.seed, progress)
+        return fit_large_clusters(
+            request.answers, self._asked, given, request.outliers, request.seed, progress
+        )
 
     @cached_property
     def _large_stands(self) -> bool:
@@ -148,14 +152,21 @@ class _Candidates:
 
     @cached_property
     def _matching(self) -> Matching:
-        return Matching.sample(self._asked, SWEEPS, self._rng, self._part(0.5, 0.9))
+        return Matching.sample(self._asked, SWEEPS, self._rng, self._part(0.7, 0.9))
 
     def _blocks(self, asked: AskedPairs, rates: ErrorRates, sweeps: int, progress: Progress) -> Blocks:
         k = self._request.k
-        return Blocks.sample(asked, rates, k if k and k <= 2 * math.sqrt(asked.n) else None, sweeps, self._rng, progress)
+        return Blocks.sample(
+            asked, rates, k if k and k <= 2 * math.sqrt(asked.n) else None, sweeps, self._rng, progress
+        )
 
     def _part(self, start: float, stop: float) -> Progress:
-        return progress_between(self._request.progress, start, stop)
+        return progress_between(self._report, start, stop)
+
+    def _report(self, share: float, message: str) -> None:
+        """Which fits are needed is not known beforehand, so the bar waits where it would step back."""
+        self._done = max(self._done, share)
+        self._request.progress(self._done, message)
 
 
 def _in_order(explanation: Explanation, outliers: bool) -> tuple[np.ndarray, np.ndarray | sparse.csr_array]:
@@ -178,6 +189,7 @@ def _in_order(explanation: Explanation, outliers: bool) -> tuple[np.ndarray, np.
     if len(labels) * width > MAX_DENSE_ITEMS**2:
         return ordered, chances
     dense = chances.toarray()
+    # What is left is the chance of a cluster that was not found. Spread evenly, it favours none.
     dense += np.maximum(1 - dense.sum(axis=1, keepdims=True), 0) / width
     return ordered, dense / dense.sum(axis=1, keepdims=True)
 
@@ -186,5 +198,8 @@ def _named(workers: pd.DataFrame | None, answers: Answers) -> pd.DataFrame | Non
     if workers is None or answers.workers is None or len(workers) < 2:
         return None
     codes = workers.index.to_numpy()
-    who = {"worker": np.array(answers.worker_ids, object)[codes], "answers": np.bincount(answers.workers)[codes]}
+    who = {
+        "worker": np.array(answers.worker_ids, object)[codes],
+        "answers": np.bincount(answers.workers)[codes],
+    }
     return pd.concat([pd.DataFrame(who), workers.reset_index(drop=True)], axis=1)

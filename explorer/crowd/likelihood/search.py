@@ -18,7 +18,7 @@ CLEAR_GAIN = 4.0
 """The nats that one more cluster, or a whole explanation, must gain to count."""
 
 _STEPS = 10  # of belief propagation, for one trial
-_VARIATION_PRICE = 1.3
+_VARIATION_PRICE, _GAIN_OF_ANY_CUT = 1.3, 0.25
 _MOST_BELIEFS = 60_000_000
 _FEW_FACTORS, _UNSURE = 1_000, 0.85
 
@@ -51,14 +51,18 @@ class Rival:
 
     def lead_over(self, other: "Rival") -> float:
         """In nats. Where items vary within a cluster, any cut gains some evidence, and leaves halves that are alike."""
-        from_variation = _VARIATION_PRICE * max(self.variation, other.variation) * (self.likeness - other.likeness)
+        from_variation = (
+            _VARIATION_PRICE * max(self.variation, other.variation) * (self.likeness - other.likeness)
+        )
         return self.evidence - other.evidence - from_variation
 
 
 class Search:
     """`k` is the most clusters, outliers aside, or None to find their number."""
 
-    def __init__(self, answers: Answers, k: int | None, outliers: bool, seed: int, progress: Progress) -> None:
+    def __init__(
+        self, answers: Answers, k: int | None, outliers: bool, seed: int, progress: Progress
+    ) -> None:
         self._answers, self._k, self._outliers, self._progress = answers, k, outliers, progress
         self._factors, self._starts = Factors(answers), SpectralStarts(answers, seed)
         self._large = self._factors.n_factors > MANY_FACTORS
@@ -69,13 +73,19 @@ class Search:
         self._tried: dict[int, Rival] = {}
 
     def best(self) -> Fit:
-        best = self._judged((self._climb() if self._k is None else self.start(self._most)).run(2 * _STEPS, self._tick))
-        if self._k and (self._factors.n_factors < _FEW_FACTORS or best.fit.beliefs.max(axis=0).mean() < _UNSURE):
+        best = self._judged(
+            (self._climb() if self._k is None else self.start(self._most)).run(2 * _STEPS, self._tick)
+        )
+        if self._k and (
+            self._factors.n_factors < _FEW_FACTORS or best.fit.beliefs.max(axis=0).mean() < _UNSURE
+        ):
             # Few or weak answers cannot overrule the K that was asked for.
             self._price = -2 * CLEAR_GAIN
         for _ in range(0 if self._large and self._k else 2 * self._most):
             trials = (self._judged(self._trial(beliefs, best.fit)) for beliefs in self._moves(best.fit))
-            if (better := next((each for each in trials if self._lead(each, best) > CLEAR_GAIN / 2), None)) is None:
+            if (
+                better := next((each for each in trials if self._lead(each, best) > CLEAR_GAIN / 2), None)
+            ) is None:
                 break
             best = self._judged(better.fit.run(_STEPS, self._tick))
         if best.fit.k > 1 and not self._large:
@@ -121,8 +131,12 @@ class Search:
         return rival
 
     def _lead(self, rival: Rival, over: Rival, priced: bool = True) -> float:
-        # That clusters are alike is no reason to return fewer than were asked for.
-        lead = rival.evidence - over.evidence if self._k and rival.used < over.used else rival.lead_over(over)
+        lead = rival.lead_over(over)
+        if self._k:
+            # That clusters are alike is no reason to overrule K. But a new cut must gain more than any cut would.
+            lead = (
+                rival.evidence - over.evidence - _GAIN_OF_ANY_CUT * over.variation * (rival.used >= over.used)
+            )
         return lead - self._price * (rival.used - over.used) * priced
 
     def _with_outliers(self, beliefs: np.ndarray) -> np.ndarray:

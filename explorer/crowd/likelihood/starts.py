@@ -10,7 +10,9 @@ from explorer.crowd.spectral import kmeans, top_eigenpairs, unit_rows
 from explorer.data.answers import Answers
 
 _DOUBT = 1e-3  # no start rules a cluster out
-_NOISE_EDGE = 2.1  # a matrix of pure noise has eigenvalues up to 2 root-mean-square row lengths, and a little more
+_NOISE_EDGE = (
+    2.1  # a matrix of pure noise has eigenvalues up to 2 root-mean-square row lengths, and a little more
+)
 
 
 def softened(labels: np.ndarray, k: int) -> np.ndarray:
@@ -64,7 +66,12 @@ class SpectralStarts:
         return np.delete(merged, gone, axis=0)
 
     def splits(
-        self, beliefs: np.ndarray, real: int, count: int, unlike: np.ndarray | None = None, clear: bool = False
+        self,
+        beliefs: np.ndarray,
+        real: int,
+        count: int,
+        unlike: np.ndarray | None = None,
+        clear: bool = False,
     ) -> Iterator[np.ndarray]:
         """Cut each of `count` clusters by its own leading eigenvector, those that stand out most from noise first.
 
