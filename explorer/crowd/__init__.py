@@ -13,7 +13,7 @@ from explorer.crowd.methods import cluster
 from explorer.crowd.population import Population as Population
 from explorer.crowd.sampling import sample_queries, simulate_answers
 from explorer.crowd.summary import at_equal_time, density_matrix, summarise
-from explorer.crowd.trust import answers_behind, confusable_clusters, uncertain_items
+from explorer.crowd.trust import answers_behind, confusable_clusters, match_probabilities, uncertain_items
 from explorer.data.answers import Answers
 
 __all__ = [
@@ -31,6 +31,7 @@ __all__ = [
     "confusion_matrix",
     "density_matrix",
     "first_batch",
+    "match_probabilities",
     "next_queries",
     "recover",
     "sample_queries",

@@ -204,9 +204,9 @@ def test_two_items(said, k):
     assert found.labels.tolist() == [0, int(said == "lm")]
 
 
-def test_one_pair_called_different_is_no_structure_and_says_so():
+def test_one_pair_called_different_stays_apart():
     found = cluster(Answers.from_groupings(["ab"] * 10, ["lm"] * 10))
-    assert found.k == 1 and 'No pair was called "same"' in found.notes[0]
+    assert found.k == 2 and 'No pair was called "same"' in found.notes[0]
 
 
 def test_more_clusters_than_items():
@@ -221,7 +221,8 @@ def test_unanimous_answers(size, k):
     items, queries = tuple(map(str, range(30))), sample_queries(30, size, 300)
     assert cluster(Answers(items, queries, 0 * queries), k).k == 1
     different = cluster(Answers(items, queries, queries), k)
-    assert any("arbitrary" in note for note in different.notes) and np.isfinite(different.probabilities).all()
+    assert any(("arbitrary" if k else "stays alone") in note for note in different.notes)
+    assert np.isfinite(different.probabilities).all()
 
 
 def test_each_disconnected_part_is_clustered():

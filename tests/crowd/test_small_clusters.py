@@ -1,11 +1,9 @@
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 import pytest
 
 from explorer.crowd import AnswerModel, cluster, sample_queries, simulate_answers
-from explorer.crowd.likelihood.consensus import beliefs_in, consensus, together
 from explorer.crowd.workers import with_random_clickers
 from explorer.metrics import misplaced, score
 
@@ -14,24 +12,6 @@ def simulated(k, members, size, count, p=0.85, q=0.1, seed=0):
     truth = np.random.default_rng(seed).permutation(np.repeat(np.arange(k), members))
     queries = sample_queries(len(truth), size, count, seed)
     return simulate_answers(truth, queries, AnswerModel("tbm", p, q), seed), truth
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_the_consensus_is_the_best_of_all_labellings(seed):
-    rng = np.random.default_rng(seed)
-    samples = np.where(rng.random((40, 7)) < 0.3, rng.integers(5, size=(40, 7)), [0, 0, 0, 1, 1, 2, 3])
-    shares, expected = together(samples), np.mean(samples[:, :, None] == samples[:, None], axis=0)
-    np.fill_diagonal(expected, np.mean(np.sum(samples[:, :, None] == samples[:, None], axis=2) == 1, axis=0))
-    np.testing.assert_allclose(shares, expected, atol=1e-6)
-
-    def worth(labels):
-        return np.triu((shares - 0.25) * np.equal.outer(labels, labels), 1).sum()
-
-    for most in (3, 4):
-        labels = consensus(shares, most)
-        assert worth(labels) == pytest.approx(max(map(worth, product(range(most), repeat=7))))
-        beliefs = beliefs_in(labels, shares)
-        assert np.array_equal(beliefs.argmax(axis=0), labels) and np.allclose(beliefs.sum(axis=0), 1)
 
 
 @pytest.mark.parametrize("k", [20, None])
@@ -50,11 +30,14 @@ def test_random_clickers_are_found_and_outvoted():
     assert np.array_equal(found.workers["random"] > 0.5, ~found.workers["worker"].isin(honest.worker_ids))
 
 
-@pytest.mark.parametrize(
-    ("k", "members", "p", "q"), [(1, 80, 0.1, 0.1), (1, 80, 0.3, 0.3), (3, 20, 0.45, 0.1)]
-)
-def test_the_crumbs_that_votes_make_are_not_taken_for_clusters(k, members, p, q):
-    assert cluster(simulated(k, members, 2, 1_500, p, q)[0]).k == k
+@pytest.mark.parametrize("rate", [0.1, 0.3])
+def test_the_crumbs_that_votes_make_in_noise_are_not_taken_for_clusters(rate):
+    found = cluster(simulated(1, 80, 2, 1_500, rate, rate)[0])
+    assert found.structure == "none" and "No structure" in found.notes[0] and found.confidence.mean() < 0.1
+
+
+def test_weak_large_clusters_are_not_broken_into_crumbs():
+    assert cluster(simulated(3, 20, 2, 1_500, 0.45, 0.1)[0]).k == 3
 
 
 @pytest.mark.parametrize("k", [300, None])

@@ -80,7 +80,7 @@ class Blocks:
 
     def explanation(self, most: int, rng: np.random.Generator) -> Explanation:
         asked = self.asked
-        together = sum(np.equal.outer(labels, labels) for labels in self.samples) / len(self.samples)
+        together = np.mean(self.samples[:, :, None] == self.samples[:, None], axis=0)
         first, second = np.triu_indices(asked.n, 1)
         labels = join_greedily(asked.n, first, second, together[first, second] - _WORTH_JOINING, most)
         probabilities = placements(labels, self.samples, rng)

@@ -61,7 +61,7 @@ def _counterparts(sample: np.ndarray, labels: np.ndarray, rng: np.random.Generat
     theirs, ours = np.divmod(cells[np.argsort(rng.random(len(cells)) - overlap)], k)
     counterpart = np.full(sample.max() + 1, -1)
     while len(theirs):
-        best = np.intersect1d(*(np.unique(side, return_index=True)[1] for side in (theirs, ours)))
+        best = np.intersect1d(np.unique(theirs, return_index=True)[1], np.unique(ours, return_index=True)[1])
         counterpart[theirs[best]] = ours[best]
         free = (counterpart[theirs] < 0) & ~np.isin(ours, ours[best])
         theirs, ours = theirs[free], ours[free]

@@ -51,16 +51,22 @@ def fit_large_clusters(
     if found != k and len(rivals := search.rivals(fit)) > 1:
         confidence = np.minimum(confidence, _allowing_for_other_counts(fit, best, rivals))
     real = beliefs[: fit.k - fit.outliers]
-    match = sum(cluster[asked.first] * cluster[asked.second] for cluster in real)
+    match = sum((cluster[asked.first] * cluster[asked.second] for cluster in real), np.zeros(len(asked)))
     workers = worker_table(fit.model.kinds, fit.worker_beliefs, fit.factors.worker_codes)
     return Explanation(LARGE_CLUSTERS, labels, probabilities, confidence, match, workers, tuple(notes))
 
 
-def predict_hidden(answers: Answers, asked: AskedPairs, hidden: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """What large clusters foretell, refitted from `labels` without the `hidden` answers; see `contest.Predictor`."""
-    beliefs = (
-        Fit(Factors(answers.take(~hidden)), softened(labels, labels.max() + 1)).run(_REFIT_STEPS).beliefs
-    )
+def predict_hidden(
+    answers: Answers, asked: AskedPairs, hidden: np.ndarray, labels: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """What large clusters foretell, refitted without the `hidden` answers; see `contest.Predictor`.
+
+    A whole search for each fold would be slow. But `labels` have seen the hidden answers, so only half of them
+    start the refit.
+    """
+    classes = labels - labels.min()  # outliers are one more
+    start = softened(np.where(rng.random(len(labels)) < 0.5, classes, -1), classes.max() + 1)
+    beliefs = Fit(Factors(answers.take(~hidden)), start).run(_REFIT_STEPS).beliefs
     yes, no = (beliefs @ (asked.matrix(said) @ beliefs.T) for said in asked.hiding(hidden).totals())
     density = (yes + asked.share_same) / (yes + no + 1)
     between = (yes.sum() - yes.trace() + asked.share_same) / ((yes + no).sum() - (yes + no).trace() + 1)

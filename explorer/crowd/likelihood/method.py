@@ -87,7 +87,8 @@ class _Candidates:
         large = self._large
         if large.labels.max() == 0 and k > 1 and not self._request.outliers:
             note = "No structure was found: the items may be all alike, or the answers too few or too noisy."
-            return replace(large, structure=NO_STRUCTURE, confidence=large.confidence / k, notes=(note,))
+            alike = no_structure.all_alike(self._asked, k, large) if self._asked.share_same > 0.5 else large
+            return replace(alike, structure=NO_STRUCTURE, confidence=large.confidence / k, notes=(note,))
         if (linked := linked_share(self._asked, large.labels)).mean() < 0.5:
             note = (
                 'Most items of a cluster are not linked by any chain of "same" answers, so their places are guesses. '
@@ -119,7 +120,9 @@ class _Candidates:
 
         predictors: dict[str, Predictor] = {MATCHING: by_matching}
         if self._large_stands:
-            predictors[LARGE] = lambda hidden: predict_hidden(answers, asked, hidden, self._large.labels)
+            predictors[LARGE] = lambda hidden: predict_hidden(
+                answers, asked, hidden, self._large.labels, self._rng
+            )
         if asked.n <= blocks.MOST_ITEMS:
             predictors[BLOCKS] = lambda hidden: self._blocks(
                 asked.hiding(hidden), rates, SWEEPS, waiting

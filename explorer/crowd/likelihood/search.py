@@ -104,7 +104,10 @@ class Search:
         return self._trial(self._with_outliers(softened(self._starts.labels(k), k)), like)
 
     def _climb(self) -> Fit:
-        """Try K = 2, 3, 4, 6, 9, … until two in a row do worse. Too few clusters can explain next to nothing."""
+        """Try K = 2, 3, 4, 6, 9, … until two in a row do worse, or the new clusters stay empty.
+
+        Too few clusters can explain next to nothing.
+        """
         if self._large:
             return self.start(min(self._starts.count(self._most), self._most))
         k, worse, best = 2, 0, self._judged(self.start(min(2, self._most)))
@@ -112,6 +115,8 @@ class Search:
             k = min(k * 3 // 2, self._most)
             rival = self._judged(self.start(k, best.fit))
             best, worse = (rival, 0) if self._lead(rival, best) > 0 else (best, worse + 1)
+            if rival.used <= k * 2 // 3:
+                break
         return best.fit
 
     def _tick(self) -> None:
@@ -120,6 +125,11 @@ class Search:
 
     def _trial(self, beliefs: np.ndarray, like: Fit | None) -> Fit:
         fit = Fit(self._factors, beliefs, self._outliers and len(beliefs) > 1, like).run(_STEPS, self._tick)
+        used = np.bincount(fit.beliefs.argmax(axis=0), minlength=fit.k) > 0
+        used[-1] |= fit.outliers
+        if self._k is None and not used.all():
+            # An empty cluster would hide the next merge, and can keep the fit from its detailed model.
+            return self._trial(fit.beliefs[used], fit)
         close_call = like is not None and abs(fit.evidence - like.evidence) < 3 * CLEAR_GAIN
         return fit.run(2 * _STEPS if close_call else 0, self._tick)
 
