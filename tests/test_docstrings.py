@@ -11,7 +11,6 @@ import pytest
 from tests.test_docs import PACKAGES
 
 SECTION = re.compile(r"^(\w[\w ]*)\n-{3,}\n", re.M)
-NOT_YET_DESCRIBED = {"explorer.crowd.adaptive", "explorer.crowd.clustering", "explorer.crowd.trust"}
 
 
 def public_callables():
@@ -78,8 +77,6 @@ def faults(value):
 
 @pytest.mark.parametrize("value", public_callables())
 def test_arguments_and_results_are_described(value):
-    if value.__module__ in NOT_YET_DESCRIBED and faults(value):
-        pytest.xfail(", ".join(faults(value)))
     assert faults(value) == []
 
 

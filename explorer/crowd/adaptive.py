@@ -29,7 +29,16 @@ _DOUBTFUL_PARTNERS = 0.35
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Batch:
-    """`queries` holds positions in `items`. `expected_fixes` is None while the answers show no clusters."""
+    """The queries to ask next.
+
+    Parameters
+    ----------
+    items : the ids.
+    queries : (count, size) positions in `items`.
+    clustering : that of the answers so far, by which the queries were chosen.
+    expected_fixes : how many items the answers should put right; None while no clusters show.
+    notes : sentences on why the batch is not as asked for.
+    """
 
     items: tuple[str, ...]
     queries: np.ndarray
@@ -41,12 +50,27 @@ class Batch:
         return len(self.queries)
 
     def to_frame(self) -> pd.DataFrame:
-        """`item_a,item_b[,item_c]`."""
+        """Lay the queries out as a table.
+
+        Returns
+        -------
+        A row a query: `item_a,item_b[,item_c]`.
+        """
         ids = np.array(self.items, dtype=object)[self.queries]
         return pd.DataFrame(ids, columns=list(ITEM_COLUMNS[: self.queries.shape[1]]))
 
     def verdict(self, price: float | None = None, worth: float | None = None) -> str:
-        """Whether to buy this batch, given the `price` of one answer and the `worth` of putting one item right."""
+        """Say whether to buy this batch.
+
+        Parameters
+        ----------
+        price : of one answer, in dollars.
+        worth : of putting one item right, in dollars.
+
+        Returns
+        -------
+        One or two sentences.
+        """
         if not len(self):
             return "Every possible query has been answered."
         if self.expected_fixes is None:
@@ -78,8 +102,19 @@ def next_queries(
 ) -> Batch:
     """Exactly `count` distinct queries that have not been answered, while that many exist.
 
-    Items that were never asked about come first. `size` is 2 or 3; by default 2 if most answers are pairs.
-    Pass the likelihood `clustering` of these answers if you have it, to save fitting them again.
+    Parameters
+    ----------
+    answers : those so far. Items that were never asked about come first.
+    count : the number of queries.
+    k : the most clusters. Without it, their number is estimated.
+    size : 2 or 3 items a query; by default 2 if most answers are pairs.
+    clustering : the likelihood clustering of these answers, if you have it, to save fitting them again.
+    seed : the same seed gives the same batch.
+    progress : called with the share done and a message.
+
+    Returns
+    -------
+    A `Batch`.
     """
     check_whole("The number of queries", count, 1, MAX_ANSWERS)
     size = (2 if len(answers) and np.median(answers.sizes) == 2 else 3) if size is None else size

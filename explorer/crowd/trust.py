@@ -38,7 +38,18 @@ def cluster_probabilities(clustering: Clustering, names: Names = None) -> pd.Dat
 
 
 def uncertain_items(clustering: Clustering, names: Names = None, below: float = SURE) -> pd.DataFrame:
-    """The items with a confidence under `below`, least certain first, each with its next most likely cluster."""
+    """List the items whose cluster is in doubt.
+
+    Parameters
+    ----------
+    clustering : a result of the likelihood method.
+    names : your names for clusters, by label.
+    below : the confidence under which an item is listed.
+
+    Returns
+    -------
+    A row an item, least certain first, with its next most likely cluster.
+    """
     probabilities, columns = _probabilities(clustering, names)
     confidence = np.asarray(clustering.confidence, float)
     rows = np.flatnonzero(confidence < below)
@@ -106,7 +117,19 @@ def match_probabilities(answers: Answers, clustering: Clustering) -> pd.DataFram
 def answers_behind(
     answers: Answers, clustering: Clustering, items: Iterable[str], names: Names = None
 ) -> pd.DataFrame:
-    """A row for each time that one of `items` was compared with another item; `query` counts answers from 1."""
+    """Show what was said about some items.
+
+    Parameters
+    ----------
+    answers : what people said.
+    clustering : the result for these answers.
+    items : the ids to look up.
+    names : your names for clusters, by label.
+
+    Returns
+    -------
+    A row for each time that one of `items` was compared with another item; `query` counts answers from 1.
+    """
     clusters = cluster_names(clustering, names)[_labels(answers, clustering)]
     wanted = pd.Index(list(dict.fromkeys(items)), dtype=object)
     rank = wanted.get_indexer(pd.Index(answers.items))
@@ -132,8 +155,17 @@ def answers_behind(
 
 
 def confusable_clusters(answers: Answers, clustering: Clustering, names: Names = None) -> pd.DataFrame:
-    """For every two clusters that were compared, the share of "same" inside each and between; most alike first.
+    """Find the clusters that people mix up.
 
+    Parameters
+    ----------
+    answers : what people said.
+    clustering : the result for these answers.
+    names : your names for clusters, by label.
+
+    Returns
+    -------
+    For every two clusters that were compared, the share of "same" inside each and between; most alike first.
     `likeness` is the share between over the lower share inside. The `verdict` is "hard to tell apart" from a
     likeness of 0.6 on, given 10 pairs between; else "distinct" where the shares are two standard errors apart; else
     "too few answers". The clusters were fitted to the same answers, so likeness errs on the low side.
