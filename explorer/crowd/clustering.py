@@ -10,16 +10,17 @@ from scipy import sparse
 
 from explorer.core import InputError, counted
 from explorer.crowd.population import OUTLIER
-from explorer.metrics import Scores, score
+from explorer.crowd.truth import Truth as Truth
+from explorer.crowd.truth import pair_scores
+from explorer.crowd.truth import true_classes as true_classes
+from explorer.data.answers import Answers
+from explorer.metrics import PairScores, Scores, score
 
 UNASKED = -2
 """The label of an item that occurs in no query."""
 
 LARGE_CLUSTERS, SMALL_CLUSTERS, NO_STRUCTURE = "large clusters", "small clusters", "none"
 """The values of `Clustering.structure`."""
-
-Truth = pd.Series | Mapping[str, object]
-"""Each item's true class, by item id."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -140,7 +141,7 @@ class Clustering:
 
         Parameters
         ----------
-        truth : each item's true class, by item id.
+        truth : each item's true class, by item id. Of a truth by pairs, each chain of matches is a class.
 
         Returns
         -------
@@ -153,6 +154,22 @@ class Clustering:
                 "None of the items that were asked about has a true class, so nothing can be scored."
             )
         return score(classes[scored], self.labels[scored])
+
+    def score_pairs(self, truth: Truth, answers: Answers | None = None) -> PairScores:
+        """Compare the pairs that share a cluster with the true matches.
+
+        Parameters
+        ----------
+        truth : each item's true class, by item id; or True or False by pair of ids, as from `read_truth`.
+            Pairs that are all True are the list of all matches, and chains of them match too.
+        answers : if given, the true matches that they never compare are counted.
+
+        Returns
+        -------
+        Precision, recall and F1. If some pairs are False, only the listed pairs are scored; otherwise all pairs of
+        the items that the truth covers. An outlier, or an item without any answer, matches nothing.
+        """
+        return pair_scores(self.items, self.labels, truth, answers)
 
     def __str__(self) -> str:
         sizes = ", ".join(f"{size:,}" for size in self.sizes[:12]) + (", …" if self.k > 12 else "")
@@ -167,20 +184,6 @@ class Clustering:
 
     def _repr_html_(self) -> str:
         return f"<p><b>{self}</b></p>{self.to_frame().head().to_html(index=False)}"
-
-
-def true_classes(items: tuple[str, ...], truth: Truth) -> pd.Series:
-    """The class of each item, missing where the truth has none."""
-    known = pd.Series(truth, dtype=object).rename(index=str)
-    if known.index.has_duplicates:
-        raise InputError(f"The truth lists item {known.index[known.index.duplicated()][0]!r} twice.")
-    classes = known.reindex(list(items))
-    if classes.isna().all():
-        raise InputError(
-            f"The truth names none of the answers' items: it has {list(known.index[:3])}, they have "
-            f"{list(items[:3])}. Ids are compared as text, so 007 is not 7."
-        )
-    return classes
 
 
 def largest_first(labels: np.ndarray) -> np.ndarray:

@@ -7,10 +7,10 @@ import pandas as pd
 
 from explorer.core import counted
 from explorer.crowd.adjacency import Adjacency
-from explorer.crowd.clustering import Truth, true_classes
 from explorer.crowd.designs import RULE_OF_THUMB
 from explorer.crowd.population import OUTLIER
 from explorer.crowd.sampling import random_stream
+from explorer.crowd.truth import Truth, gives_classes, share_wrong, true_classes
 from explorer.data.answers import Answers
 
 _OUTLIER_NAMES = ("outlier", "outliers")
@@ -59,8 +59,8 @@ def summarise(answers: Answers, truth: Truth | None = None, seed: int = 0) -> Su
     Parameters
     ----------
     answers : the answers to describe.
-    truth : the true class of each item, as a Series or a mapping by id. Two items of a class named
-        "outlier" count as different.
+    truth : the true class of each item, as a Series or a mapping by id, or which pairs match. Two items
+        of a class named "outlier" count as different.
     seed : fixes which answer is kept for a pair that has several.
 
     Returns
@@ -68,7 +68,10 @@ def summarise(answers: Answers, truth: Truth | None = None, seed: int = 0) -> Su
     The numbers of items, queries, workers and pairs, the share of pairs that is wrong, and the mean time.
     """
     graph, error = Adjacency.from_answers(answers, seed), None
-    if truth is not None:
+    if truth is not None and not gives_classes(truth):
+        ids = np.array(answers.items, dtype=object)
+        error = share_wrong(pd.Series(graph.same, [ids[graph.first], ids[graph.second]]), truth)
+    elif truth is not None:
         classes = true_classes(answers.items, truth).dropna().astype(str)
         labels = np.where(classes.str.lower().isin(_OUTLIER_NAMES), OUTLIER, pd.factorize(classes)[0])
         wrong = graph.among(pd.Index(answers.items).isin(classes.index)).wrong(labels)

@@ -70,6 +70,8 @@ def items_from_uploads(
     truth: pd.Series | None = None,
 ) -> StudyItems:
     """Items from `read_images` and `read_items`, either or both, labelled from `read_truth`."""
+    if truth is not None and truth.index.nlevels > 1:
+        raise InputError("A live study needs the truth as item,label, and this one lists pairs.")
     if table is not None:
         items = (table if isinstance(table, Items) else Items.from_table(table)).with_pictures(images or {})
         if not (images or items.has_pictures or any(items.paths)):

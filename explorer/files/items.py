@@ -10,6 +10,7 @@ from explorer.files.columns import note_lookalikes
 from explorer.files.reading import read_table
 from explorer.files.sources import Source
 from explorer.files.table import Table
+from explorer.files.true_pairs import PAIR_COLUMNS, has_pairs, holds_marks, true_pairs
 
 ITEM_SYNONYMS = ("items", "item id", "item name", "id", "image id", "object id", "task", "task id")
 _NAMES_OF_LAST_RESORT = ("name", "object", "node", "stimulus", "file", "file name")
@@ -23,12 +24,13 @@ _CONTENT = {
     "image": ("image url", "image path", "img", "picture", "photo", "url", "path"),
     "text": ("description", "caption", "content", "sentence"),
 }
+_TRUTH_LAYOUTS = "item,label, or for pairs item_a,item_b[,match]"
 # "none" and "?" could be the names of classes; these are what programs write for a missing value.
 NO_LABEL = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null")
 
 
 def read_truth(source: Source, *, encoding: str | None = None) -> pd.Series:
-    """Read the true class of each item: `item,label`.
+    """Read the true class of each item, `item,label`, or which pairs match, `item_a,item_b[,match]`.
 
     Parameters
     ----------
@@ -40,13 +42,16 @@ def read_truth(source: Source, *, encoding: str | None = None) -> pd.Series:
     Returns
     -------
     Series
-        The labels as text, indexed by item. `.attrs["notes"]` says what was left out.
+        The labels as text, indexed by item; or True and False, indexed by `item_a` and `item_b`. Pairs that are
+        all True stand for the list of all matches. `.attrs["notes"]` says what was left out.
     """
-    table = read_table(source, _ITEM | {"label": LABEL_SYNONYMS}, encoding=encoding)
-    label = table.require("label", LABEL_SYNONYMS, layout="item,label")
+    table = read_table(source, PAIR_COLUMNS | _ITEM | {"label": LABEL_SYNONYMS}, encoding=encoding)
+    if _lists_pairs(table):
+        return true_pairs(table)
+    label = table.require("label", LABEL_SYNONYMS, layout=_TRUTH_LAYOUTS)
     item = find_item_column(table)
     if item is None and (item := table.find("image", _CONTENT["image"])) is None:
-        raise table.missing("item", "item,label")
+        raise table.missing("item", _TRUTH_LAYOUTS)
     labels = pd.Index(table.ids(label))
     unlabelled = labels.isin(NO_LABEL)
     words = [word for word in labels[unlabelled].unique() if word]
@@ -102,6 +107,15 @@ def find_item_column(table: Table) -> int | None:
         return None
     table.notes.append("There is no column 'item', so the unnamed first column gives the ids.")
     return 0
+
+
+def _lists_pairs(table: Table) -> bool:
+    """A table of items may have columns such as left and right too, and a table of pairs may have an id."""
+    if table.find("item") is not None or not has_pairs(table):
+        return False
+    label = table.find("label", LABEL_SYNONYMS)
+    others = table.find("item", (*ITEM_NAMES, "image", *_CONTENT["image"]))
+    return label is None or others is None or holds_marks(table, label)
 
 
 def _by_item(table: Table, item: int, columns: dict[str, int]) -> pd.DataFrame:

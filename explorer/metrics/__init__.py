@@ -1,6 +1,7 @@
 """Scores that compare found groups with true ones."""
 
 from explorer.metrics.overlapping import FScore, f_score
+from explorer.metrics.pairwise import PairScores
 from explorer.metrics.partitions import (
     Scores,
     adjusted_rand_index,
@@ -11,6 +12,7 @@ from explorer.metrics.partitions import (
 
 __all__ = [
     "FScore",
+    "PairScores",
     "Scores",
     "adjusted_rand_index",
     "f_score",
