@@ -13,8 +13,10 @@ from explorer.data.answer_synonyms import ANSWER_COLUMNS, ITEM_SYNONYMS, STEMS
 from explorer.data.answers import EMPTY, Answers
 from explorer.data.cells import MISSING_WORDS, listed
 from explorer.data.groupings import UNCLEAR_ZERO, AnswerTexts, Spelling
+from explorer.data.header import name_key
 from explorer.data.ids import in_natural_order, item_positions
 from explorer.files.answer_columns import UnknownColumns, with_mapped_header
+from explorer.files.answer_gold import GOLD_NAMES, gold_groups
 from explorer.files.columns import durations, note_lookalikes, note_unused
 from explorer.files.merging import without_pasted_copies
 from explorer.files.table import Table
@@ -27,6 +29,8 @@ def read(table: Table, mapping: Mapping[str, str]) -> Answers:
         answers, kept = table_answers(with_mapped_header(table, mapping) if mapping else table)
     except UnknownColumns as error:
         raise UnknownColumns(str(error), table.header) from None
+    if not len(answers):
+        return answers
     return without_pasted_copies(answers, np.searchsorted(table.later_headers, table.rows[kept]))
 
 
@@ -40,18 +44,24 @@ def table_answers(table: Table) -> tuple[Answers, np.ndarray]:
         raise UnknownColumns(str(error), table.header) from None
     if len(table) > MAX_ANSWERS:
         raise table.error(f"there are {len(table):,} answers; the limit is {MAX_ANSWERS:,}.")
-    note_unused(table, table.other_columns([*item_columns, answer, worker, seconds]))
+    gold = table.find(GOLD_NAMES[0], [*GOLD_NAMES, "gold"])
+    note_unused(table, table.other_columns([*item_columns, answer, worker, seconds, gold]))
 
     groupings = AnswerTexts(*table.coded(answer))
     queries, items = _queries(table, item_columns, groupings.sizes())
     kept = _answered(table, answer, groupings)
     _check_sizes(table, queries, groupings, kept, item_columns, answer)
     kept &= ~_repeating_an_item(table, queries, kept)
+    skipped = whole_queries(queries[groupings.are(Spelling.SKIPPED) & ~_said_not_asked(table, answer)])
     if not kept.any():
-        raise table.error(" ".join(["there are no answers to read.", *table.notes]))
+        if skipped is None:
+            raise table.error(" ".join(["there are no answers to read.", *table.notes]))
+        # Beside other batches, it still says what not to ask again.
+        return Answers(items, queries[kept], queries[kept], notes=tuple(table.notes), skipped=skipped), kept
 
     table = table.take(kept)
     workers, worker_ids = (None, ()) if worker is None else in_natural_order(table.ids(worker))
+    gold_answers = None if gold is None else gold_groups(table, gold, queries[kept])
     answers = Answers(
         items,
         queries[kept],
@@ -60,8 +70,22 @@ def table_answers(table: Table) -> tuple[Answers, np.ndarray]:
         worker_ids if any(worker_ids) else (),
         None if seconds is None else _seconds(table, seconds),
         tuple(table.notes),
+        gold=gold_answers,
+        skipped=skipped,
     )
     return answers, kept
+
+
+def whole_queries(queries: np.ndarray) -> np.ndarray | None:
+    """The rows that show two or more different items, with their gaps last; None if there are none."""
+    queries = np.take_along_axis(queries, np.argsort(queries == EMPTY, axis=1, kind="stable"), axis=1)
+    whole = (queries[:, 1] != EMPTY) & ~_shows_an_item_twice(queries)
+    return queries[whole][:, : (queries[whole] != EMPTY).sum(axis=1).max()] if whole.any() else None
+
+
+def _said_not_asked(table: Table, column: int) -> np.ndarray:
+    codes, texts = table.coded(column)
+    return np.array([name_key(text) == "notasked" for text in texts], bool)[codes]
 
 
 def _item_columns(table: Table) -> list[int]:
@@ -151,10 +175,15 @@ def _check_sizes(
 
 def _repeating_an_item(table: Table, queries: np.ndarray, kept: np.ndarray) -> np.ndarray:
     """Studies use an item beside itself as an attention check; it says nothing about groups."""
+    twice = kept & _shows_an_item_twice(queries)
+    table.note_left_out(twice, "showing the same item twice")
+    return twice
+
+
+def _shows_an_item_twice(queries: np.ndarray) -> np.ndarray:
     twice = np.zeros(len(queries), dtype=bool)
     for left, right in combinations(queries.T, 2):
-        twice |= kept & (left == right) & (right != EMPTY)
-    table.note_left_out(twice, "showing the same item twice")
+        twice |= (left == right) & (right != EMPTY)
     return twice
 
 

@@ -20,7 +20,7 @@ def read_answers(
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
 ) -> Answers:
-    """Read `item_a,item_b[,item_c…],answer[,worker][,seconds]`, a square matrix, or a platform's export.
+    """Read `item_a,item_b[,item_c…],answer[,worker][,seconds][,gold]`, a square matrix, or a platform's export.
 
     Parameters
     ----------
@@ -34,7 +34,8 @@ def read_answers(
     Returns
     -------
     Answers
-        Items and workers come in natural order. `notes` counts whatever was left out.
+        Items and workers come in natural order. `notes` counts whatever was left out. `skipped` holds the
+        queries that were skipped or marked unsure, and `gold` the known answers to control questions.
 
     Raises
     ------

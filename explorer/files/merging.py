@@ -64,7 +64,8 @@ def merge_answers(batches: Sequence[Answers]) -> Answers:
     if count := int(copies.sum()):
         notes.append(_note_on_copies(count))
     kept = ~copies & ~withdrawn
-    merged = replace(_in_order(joined.take(kept)), notes=tuple(notes))
+    merged = replace(joined.take(kept), notes=tuple(notes), skipped=_skipped_once(joined, batches))
+    merged = _in_order(merged)
     return traced(merged, work[kept], rejected) if has_id.any() or rejected else merged
 
 
@@ -78,6 +79,16 @@ def without_pasted_copies(answers: Answers, section: np.ndarray) -> Answers:
     if not copies.any():
         return answers
     return replace(answers.take(~copies), notes=(*answers.notes, _note_on_copies(int(copies.sum()))))
+
+
+def _skipped_once(joined: Answers, batches: Sequence[Answers]) -> np.ndarray | None:
+    """Skips carry no id, so a query counts as often as the batch that skipped it most often says."""
+    if joined.skipped is None:
+        return None
+    counts = [0 if each.skipped is None else len(each.skipped) for each in batches]
+    frame = pd.DataFrame(joined.skipped)
+    turn = frame.groupby([*frame.columns, np.repeat(np.arange(len(batches)), counts)]).cumcount()
+    return np.asarray(joined.skipped[~frame.assign(turn=turn).duplicated().to_numpy()])
 
 
 def _note_on_copies(count: int) -> str:

@@ -6,13 +6,14 @@ import os
 import shutil
 import uuid
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from explorer.core import InputError, check_choice
-from explorer.data.answers import Answers
+from explorer.data.answers import EMPTY, ITEM_COLUMNS, Answers
 from explorer.data.cells import cell_text, guarded, quoted
 
 FORMATS = ("csv", "tsv", "xlsx", "json", "jsonl")
@@ -70,7 +71,7 @@ def write_table(frame: pd.DataFrame, path: str | os.PathLike) -> None:
 
 
 def write_answers(answers: Answers, path: str | os.PathLike) -> None:
-    """Write answers in the layout that `read_answers` reads, a row for each.
+    """Write answers in the layout that `read_answers` reads, a row for each, and one for each skipped query.
 
     Parameters
     ----------
@@ -82,7 +83,25 @@ def write_answers(answers: Answers, path: str | os.PathLike) -> None:
     -------
     None
     """
-    write_table(answers.to_frame(), path)
+    write_table(answers_frame(answers), path)
+
+
+def answers_frame(answers: Answers) -> pd.DataFrame:
+    """`Answers.to_frame`, with a column `gold` and the skipped queries, where it has a row for each answer."""
+    frame = answers.to_frame()
+    if "answer" not in frame:
+        return frame
+    if answers.gold is not None:
+        known = answers.gold[:, 0] != EMPTY
+        right = replace(answers, groups=np.where(known[:, None], answers.gold, answers.groups))
+        frame["gold"] = right.to_frame()["answer"].where(known, "")
+    if answers.skipped is None or not len(answers.skipped):
+        return frame
+    ids = np.array([*answers.items, ""], dtype=object)[answers.skipped]
+    skipped = pd.DataFrame(ids, columns=list(ITEM_COLUMNS[: ids.shape[1]])).assign(answer="skipped")
+    both = pd.concat([frame, skipped], ignore_index=True)
+    items = [name for name in ITEM_COLUMNS if name in both]
+    return both[[*items, *frame.columns.difference(items, sort=False)]]
 
 
 def write_bytes(content: bytes, path: str | os.PathLike) -> None:

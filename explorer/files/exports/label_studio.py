@@ -57,6 +57,7 @@ def _nested(table: Table) -> Iterator[Submission]:
                     cell_text(r.get("from_name")): choice_text(r.get("value"))
                     for r in records_in(each.get("result"))
                 },
+                skipped=bool(left_out),
             )
 
 
@@ -73,7 +74,9 @@ def _flat(table: Table) -> Iterator[Submission]:
         left_out = "cancelled" if cancelled[row].casefold() in ("true", "1") else ""
         answers = {name: choice_text(text) for name, text in cells.items()}
         own = _annotation_id(ids[row], created[row])
-        yield Submission(row, own, workers[row], seconds[row], left_out, cells, answers)
+        yield Submission(
+            row, own, workers[row], seconds[row], left_out, cells, answers, skipped=bool(left_out)
+        )
 
 
 def _annotation_id(number: object, created: object) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from explorer.data.cells import listed, quoted
 from explorer.data.header import name_key
 from explorer.data.ids import item_positions
 from explorer.files.answer_columns import UnknownColumns, mapped_name
-from explorer.files.answer_rows import table_answers
+from explorer.files.answer_rows import table_answers, whole_queries
 from explorer.files.columns import durations
 from explorer.files.exports.fields import QuestionFields, find_questions
 from explorer.files.exports.submissions import Submission
@@ -42,20 +43,24 @@ def export_answers(
     }
     records, owners = [], []
     for at, each in enumerate(submissions):
-        asked = [
-            ([each.inputs.get(name, "") for name in q.items], each.outputs.get(q.answer, ""))
-            for q in questions
-        ]
-        asked = [(items, answer) for items, answer in asked if any(items)] or asked[:1]  # a short last task
+        asked = [([each.inputs.get(name, "") for name in q.items], q.answer) for q in questions]
+        asked = [(items, name) for items, name in asked if any(items)] or asked[:1]  # a short last task
         worker = own["worker"][at] if "worker" in own else each.worker
         seconds = own["seconds"][at] if "seconds" in own else each.seconds
         records += [
-            [*items, _OUR_WORDING.get(name_key(text), text), worker, seconds] for items, text in asked
+            [*items, _answer_in(each.outputs, name), worker, seconds, _answer_in(each.gold, name)]
+            for items, name in asked
         ]
         owners += [at] * len(asked)
 
     size, owner = len(first.items), np.array(owners)
-    header = (*(f"item_{letter}" for letter in "abcdefghijklm"[:size]), "answer", "worker", "seconds")
+    header = (
+        *(f"item_{letter}" for letter in "abcdefghijklm"[:size]),
+        "answer",
+        "worker",
+        "seconds",
+        "gold answer",
+    )
     rows = table.rows[[each.row for each in submissions]][owner]
     long = Table(
         table.name, header, pd.DataFrame(records, dtype=object), rows, notes=table.notes, unit="answer"
@@ -69,14 +74,26 @@ def export_answers(
         )
     good = (reasons == "") & (long.text(size) != "")
     long.note_left_out((reasons == "") & ~good, "that nobody gave")
-    items = item_positions(np.column_stack([long.text(slot) for slot in range(size)]))[1]
+    queries, items = item_positions(np.column_stack([long.text(slot) for slot in range(size)]))
+    # A task that nobody has opened has no worker and no outputs.
+    opened = np.array([bool(each.worker or any(each.outputs.values())) for each in submissions])[owner]
+    passed = np.array([each.skipped for each in submissions])[owner] | ((reasons == "") & ~good & opened)
+    none = np.empty((0, 2), int)
     if good.any():
         answers, kept = table_answers(long.take(good))
         work = ids[good][kept]
     else:
-        none = np.empty((0, 2), int)
         answers, work = Answers((), none, none, notes=tuple(table.notes)), ids[good]
-    return traced(answers.with_items(items), work, frozenset(ids[reasons != ""]) - {""})
+    answers = answers.with_items(items)
+    if (skipped := whole_queries(queries[passed])) is not None:
+        both = answers.followed_by(Answers(items, none, none, skipped=skipped))
+        answers = replace(answers, skipped=both.skipped)
+    return traced(answers, work, frozenset(ids[reasons != ""]) - {""})
+
+
+def _answer_in(fields: Mapping[str, str], name: str) -> str:
+    text = fields.get(name, "")
+    return text and _OUR_WORDING.get(name_key(text), text)
 
 
 def _questions(

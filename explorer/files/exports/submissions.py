@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -18,7 +18,10 @@ LEFT_OUT = {"rejected": "rejected", "skipped": "cancelled", "expired": "cancelle
 
 @dataclass(frozen=True)
 class Submission:
-    """`row` is a position in the table. `id` is "" if there is none, and `left_out` is "" for good work."""
+    """`row` is a position in the table. `id` is "" if there is none, and `left_out` is "" for good work.
+
+    `gold` holds the known answers under the names of `outputs`. `skipped` is whether the worker chose to skip it all.
+    """
 
     row: int
     id: str
@@ -27,6 +30,8 @@ class Submission:
     left_out: str
     inputs: dict[str, str]
     outputs: dict[str, str]
+    gold: dict[str, str] = field(default_factory=dict)
+    skipped: bool = False
 
 
 def columns_under(table: Table, prefix: str) -> dict[str, np.ndarray]:

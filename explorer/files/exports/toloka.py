@@ -29,7 +29,7 @@ def submissions(table: Table) -> Iterator[Submission]:
             ["assignment_id"], ["worker_id", "ASSIGNMENT:user_id"], ["status"], ["started"], ["submitted"]
         )
     )  # fmt: skip
-    inputs, outputs = columns_under(table, "input:"), columns_under(table, "output:")
+    inputs, outputs, golden = (columns_under(table, prefix) for prefix in ("input:", "output:", "golden:"))
     pages = [
         own or (f"{worker} {start}" if worker and start else "")
         for own, worker, start in zip(ids, workers, starts, strict=True)
@@ -41,5 +41,9 @@ def submissions(table: Table) -> Iterator[Submission]:
     for row, page in enumerate(pages):
         seconds = seconds_between(starts[row], ends[row]) / questions[page] if page else np.nan
         answers = chosen_values({name: texts[row] for name, texts in outputs.items()})
-        left_out = LEFT_OUT.get(statuses[row].casefold(), "")
-        yield Submission(row, page, workers[row], seconds, left_out, shown[row], answers)
+        gold = chosen_values({name: texts[row] for name, texts in golden.items()})
+        status = statuses[row].casefold()
+        left_out = LEFT_OUT.get(status, "")
+        yield Submission(
+            row, page, workers[row], seconds, left_out, shown[row], answers, gold, status == "skipped"
+        )
