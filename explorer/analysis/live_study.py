@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from explorer.analysis.findings import alone, caution, is_fine_grained
 from explorer.collect.records import KINDS, LiveStudy, StudyItems
 from explorer.collect.store import Collected, Store
 from explorer.core import counted
@@ -36,7 +37,7 @@ class Tally:
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """p and q are the shares of "same" inside and between the clusters found.
+    """p and q are the shares of "same" inside and between the clusters found, unless those are mere guesses.
 
     `curves` has rows of (seconds of work, error) by query size; the error is VI, or expected misplaced items.
     """
@@ -70,18 +71,25 @@ class Live:
                 else "Waiting for the first answer."
             )
         found, scores = self.findings.clustering, self.findings.scores
-        text = f"The crowd sees {counted(found.k, 'cluster')}"
+        unasked = int((found.labels == UNASKED).sum())
+        if warning := caution(found):
+            return warning + (f" {counted(unasked, 'item')} not shown yet." if unasked else "")
+        single = int(alone(found).sum()) if is_fine_grained(found) else 0
+        text = f"The crowd sees {counted(found.k - single, 'cluster')}"
+        if single:
+            text += f" and {counted(single, 'item')} alone"
         if scores:
             text += f"; {scores.misplaced:,} of {counted(scores.n_items, 'item')} misplaced"
         elif found.k > 1:
             text += f"; expect {found.expected_misplaced:,.1f} items to be misplaced"
-        unasked = int((found.labels == UNASKED).sum())
         return text + (f", {unasked:,} not shown yet." if unasked else ".")
 
     @property
     def verdict(self) -> str:
         """Edges against triangles, at the time that they really took."""
         if self.findings is None or len(curves := self.findings.curves) < 2:
+            return ""
+        if caution(self.findings.clustering) and not self.has_truth:
             return ""
         enough = 1e-9 if self.has_truth else 0.5
         if all(curve[-1, 1] < enough for curve in curves.values()):
@@ -143,13 +151,18 @@ class Monitor:
         )
         pairs = answers.pairs()
         inside = found.labels[pairs.first] == found.labels[pairs.second]
-        p, q = (float(pairs.same[where].mean()) if where.any() else None for where in (inside, ~inside))
+        p, q = (
+            float(pairs.same[where].mean()) if where.any() and not caution(found) else None
+            for where in (inside, ~inside)
+        )
         scores = found.score(truth) if truth is not None and scorable else None
         return Findings(_by_first_member(found), len(answers), scores, p, q)
 
     def curves(self, tally: Tally, findings: Findings) -> dict[int, np.ndarray]:
-        # A few answers look like one cluster, in which nothing could be expected to be misplaced.
-        k = tally.study.setup.k or (max(findings.clustering.k, 2) if tally.collected.truth is None else None)
+        k, found = tally.study.setup.k or None, findings.clustering
+        if k is None and tally.collected.truth is None and not (caution(found) or is_fine_grained(found)):
+            # Earlier points are judged against the number of clusters that is known by now.
+            k = max(found.k, 2)
         return {size: self._curve(tally, size, k) for size in tally.answers if tally.seconds(size)}
 
     def _curve(self, tally: Tally, size: int, k: int | None) -> np.ndarray:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from explorer.analysis.answers import Analysis, analyse
-from explorer.core import Progress, counted, progress_between
+from explorer.analysis.findings import headline, outcome
+from explorer.core import Progress, progress_between
 from explorer.crowd import Batch, Clustering, at_equal_time, cluster, next_queries
-from explorer.crowd.clustering import OUTLIER
 from explorer.data import Answers, Items
 from explorer.datasets import CrowdData
 
@@ -38,8 +38,10 @@ class Report:
     @property
     def headline(self) -> str:
         if len(self.analyses) == 1:
-            return _headline(self.analyses[0])
-        return f"At equal worker time: {', '.join(map(_outcome, self.analyses))}."
+            return headline(self.clustering, self.analyses[0].scores)
+        contradicted_first = sorted(self.analyses, key=lambda analysis: not analysis.clustering.contradicted)
+        outcomes = (outcome(each.clustering, each.scores, each.data.name) for each in contradicted_first)
+        return f"At equal worker time: {', '.join(outcomes)}."
 
     def to_frame(self) -> pd.DataFrame:
         """The paper's Table 3 and the scores, one row a set of answers."""
@@ -50,6 +52,8 @@ class Report:
                 "k": a.clustering.k,
                 "expected_misplaced": a.clustering.expected_misplaced,
                 **(vars(a.scores) if a.scores else {}),
+                "structure": a.clustering.structure,
+                "contradicted": a.clustering.contradicted,
             }
             for a in self.analyses
         ]
@@ -100,29 +104,3 @@ def fit_answers(
         for data, part in zip(sets, parts, strict=True)
     )
     return ClusteredAnswers(tuple(sets), clusterings, comparison, all_answers, k, seed)
-
-
-def _headline(analysis: Analysis) -> str:
-    found, scores = analysis.clustering, analysis.scores
-    text = f"Found {counted(found.k, 'cluster')}"
-    if outliers := int((found.labels == OUTLIER).sum()):
-        text += f" and {counted(outliers, 'outlier')}"
-    if found.expected_misplaced is not None:
-        asked = counted(int((analysis.data.answers.times_shown > 0).sum()), "item")
-        text += f"; expect {_about(found.expected_misplaced)} of {asked} to be misplaced"
-        return text + (f" (by the truth: {scores.misplaced:,})." if scores else ".")
-    return text + (f"; {scores.misplaced:,} of {scores.n_items:,} items are misplaced." if scores else ".")
-
-
-def _about(expected: float) -> str:
-    return "fewer than 1" if expected < 0.95 else f"about {expected:,.0f}"
-
-
-def _outcome(analysis: Analysis) -> str:
-    found, name = analysis.clustering, analysis.data.name
-    if analysis.scores:
-        return f"{counted(analysis.scores.misplaced, 'item')} misplaced with {name}"
-    expected = found.expected_misplaced
-    return f"{counted(found.k, 'cluster')} from {name}" + (
-        "" if expected is None else f" (expect {_about(expected)} misplaced)"
-    )

@@ -7,11 +7,13 @@ import numpy as np
 import segno
 from markupsafe import Markup
 
+from explorer.analysis.findings import DOUBTFUL, alone, caution, is_fine_grained
 from explorer.analysis.live_study import QUERY_NAMES, Live
 from explorer.analysis.study_preview import Preview
 from explorer.collect.records import LiveStudy
 from explorer.core import counted
 from explorer.crowd.clustering import UNASKED, true_classes
+from explorer.crowd.population import OUTLIER
 from explorer.data import Items
 from explorer.data.pictures import data_uri
 from explorer.metrics.partitions import misplaced
@@ -20,7 +22,7 @@ from explorer.plots.chart import Line
 from explorer.plots.designs import figure
 from explorer.plots.matrices import Matrix, answer_cells, item_order
 from explorer.plots.tables import answer_legend, card, headline, notes_list, number, swatch, table, tag
-from explorer.plots.trust import DOUBTFUL, MOST_TILES
+from explorer.plots.trust import MOST_TILES
 
 _COLOURS = {2: palette.DESIGN_COLOURS["E"], 3: palette.DESIGN_COLOURS["T_B"]}
 TILE_SIDE = 192
@@ -164,13 +166,17 @@ def live_galleries(live: Live) -> Markup:
             scored = np.flatnonzero(classes.notna().to_numpy() & (labels != UNASKED))
             marks[scored[misplaced(classes.iloc[scored], labels[scored])]] = "wrong"
             keys.append(tag("span", tag("i", class_="wrong"), "misplaced", class_="swatch"))
-    cards = []
-    for label in sorted(set(labels.tolist()), key=lambda label: (label < 0, label)):
-        name = f"Cluster {label + 1}" if label >= 0 else "Not shown yet"
+        if is_fine_grained(found):
+            labels = np.where(alone(found), OUTLIER, labels)
+    cards, tiled = [], np.array(_tiled(n))
+    kind = "Guess" if live.findings and caution(live.findings.clustering) else "Cluster"
+    in_order = sorted(set(labels[tiled].tolist()), key=lambda label: (label < 0, abs(label)))
+    for label in in_order:
+        name = {OUTLIER: "Alone", UNASKED: "Not shown yet"}.get(label, f"{kind} {label + 1}")
         title = swatch(
             palette.cluster_colour(label), f"{name} · {counted(int((labels == label).sum()), 'item')}"
         )
-        tiles = (_tile(live.items, row, marks[row]) for row in _tiled(n) if labels[row] == label)
+        tiles = (_tile(live.items, row, marks[row]) for row in tiled[labels[tiled] == label])
         cards.append(card(title, tag("div", *tiles, class_="tiles")))
     setup = live.tally.study.setup
     about = f"{setup.source}. " if setup.source else ""

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from explorer.analysis.findings import DOUBTFUL
 from explorer.core import counted
 from explorer.crowd import Clustering
 from explorer.crowd.trust import ALIKE, HARD, UNCLEAR
@@ -15,7 +16,6 @@ from explorer.data.pictures import data_uri
 from explorer.plots import palette
 from explorer.plots.tables import card, number, swatch, table, tag
 
-DOUBTFUL = 0.8
 MOST_TILES, _MOST_PAIRS, _MOST_ANSWERS = 200, 6, 40
 Names = Mapping[int, str]
 

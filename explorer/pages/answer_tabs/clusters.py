@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from explorer.analysis.answers import Analysis
+from explorer.analysis.findings import DOUBTFUL
 from explorer.crowd.clustering import UNASKED
 from explorer.crowd.population import OUTLIER
 from explorer.pages.answer_tabs.tab import ONLY_LIKELIHOOD, PagedTab, sheet
@@ -10,7 +11,6 @@ from explorer.pages.fields import text
 from explorer.pages.form import Form
 from explorer.pages.panes import column
 from explorer.plots.trust import (
-    DOUBTFUL,
     MOST_TILES,
     cluster_gallery,
     cluster_title,

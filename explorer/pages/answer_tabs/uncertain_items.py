@@ -1,11 +1,11 @@
 """A tab: the least certain items, with the answers behind them."""
 
 from explorer.analysis.answers import MOST_UNCERTAIN, Analysis
+from explorer.analysis.findings import DOUBTFUL
 from explorer.core import counted
 from explorer.crowd.trust import SURE
 from explorer.pages.answer_tabs.tab import ONLY_LIKELIHOOD, PagedTab
 from explorer.plots.trust import (
-    DOUBTFUL,
     uncertain_list,
 )
 
