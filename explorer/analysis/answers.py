@@ -5,23 +5,33 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from explorer.analysis.findings import is_fine_grained
 from explorer.core import InputError
 from explorer.crowd import Adjacency, Clustering, density_matrix, summarise
 from explorer.crowd.methods import MAX_CLUSTERS
 from explorer.crowd.summary import Summary
-from explorer.crowd.trust import answers_behind, cluster_names, confusable_clusters, uncertain_items
-from explorer.data import Items
+from explorer.crowd.trust import (
+    answers_behind,
+    cluster_names,
+    confusable_clusters,
+    match_probabilities,
+    uncertain_items,
+)
+from explorer.crowd.truth import gives_classes, is_pairs, true_classes
+from explorer.data import Answers, Items
 from explorer.datasets import CrowdData
-from explorer.metrics import Scores
+from explorer.metrics import PairScores, Scores
 
 MOST_UNCERTAIN = 200
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """`data.truth` and `scores` are None without truth, `uncertain` and `evidence` for the paper's methods.
+    """`data.truth` and `scores` are None without truth, `uncertain`, `evidence` and `pairs` for the paper's methods.
 
     The tables call clusters by number. `evidence` has the answers behind the 200 least certain items.
+    `pairs` has the match probability of every asked pair. `classes` has each item's true class, and is None
+    like `scores` if the truth only marks some pairs. `pair_scores` need a truth by pairs, or small clusters.
     """
 
     data: CrowdData
@@ -34,9 +44,12 @@ class Analysis:
     confusable: pd.DataFrame
     uncertain: pd.DataFrame | None
     evidence: pd.DataFrame | None
+    pairs: pd.DataFrame | None
+    classes: pd.Series | None
+    pair_scores: PairScores | None
 
     def named_density(self, names: Mapping[int, str]) -> pd.DataFrame:
-        if self.data.truth is not None:
+        if self.classes is not None:
             return self.density
         spelling = dict(
             zip(cluster_names(self.clustering), cluster_names(self.clustering, names), strict=True)
@@ -51,13 +64,18 @@ def analyse(
     if items is not None:
         answers = answers.with_items(items.ids)
         found = found.over(answers.items)
-    truth, scores, notes = data.truth if truth is None else truth, None, [*answers.notes, *found.notes]
+    truth, notes = data.truth if truth is None else truth, [*answers.notes, *found.notes]
     if items is not None:
         notes += items.notes
+    classes, scores, pair_scores = None, None, None
     if truth is not None:
         notes += truth.attrs.get("notes", ())
         try:
-            scores = found.score(truth)
+            if gives_classes(truth):
+                scores, classes = found.score(truth), true_classes(found.items, truth)
+            if is_pairs(truth) or is_fine_grained(found):
+                pair_scores = found.score_pairs(truth, answers)
+                notes.append(f"Against the truth: {pair_scores}.")
         except InputError as error:
             truth = None
             notes.append(f"The truth was not used. {error}")
@@ -71,20 +89,23 @@ def analyse(
         data,
         summarise(answers, truth, seed),
         Adjacency.from_answers(answers, seed),
-        _density(data, found, seed),
+        _density(answers, classes, found, seed),
         found,
         scores,
         tuple(notes),
         confusable_clusters(answers, found),
         uncertain,
         evidence,
+        None if found.matches is None else match_probabilities(answers, found),
+        classes,
+        pair_scores,
     )
 
 
-def _density(data: CrowdData, found: Clustering, seed: int) -> pd.DataFrame:
+def _density(answers: Answers, truth: pd.Series | None, found: Clustering, seed: int) -> pd.DataFrame:
     """Between the largest true classes, or found clusters where there is no truth."""
-    classes = found.to_frame().set_index("item")["cluster"] if data.truth is None else data.truth
-    classes = classes[classes.index.isin(found.items) & (classes != "")]
+    classes = found.to_frame().set_index("item")["cluster"] if truth is None else truth.dropna()
+    classes = classes[classes != ""]
     largest = classes.value_counts().index[:MAX_CLUSTERS]
-    density = density_matrix(data.answers, classes[classes.isin(largest)], seed)
+    density = density_matrix(answers, classes[classes.isin(largest)], seed)
     return density.reindex(index=largest, columns=largest)

@@ -12,6 +12,8 @@ from explorer.crowd import Batch, Clustering, at_equal_time, cluster, next_queri
 from explorer.data import Answers, Items
 from explorer.datasets import CrowdData
 
+_PAIR_SCORES = ("precision", "recall", "f1")
+
 
 @dataclass(frozen=True, eq=False)
 class Report:
@@ -52,6 +54,7 @@ class Report:
                 "k": a.clustering.k,
                 "expected_misplaced": a.clustering.expected_misplaced,
                 **(vars(a.scores) if a.scores else {}),
+                **({name: getattr(a.pair_scores, name) for name in _PAIR_SCORES} if a.pair_scores else {}),
                 "structure": a.clustering.structure,
                 "contradicted": a.clustering.contradicted,
             }

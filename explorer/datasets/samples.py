@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
+import pandas as pd
+
 from explorer.core import bundled, check_choice, counted
 from explorer.datasets.crowd_data import CrowdData
-from explorer.files import read_answers, read_truth
+from explorer.files import read_answers, read_items, read_truth
 
-SAMPLES = ("pairs", "triangles")
+SAMPLES = ("pairs", "triangles", "records")
 
 
 def sample_path(filename: str) -> Path:
@@ -31,6 +33,7 @@ def load_sample(name: str) -> CrowdData:
     Parameters
     ----------
     name : "pairs" or "triangles". Both are about the same items, and cost about the same.
+        Or "records": votes on candidate pairs of product listings, whose texts are in "records-items.csv".
 
     Returns
     -------
@@ -42,10 +45,22 @@ def load_sample(name: str) -> CrowdData:
     120
     """
     answers = read_answers(sample_path(f"{check_choice('The sample', name, SAMPLES)}.csv"))
-    description = (
-        f"Simulated: {counted(len(answers.worker_ids), 'worker')} of uneven skill answer "
-        f"{len(answers):,} random {name} of {answers.n_items} birds. "
-        "There are four kinds, and ravens are easily taken for crows."
-    )
+    workers = f"Simulated: {counted(len(answers.worker_ids), 'worker')} of uneven skill"
+    if name == "records":
+        truth = "records-truth.csv"
+        task = (
+            f"say which of {answers.n_items} shop listings are the same product. Each pair has three votes."
+        )
+    else:
+        truth = "truth.csv"
+        task = (
+            f"answer {len(answers):,} random {name} of {answers.n_items} birds. "
+            "There are four kinds, and ravens are easily taken for crows."
+        )
     citation = "Simulated for Cluster Explorer; no person gave these answers."
-    return CrowdData(name, answers, read_truth(sample_path("truth.csv")), description, citation, True)
+    return CrowdData(name, answers, read_truth(sample_path(truth)), f"{workers} {task}", citation, True)
+
+
+def sample_items(name: str) -> pd.DataFrame | None:
+    """The items table of the sample of this name, if it has one."""
+    return read_items(sample_path("records-items.csv")) if name == "records" else None

@@ -4,17 +4,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
 import param
 
 from explorer.analysis.cluster_names import names_by_label, renamed
 from explorer.analysis.report import ClusteredAnswers, Report, fit_answers
-from explorer.core import InputError, Progress
+from explorer.core import MAX_ITEMS, InputError, Progress
 from explorer.crowd import Clustering
-from explorer.crowd.methods import DEFAULT_METHOD, MAX_CLUSTERS
+from explorer.crowd.methods import DEFAULT_METHOD
 from explorer.data import Answers, Items
 from explorer.data.items import as_items
 from explorer.datasets import PUBLISHED, CrowdData, fetch_crowd, load_sample
 from explorer.datasets.own_answers import AnswersBatch, OwnAnswers, batches_of
+from explorer.datasets.samples import sample_items
 from explorer.models.base import HIDDEN, Job, Model
 from explorer.models.choices import method_selector, order_selector
 from explorer.models.item_files import items_parameter, read_call, table_lines
@@ -23,6 +25,7 @@ UPLOAD = "upload"
 _DATASETS = {
     "Sample triangles (simulated)": "triangles",
     "Sample pairs (simulated)": "pairs",
+    "Sample record matching (simulated)": "records",
     **{f"{name} (download)": name for name in PUBLISHED},
     "Your file": UPLOAD,
 }
@@ -60,7 +63,10 @@ class AnswersModel(Model):
         class_=CrowdData, precedence=HIDDEN, doc="The answers that `versus` calls your file."
     )
     truth = param.Series(
-        None, allow_None=True, precedence=HIDDEN, doc="True classes by item id, for scoring only."
+        None,
+        allow_None=True,
+        precedence=HIDDEN,
+        doc="True classes by item id, or matches by pair, for scoring only.",
     )
     items = items_parameter(
         "Items, or the table of `read_items`. It may add items that were never asked about."
@@ -68,7 +74,7 @@ class AnswersModel(Model):
     method = method_selector(DEFAULT_METHOD)
     k = param.Integer(
         0,
-        bounds=(0, MAX_CLUSTERS),
+        bounds=(0, MAX_ITEMS),
         softbounds=(0, 20),
         label="Clusters, K (0: estimate)",
         doc="At most this many clusters are found.",
@@ -81,6 +87,7 @@ class AnswersModel(Model):
             "Overview": "overview",
             "Clusters": "clusters",
             "Uncertain items": "uncertain",
+            "Doubtful pairs": "pairs",
             "Workers": "workers",
             "Next batch": "next",
         },
@@ -148,9 +155,14 @@ class AnswersModel(Model):
     def _follow_view(self) -> None:
         self.with_batch = self.view == "next"
 
-    @param.depends("items", "images", watch=True)
+    @param.depends("items", "images", "dataset", watch=True)
     def _forget_shown(self) -> None:
         self._shown = None
+
+    @property
+    def listed_items(self) -> Items | pd.DataFrame | None:
+        """Your `items`, or else those that come with the chosen sample."""
+        return sample_items(self.dataset) if self.items is None else self.items
 
     def shown_items(self, clustering: Clustering | None = None) -> Items:
         """Gather the texts and pictures of the clustered items, from `items` and `images`.
@@ -167,8 +179,9 @@ class AnswersModel(Model):
         """
         ids = tuple((clustering or self.result.clustering).items)
         if self._shown is None or self._shown.ids != ids:
-            listed = Items(ids) if self.items is None else as_items(self.items).select(ids)
-            self._shown = listed.with_pictures(self.images or {})
+            listed = self.listed_items
+            items = Items(ids) if listed is None else as_items(listed).select(ids)
+            self._shown = items.with_pictures(self.images or {})
         return self._shown
 
     looks = property(shown_items, doc="`shown_items()`, by its name in release 0.1.0.")

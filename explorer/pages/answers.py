@@ -4,11 +4,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from explorer.analysis.answers import Analysis
 from explorer.analysis.report import Report
 from explorer.core import InputError, counted
 from explorer.crowd import Batch
 from explorer.crowd.trust import answers_behind, cluster_probabilities, confusable_clusters, uncertain_items
+from explorer.crowd.truth import is_pairs
 from explorer.data import Answers, Items
 from explorer.data.pictures import PICTURE_SIDE
 from explorer.datasets import sample_path
@@ -75,7 +78,9 @@ class AnswersPage(Page):
             ),
             across(
                 self._uploads.input_button(
-                    "truth", "Optional: item, label. Used for scoring only.", read_truth
+                    "truth",
+                    "Optional: item, label; or item_a, item_b[, match]. For scoring only.",
+                    read_truth,
                 ),
                 self._uploads.input_button(
                     "items",
@@ -135,7 +140,8 @@ class AnswersPage(Page):
 
     def _task_files(self, batch: Batch, platform: str) -> dict[str, bytes]:
         model = self.model
-        items = model.items.to_frame() if isinstance(model.items, Items) else model.items
+        items = model.listed_items
+        items = items.to_frame() if isinstance(items, Items) else items
         return task_files(
             batch.to_frame(), platform, items=items, question=model.question or None, seed=model.seed
         )
@@ -157,7 +163,8 @@ class AnswersPage(Page):
         for kind, table in (("Truth", model.truth), ("Items", model.items)):
             if table is not None:
                 name = getattr(table, "attrs", {}).get("file", "yours")
-                lines.append((kind, f"{name}, {counted(len(table), 'item')}"))
+                unit = "pair" if table is model.truth and is_pairs(table) else "item"
+                lines.append((kind, f"{name}, {counted(len(table), unit)}"))
         if model.images:
             text = f"{len(model.images):,}"
             if self.result is not None:
@@ -196,11 +203,14 @@ def _tables(analysis: Analysis, names: dict[int, str]) -> dict[str, Callable[[],
     answers, found = analysis.data.answers, analysis.clustering
     tables: dict[str, Callable[[], Any]] = {"Clusters": lambda: found.to_frame(names)}
     if (uncertain := analysis.uncertain) is not None:
-        tables["Probabilities"] = lambda: cluster_probabilities(found, names)
+        if isinstance(found.probabilities, np.ndarray):  # a sparse one is too large to be written out
+            tables["Probabilities"] = lambda: cluster_probabilities(found, names)
         tables["Uncertain items"] = lambda: uncertain_items(found, names)
         tables["Answers behind uncertain items"] = lambda: answers_behind(
             answers, found, uncertain["item"], names
         )
+    if (pairs := analysis.pairs) is not None:
+        tables["Match probabilities"] = lambda: pairs
     if (workers := found.workers) is not None:
         tables["Workers"] = lambda: workers.round(4)
     tables["Confusable clusters"] = lambda: confusable_clusters(answers, found, names)

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from explorer.analysis.findings import DOUBTFUL
+from explorer.analysis.answers import Analysis
+from explorer.analysis.findings import DOUBTFUL, caution, is_fine_grained
 from explorer.core import counted
 from explorer.crowd import Clustering
 from explorer.crowd.trust import ALIKE, HARD, UNCLEAR
@@ -21,7 +22,7 @@ Names = Mapping[int, str]
 
 
 def cluster_title(label: int, names: Names) -> str:
-    return names.get(label) or {-1: "Outliers", -2: "Never asked"}.get(label, f"Cluster {label + 1}")
+    return names.get(label) or {-1: "Outliers", -2: "No answers"}.get(label, f"Cluster {label + 1}")
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,16 @@ class ItemTiles:
         if thumbnail := self.items.thumbnail(item):
             return data_uri(thumbnail)
         return self.items.address(item) if self.web_images else ""
+
+    def find(self, wanted: str) -> list[int]:
+        """The rows of the items whose id or text holds every word of `wanted`, in any letter case."""
+        words = wanted.casefold().split()
+        if not words:
+            return list(range(len(self.items)))
+        texts = (
+            f"{item} {text}".casefold() for item, text in zip(self.items.ids, self.items.texts, strict=True)
+        )
+        return [row for row, text in enumerate(texts) if all(word in text for word in words)]
 
     def draw(self, item: str, about: str = "", kind: str = "") -> Markup:
         text, tip = self.items.text(item), ", ".join(filter(None, [f"Item {item[:200]}", about]))
@@ -54,15 +65,16 @@ class ItemTiles:
         return tag("span", text[:140] or item[-60:], title=tip, class_=f"text {kind}" if text else kind)
 
 
-def cluster_gallery(clustering: Clustering, label: int, item_tiles: ItemTiles) -> Markup:
-    """The members, surest first. Of a large cluster, both ends."""
-    rows, confidence = np.flatnonzero(clustering.labels == label), clustering.confidence
+def cluster_gallery(clustering: Clustering, label: int, rows: np.ndarray, item_tiles: ItemTiles) -> Markup:
+    """The members in `rows`, surest first. Of a large cluster, both ends."""
+    confidence = None if clustering.contradicted else clustering.confidence
     about = counted(len(rows), "item")
     if confidence is None or label < -1:
         tiles = [item_tiles.draw(clustering.items[row]) for row in rows[:MOST_TILES]]
         gap = len(tiles)
     else:
-        about += f", {(1 - confidence[rows]).sum():,.1f} expected to be misplaced"
+        if not caution(clustering):
+            about += f", {(1 - confidence[rows]).sum():,.1f} expected to be misplaced"
         ranked, gap = rows[np.argsort(-confidence[rows], kind="stable")], MOST_TILES * 3 // 4
         tiles = [
             item_tiles.draw(
@@ -81,8 +93,12 @@ def cluster_gallery(clustering: Clustering, label: int, item_tiles: ItemTiles) -
     )
 
 
-def confusable_card(pairs: pd.DataFrame, names: Names) -> Markup:
-    if pairs.empty:
+def confusable_card(analysis: Analysis, names: Names) -> Markup:
+    """Empty for mere guesses, and for small clusters, which have too few pairs between them, unless some are hard."""
+    pairs, found = analysis.confusable, analysis.clustering
+    if is_fine_grained(found):
+        pairs = pairs[pairs["verdict"] == HARD]
+    if pairs.empty or caution(found):
         return Markup()
     hard, unclear = (int((pairs["verdict"] == verdict).sum()) for verdict in (HARD, UNCLEAR))
     title = f"{counted(hard, 'pair')} of clusters that the crowd can hardly tell apart"

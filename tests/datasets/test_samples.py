@@ -35,6 +35,13 @@ def test_the_script_makes_the_bundled_files(tmp_path):
         assert (tmp_path / name).read_text() == sample_path(name).read_text()
 
 
+def test_the_script_makes_the_bundled_records(tmp_path):
+    runpy.run_path(str(bundled("assets/samples/make_records.py")))["main"](tmp_path)
+    for name in ("records.csv", "records-items.csv", "records-truth.csv"):
+        assert (tmp_path / name).read_text() == sample_path(name).read_text()
+    assert load_sample("records").simulated
+
+
 def test_unknown_names():
     with pytest.raises(InputError, match="pairs, triangles"):
         load_sample("truth")

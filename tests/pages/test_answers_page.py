@@ -1,4 +1,6 @@
 import copy
+import io
+import itertools
 import pickle
 
 import numpy as np
@@ -70,3 +72,66 @@ def test_a_copy_keeps_batches_names_and_pictures_and_is_independent(duplicate):
     twin.param.update(view="next", images={})
     assert twin.with_batch and not model.with_batch
     assert not twin.shown_items().has_pictures and model.shown_items().has_pictures
+
+
+@pytest.fixture(scope="module")
+def records():
+    return AnswersPage(dataset="records")
+
+
+def test_the_doubtful_pairs_are_counted_alike_everywhere_and_can_be_searched(records):
+    records.model.view = "pairs"
+    tab, pairs = records._tabs["pairs"], pd.read_csv(io.BytesIO(download(records, "Match probabilities")))
+    assert len(pairs) == len(records.result.analyses[0].data.answers) / 3
+    doubtful = int(((pairs["together"] - pairs["probability"]).abs() > 0.2).sum())
+    assert doubtful > 1 and f"{doubtful} doubtful pairs" in records.result.headline
+    assert f"{doubtful} of {len(pairs)} asked pairs" in tab._top.object
+    assert pairs["item_a"][0] in tab._body.object
+    tab._search.value = "KETTLE alderby"
+    tab._redraw()
+    assert "Alderby" in tab._body.object and "Brisko" not in tab._body.object
+
+
+def test_a_search_finds_a_records_whole_group_and_those_alone_share_a_card(records):
+    records.model.view = "clusters"
+    tab, found = records._tabs["clusters"], records.result.clustering
+    members = np.array(found.items)[found.labels == 30]
+    tab._search.value = members[0]
+    tab._redraw()
+    assert len(tab._grid.objects) == 1 and all(item in tab._cards[0]._gallery.object for item in members)
+    tab._search.value, tab._pager.value = "", 1000
+    tab._redraw()
+    last = tab._cards[len(tab._grid.objects) - 1]
+    assert last._field.label == "Alone" and f"{(found.sizes == 1).sum()} items" in last._gallery.object
+
+
+@pytest.mark.parametrize("marked", [False, True])
+def test_a_truth_by_pairs_gives_precision_and_recall(marked):
+    model = AnswersModel(dataset="records")
+    labels = dict(zip(model.result.clustering.items, model.result.clustering.labels, strict=True))
+    classes = model.result.analyses[0].classes.to_dict()
+    pairs = {(a, b): classes[a] == classes[b] for a, b in itertools.combinations(list(classes)[:100], 2)}
+    model.truth = pd.Series({pair: match for pair, match in pairs.items() if match or marked})
+    page, matches = AnswersPage(model), [pair for pair, match in pairs.items() if match]
+    summary = model.result.to_frame().iloc[0]
+    assert summary["recall"] == pytest.approx(np.mean([labels[a] == labels[b] for a, b in matches]))
+    assert ("misplaced" in summary) != marked and "Precision" in page._tabs["overview"]._top.object
+    assert all(make() for _, make in page.downloads(page.result).values())
+
+
+def test_every_tab_says_first_that_a_result_contradicts_the_answers():
+    page = AnswersPage(dataset="records", k=1)
+    for view in TABS:
+        page.model.view = view
+        if view != "next":
+            assert "<h2>This result contradicts the answers" in page._tabs[view]._top.object
+
+
+def test_k_may_be_as_large_as_the_number_of_items():
+    model = AnswersModel(k=1100)
+    model.use(Answers.from_groupings([[f"a{i}", f"b{i}"] for i in range(1100)] * 2, ["ll"] * 2200))
+    assert model.result.clustering.k == 1100
+
+
+def download(page, label):
+    return page.downloads(page.result)[label][1]()

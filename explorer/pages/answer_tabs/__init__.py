@@ -1,6 +1,7 @@
 """The tabs of the `answers` page. A new tab is one file, a line in TABS and a choice of `AnswersModel.view`."""
 
 from explorer.pages.answer_tabs.clusters import Clusters
+from explorer.pages.answer_tabs.doubtful_pairs import DoubtfulPairs
 from explorer.pages.answer_tabs.next_batch import NextBatch
 from explorer.pages.answer_tabs.overview import Overview
 from explorer.pages.answer_tabs.tab import Tab
@@ -11,6 +12,7 @@ TABS: dict[str, type[Tab]] = {
     "overview": Overview,
     "clusters": Clusters,
     "uncertain": UncertainItems,
+    "pairs": DoubtfulPairs,
     "workers": Workers,
     "next": NextBatch,
 }

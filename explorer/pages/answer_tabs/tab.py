@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from explorer.analysis.answers import Analysis
+from explorer.analysis.findings import caution
 from explorer.analysis.report import Report
 from explorer.models.answers import AnswersModel
 from explorer.pages.fields import across
@@ -56,6 +57,8 @@ class PagedTab(Tab):
         self._result = result
         analysis = result.analyses[0]
         title, about = self.fill(analysis)
+        if warning := caution(analysis.clustering):
+            title, about = warning, f"{title} {about}"
         if len(result.analyses) > 1:
             about += f" This is {analysis.data.name}; the second set's tables are in the Download menu."
         self._top.object = headline(title, simulated=analysis.data.simulated) + tag(
@@ -66,11 +69,16 @@ class PagedTab(Tab):
         """Show the body, and return the headline and the sentences under it."""
         raise NotImplementedError
 
-    def _rows(self, count: int) -> slice:
-        pages = max(-(-count // self.rows_a_page), 1)
+    def _rows(self, count: int, a_page: int | None = None) -> slice:
+        a_page = a_page or self.rows_a_page
+        pages = max(-(-count // a_page), 1)
         page = int(min(max(self._pager.value or 1, 1), pages))
         self._pager.update(label=f"Page, of {pages:,}", bounds=(1, pages), value=page, visible=pages > 1)
-        return slice((page - 1) * self.rows_a_page, page * self.rows_a_page)
+        return slice((page - 1) * a_page, page * a_page)
+
+    def _go_to_first_page(self, _: object) -> None:
+        self._pager.value = 1
+        self._redraw()
 
     def _redraw(self, _: object = None) -> None:
         if self._result is not None:

@@ -21,6 +21,9 @@ class UncertainItems(PagedTab):
             return f"The {found.method} method does not say how sure it is.", ONLY_LIKELIHOOD.format(
                 "confidences"
             )
+        if found.contradicted:
+            self._body.object, self._pager.visible = "", False
+            return "No item's place is sure.", "The overview says what is wrong."
         if items.empty:
             self._body.object = ""
             return f"Every item that was asked about is at least {SURE:.0%} sure.", ""

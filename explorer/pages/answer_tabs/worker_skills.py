@@ -1,7 +1,5 @@
 """A tab: each worker's skill and bias."""
 
-from typing import Any
-
 from explorer.analysis.answers import Analysis
 from explorer.core import counted
 from explorer.pages.answer_tabs.tab import ONLY_LIKELIHOOD, PagedTab
@@ -50,7 +48,3 @@ class Workers(PagedTab):
             "Bars are 90% intervals, wide where a worker gave few answers. A positive bias says “same” too readily. "
             "Skill tops out near 1.5, where good workers gather. The clusters already allow for skill and bias."
         )
-
-    def _go_to_first_page(self, _: Any) -> None:
-        self._pager.value = 1
-        self._redraw()

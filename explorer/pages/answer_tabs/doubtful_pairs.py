@@ -1,0 +1,42 @@
+"""A tab: the asked pairs side by side, those whose verdict is least sure first."""
+
+from explorer.analysis.answers import Analysis
+from explorer.analysis.findings import DOUBTFUL, caution, count_doubtful_pairs
+from explorer.core import counted
+from explorer.pages.answer_tabs.tab import ONLY_LIKELIHOOD, PagedTab
+from explorer.pages.fields import select, text
+from explorer.pages.form import Field
+from explorer.plots.matching import pair_list
+from explorer.plots.tables import tag
+
+
+class DoubtfulPairs(PagedTab):
+    rows_a_page = 20
+    _VERDICTS = {"All pairs": [True, False], "Joined": [True], "Kept apart": [False]}
+
+    def tools(self) -> list[Field]:
+        self._verdict = select("Show", self._VERDICTS, width=180, on_edit=self._go_to_first_page)
+        self._search = text("Find an item", width=250, on_edit=self._go_to_first_page)
+        return [self._verdict, self._search]
+
+    def fill(self, analysis: Analysis) -> tuple[str, str]:
+        found, pairs, tiles = analysis.clustering, analysis.pairs, self.item_tiles(analysis)
+        self._tools.visible = self._body.visible = pairs is not None
+        if pairs is None:
+            return f"The {found.method} method does not say how sure it is.", ONLY_LIKELIHOOD.format(
+                "match probabilities"
+            )
+        shown = pairs[pairs["together"].isin(self._VERDICTS[self._verdict.value])]
+        if self._search.value.strip():
+            wanted = [found.items[row] for row in tiles.find(self._search.value)]
+            shown = shown[shown["item_a"].isin(wanted) | shown["item_b"].isin(wanted)]
+        self._body.object = pair_list(shown.iloc[self._rows(len(shown))], tiles) or tag("p", "No such pair.")
+        about = "The least sure come first. The chance also draws on who voted, and on the other pairs."
+        if tiles.items.has_texts:
+            about += " Words that only one of the two has are marked."
+        elif not tiles.items.has_pictures:
+            about += " Upload an items file or images to see more than ids."
+        asked = counted(len(pairs), "asked pair")
+        if caution(found):
+            return f"The chances of the {asked} are only guesses.", about
+        return f"{count_doubtful_pairs(found):,} of {asked} doubtful: under {DOUBTFUL:.0%} sure.", about
