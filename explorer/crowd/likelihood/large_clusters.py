@@ -12,7 +12,7 @@ from explorer.crowd.likelihood.explanation import Explanation
 from explorer.crowd.likelihood.factors import Factors
 from explorer.crowd.likelihood.positions import beliefs_from_positions, dispersion
 from explorer.crowd.likelihood.propagation import MANY_FACTORS, Fit
-from explorer.crowd.likelihood.search import CLEAR_GAIN, Search
+from explorer.crowd.likelihood.search import Search
 from explorer.crowd.likelihood.starts import softened
 from explorer.crowd.likelihood.worker_table import worker_table
 from explorer.crowd.population import OUTLIER
@@ -22,7 +22,7 @@ _MOST_POSITIONED_CLUSTERS = 12
 _MOST_COOLING = 2.5
 _REFIT_STEPS = 30
 # Where items vary, a few lie wholly inside another cluster, and no number of answers shows which.
-_MISLEADING_PER_DISPERSION, _MOST_MISLEADING = 0.2, 0.08
+_MISLEADING = 0.07
 
 
 def fit_large_clusters(
@@ -37,8 +37,7 @@ def fit_large_clusters(
             if fit.k <= _MOST_POSITIONED_CLUSTERS:
                 beliefs = beliefs_from_positions(answers, asked, fit)
             beliefs = softmax(np.log(beliefs) / min(spread**2, _MOST_COOLING), axis=0)
-            misleading = min(_MISLEADING_PER_DISPERSION * (spread - 1), _MOST_MISLEADING)
-            beliefs = (1 - misleading) * beliefs + misleading / fit.k
+            beliefs = (1 - _MISLEADING) * beliefs + _MISLEADING / fit.k
             notes.append("Some items look unlike their cluster to every worker, so confidences were lowered.")
 
     best = beliefs.argmax(axis=0)
@@ -77,8 +76,8 @@ def predict_hidden(
 
 def _allowing_for_other_counts(best: Fit, labels: np.ndarray, rivals: list[tuple[Fit, float]]) -> np.ndarray:
     """Each item's chance of being in the right cluster, averaged over the numbers of clusters by their evidence."""
-    fits, evidence = zip(*rivals, strict=True)
-    weights = softmax(np.array(evidence) / CLEAR_GAIN)
+    fits, log_odds = zip(*rivals, strict=True)
+    weights = softmax(log_odds)
     kept = np.zeros(len(labels))
     for fit, weight in zip(fits, weights, strict=True):
         padded = np.vstack([fit.beliefs, np.zeros((best.k, len(labels)))])

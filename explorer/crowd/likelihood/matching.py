@@ -70,6 +70,16 @@ class Matching:
         for items in (asked.first, asked.second):
             np.maximum.at(risk, items, pair_risk)
         confidence = np.minimum(probabilities[np.arange(asked.n), labels], 1 - risk)
+        confidence *= 1 - _risk_of_unasked_twin(asked, labels)
         return Explanation(
             SMALL_CLUSTERS, labels, probabilities, confidence, self.match, rate_by_errors(self.rates)
         )
+
+
+def _risk_of_unasked_twin(asked: AskedPairs, labels: np.ndarray) -> np.ndarray:
+    """An item that is alone may have a match that was never put to anybody. Larger clusters show how often."""
+    sizes = np.bincount(labels)
+    larger = asked.together(labels) & (sizes[labels[asked.first]] > 2)
+    share_asked = (larger.sum() + 1) / (np.sum((sizes * (sizes - 1) / 2)[sizes > 2]) + 1)
+    missed = np.sum(sizes == 2) * (1 - share_asked) / share_asked
+    return np.asarray((sizes[labels] == 1) * min(missed / max(np.sum(sizes == 1), 1), 0.5))

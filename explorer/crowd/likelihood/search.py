@@ -94,10 +94,14 @@ class Search:
         return best.fit.run(2 * _STEPS, self._tick)
 
     def rivals(self, best: Fit) -> list[tuple[Fit, float]]:
-        """The best fit of each number of clusters that was tried, with its lead in nats over `best`."""
-        winner = self._judged(best)
-        others = (each for each in self._tried.values() if each.used != winner.used)
-        return [(best, 0.0), *((each.fit, self._lead(each, winner, priced=False)) for each in others)]
+        """The best fit of each number of clusters that was tried, with its log-odds against `best`."""
+        winner, odds = self._judged(best), [(best, 0.0)]
+        for rival in self._tried.values():
+            if rival.used != winner.used:
+                # A rival with more evidence lost only on the price of variation, which is itself uncertain.
+                blur = CLEAR_GAIN + (math.sqrt(winner.variation) if rival.evidence > winner.evidence else 0)
+                odds.append((rival.fit, self._lead(rival, winner, priced=False) / blur))
+        return odds
 
     def start(self, k: int, like: Fit | None = None) -> Fit:
         """A short fit from the spectrum's `k` clusters."""
@@ -141,6 +145,8 @@ class Search:
         return rival
 
     def _lead(self, rival: Rival, over: Rival, priced: bool = True) -> float:
+        if self._large and rival.fit.sizes.min() < math.sqrt(self._factors.n) / 2:
+            return -math.inf  # at this scale the evidence is too coarse to vouch for a handful of items
         lead = rival.lead_over(over)
         if self._k:
             # That clusters are alike is no reason to overrule K. But a new cut must gain more than any cut would.

@@ -87,12 +87,18 @@ class SpectralStarts:
             values, vectors = top_eigenpairs(block, 1, tol=1e-2)
             strength = values[0] / _row_length(block)
             was_two = unlike is not None and len(np.unique(unlike[:, members].argmax(axis=0))) > 1
-            if not was_two and (strength > _NOISE_EDGE or not clear):
+            if not was_two and (not clear or self._beats_shuffling(block, values[0])):
                 cuts.append((strength, label, members[vectors[:, 0] > 0]))
         for _, label, side in sorted(cuts, key=lambda cut: -cut[0])[:count]:
             split = np.vstack([np.zeros_like(beliefs[:1]), beliefs]) + _DOUBT
             split[0, side], split[label + 1, side] = split[label + 1, side], _DOUBT
             yield split
+
+    def _beats_shuffling(self, block: sparse.csr_array, eigenvalue: float) -> bool:
+        """In a sparse block, noise reaches higher than theory says, so it is measured on shuffled answers."""
+        upper = sparse.triu(block, format="csr")
+        upper.data = np.random.default_rng(self._seed).permutation(upper.data)
+        return bool(eigenvalue > _NOISE_EDGE / 2 * top_eigenpairs(upper + upper.T, 1, tol=1e-2)[0][0])
 
 
 def _row_length(matrix: sparse.csr_array) -> float:
