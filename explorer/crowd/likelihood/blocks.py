@@ -46,9 +46,11 @@ class Blocks:
         rng: np.random.Generator,
         progress: Progress,
     ) -> "Blocks":
-        """Without `k`, the chains have from √n to 2√n clusters, so that doubt about their number counts too."""
+        """Without `k`, the chains have from 1.5√n to 2.5√n clusters, so that doubt about their number counts too."""
         n = asked.n
-        counts = np.full(_CHAINS, k) if k else np.ceil(np.sqrt(n) * np.linspace(1, 2, _CHAINS)).astype(int)
+        counts = (
+            np.full(_CHAINS, k) if k else np.ceil(np.sqrt(n) * np.linspace(1.5, 2.5, _CHAINS)).astype(int)
+        )
         slots = np.eye(counts.max(), dtype=np.float32)
         closed = np.where(np.arange(len(slots)) < counts[:, None, None], 0, -np.inf)
         votes = np.stack([asked.matrix(said).toarray() for said in _rated_totals(asked, rates)]).astype(

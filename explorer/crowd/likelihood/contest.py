@@ -26,12 +26,18 @@ alone, crumbs of a cluster would do as well as the cluster.
 
 
 def best_predictor(
-    answers: Answers, asked: AskedPairs, predictors: Mapping[str, Predictor], seed: int, progress: Progress
+    answers: Answers,
+    asked: AskedPairs,
+    predictors: Mapping[str, Predictor],
+    lumpy: bool,
+    seed: int,
+    progress: Progress,
 ) -> str | None:
     """The name of the one that best foretells hidden answers; None if none beats the plain share of "same".
 
     All answers to one query are hidden together, so that remembering a pair earns nothing. After each fold, whoever
-    is clearly behind, or clearly gains nothing, drops out.
+    is clearly behind, or clearly gains nothing, drops out. The large clusters are `lumpy` if their own members are mostly
+    called different.
     """
     queries = pd.DataFrame(np.sort(answers.queries, axis=1))
     query = queries.groupby(list(queries.columns)).ngroup().to_numpy()
@@ -49,7 +55,7 @@ def best_predictor(
             chances = predictors[name](hidden)[:, asked.pair[votes]]
             logs = asked.weight[votes] * np.log(np.where(same, chances / plain, (1 - chances) / (1 - plain)))
             gains += [np.bincount(query[asked.answer[votes]], row, count) for row in logs]
-        racing = _survivors(racing, CLEAR_GAIN * done / FOLDS, CLEARLY if done < FOLDS else 0)
+        racing = _survivors(racing, lumpy, CLEAR_GAIN * done / FOLDS, CLEARLY if done < FOLDS else 0)
         if len(racing) < 2 and not any(
             _could_reach(-gains[BY_LIKENESS], -CLEAR_GAIN, CLEARLY) for gains in racing.values()
         ):
@@ -57,10 +63,12 @@ def best_predictor(
     return next(iter(racing), None)
 
 
-def _survivors(racing: dict[str, np.ndarray], needed: float, errors: float) -> dict[str, np.ndarray]:
+def _survivors(
+    racing: dict[str, np.ndarray], lumpy: bool, needed: float, errors: float
+) -> dict[str, np.ndarray]:
     """Those that could gain the `needed` nats, and lose no duel by more than so many standard `errors`."""
     left = {name: gains for name, gains in racing.items() if _could_reach(gains[BY_LIKENESS], needed, errors)}
-    if LARGE in left and BLOCKS in left:
+    if LARGE in left and BLOCKS in left and not lumpy:
         # Blocks whose membership accounts for less than half of their gain are crumbs of the large clusters.
         own = left[BLOCKS][BY_MEMBERSHIP] - left[BLOCKS][BY_LIKENESS] / 2
         if not _could_reach(own, 0, errors):

@@ -127,7 +127,8 @@ class _Candidates:
             predictors[BLOCKS] = lambda hidden: self._blocks(
                 asked.hiding(hidden), rates, SWEEPS, waiting
             ).predicted()
-        if winner := best_predictor(answers, asked, predictors, seed, progress):
+        yes, no = asked.counts[:, asked.together(self._large.labels)].sum(axis=1)
+        if winner := best_predictor(answers, asked, predictors, bool(yes < no), seed, progress):
             return winner
         if repeats_confirm_matches(asked):
             return MATCHING

@@ -20,7 +20,8 @@ def all_alike(asked: AskedPairs, most: int, like: Explanation) -> Explanation:
     # Two equal clusters that are just distinct show once this ratio passes 1 (Kesten and Stigum).
     share, contrast = asked.share_same, (1 - ALIKE) / (1 + ALIKE)
     signal = 2 * asked.weight.sum() / asked.n * contrast**2 * share / (1 - share)
-    confidence = np.full(asked.n, 1 - np.exp(-signal) / 2)
+    # The narrower the majority for "same", the less it speaks for one cluster.
+    confidence = np.full(asked.n, 1 - np.exp(-signal * (2 * share - 1)) / 2)
     probabilities = membership(labels).multiply(confidence[:, None]).tocsr()
     match = np.where(asked.together(labels), confidence[0], 1 - confidence[0])
     note = 'No structure was found. Most answers say "same", so the items may be all alike, or the answers too few.'
