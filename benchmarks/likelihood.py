@@ -82,6 +82,8 @@ def labels_by(method, answers, truth):
         with warnings.catch_warnings(action="ignore"):  # of graphs that are not connected
             peer = SpectralClustering(k, affinity="precomputed", random_state=0)
             return peer.fit_predict(Adjacency.from_answers(answers).to_numpy(0))
+    if method == "likelihood without K":
+        return cluster(answers).labels
     return cluster(answers, k, method).labels
 
 
@@ -89,7 +91,7 @@ def measured(method, answers, truth):
     start = time.process_time()
     labels = labels_by(method, answers, truth)
     seconds, scores = time.process_time() - start, score(truth, labels)
-    return {"method": method, "VI": scores.vi, "ARI": scores.ari, "seconds": seconds}
+    return {"method": method, "VI": scores.vi, "ARI": scores.ari, "seconds": seconds, "K": labels.max() + 1}
 
 
 def show(title, table):
@@ -116,26 +118,49 @@ def count():
     show("K found from 6,000 triangles on 400 items; a column for each true K", pd.DataFrame(found))
 
 
+def half_of(answers, seed):
+    return answers.take(np.random.default_rng(seed).random(len(answers)) < 0.5)
+
+
 def thinned():
+    methods = ("likelihood", "likelihood without K", "spectral", "leiden")
+    runs = pd.DataFrame(
+        {"set": name, **measured(method, half_of(real(name)[0], seed), real(name)[1])}
+        for name in SETS
+        for seed in range(3)
+        for method in methods
+    )
+    show("Mean ARI of three random halves", with_mean(runs.pivot_table("ARI", "set", "method", sort=False)))
+
+
+def honesty():
     rows = {}
-    for name in SETS:
+    for name in (*SETS, "restaurants"):
         answers, truth = real(name)
-        kept = answers.take(np.flatnonzero(np.random.default_rng(0).random(len(answers)) < 0.5))
-        rows[name] = {m: measured(m, kept, truth)["ARI"] for m in ("likelihood", "spectral", "leiden")}
-        rows[name]["likelihood without K"] = score(truth, cluster(kept).labels).ari
-    show("ARI from a random half of the answers", with_mean(pd.DataFrame(rows).T))
+        rows[name] = {}
+        for share, some in (("all", answers), ("half", half_of(answers, 0))):
+            for told, k in (("K", int(truth.max()) + 1), ("no K", None)):
+                found, asked = cluster(some, k), some.times_shown > 0
+                wrong = misplaced(truth[asked], found.labels[asked]).sum()
+                rows[name][share, told] = f"{found.expected_misplaced:.0f} / {wrong}"
+    show("Misplaced items, expected / actual", pd.DataFrame(rows).T)
+
+
+def peak_gigabytes():
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
 
 
 def at_scale(method, n):
     with threadpool_limits(1):
         row = measured(method, *simulated(n, 5, 10 * n, 0))
-    unit = 1 if sys.platform == "darwin" else 1024
-    return {"items": n, **row, "peak GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9}
+    return {"items": n, **row, "peak GB": peak_gigabytes()}
 
 
 def scale():
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
-        jobs = [fresh.submit(at_scale, m, n) for m in ("likelihood", "spectral") for n in (10_000, 100_000)]
+        methods = ("likelihood", "likelihood without K", "spectral")
+        jobs = [fresh.submit(at_scale, m, n) for m in methods for n in (10_000, 100_000)]
         show(
             "Ten triangles an item, K = 5; the peak is the whole process's",
             pd.DataFrame(j.result() for j in jobs),
@@ -250,6 +275,7 @@ PARTS = {
     "peers": peers,
     "real-count": real_count,
     "thinned": thinned,
+    "honesty": honesty,
     "clickers": clickers,
     "calibration": calibration,
 }

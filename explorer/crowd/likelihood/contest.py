@@ -36,8 +36,8 @@ def best_predictor(
     """The name of the one that best foretells hidden answers; None if none beats the plain share of "same".
 
     All answers to one query are hidden together, so that remembering a pair earns nothing. After each fold, whoever
-    is clearly behind, or clearly gains nothing, drops out. The large clusters are `lumpy` if their own members are mostly
-    called different.
+    is clearly behind, or clearly gains nothing, drops out. The large clusters are `lumpy` if their own members
+    are mostly called different.
     """
     queries = pd.DataFrame(np.sort(answers.queries, axis=1))
     query = queries.groupby(list(queries.columns)).ngroup().to_numpy()
