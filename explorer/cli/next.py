@@ -16,6 +16,7 @@ from explorer.cli.answers_input import answers_options, read_inputs
 @click.option(
     "--size", type=shared.WholeNumber(2, 3), metavar="2|3", help="Pairs or triangles. By default, as so far."
 )
+@click.option("--ask-skipped", is_flag=True, help="Allow queries that were skipped or marked unsure before.")
 @click.option("--price", type=click.FloatRange(0), metavar="DOLLARS", help="What one answer costs.")
 @click.option(
     "--worth", type=click.FloatRange(0), metavar="DOLLARS", help="What putting one item right is worth."
@@ -37,6 +38,7 @@ def next_batch(
     items_file: Path | None,
     count: int,
     size: int | None,
+    ask_skipped: bool,
     price: float | None,
     worth: float | None,
     tasks: Path | None,
@@ -46,9 +48,10 @@ def next_batch(
     seed: int,
     out: Path | None,
 ) -> None:
-    """From the ANSWERS so far, choose new queries, and say whether they are worth their price.
+    """From the ANSWERS so far, choose the next queries, and say whether they are worth their price.
 
-    Writes item_a,item_b[,item_c] as CSV. Items of --items that were never asked about come first.
+    Writes item_a,item_b[,item_c] as CSV. With large clusters all are new, and items of --items that were never shown
+    come first. In record matching, doubtful pairs are asked again too.
     """
     from explorer.core import check_choice
     from explorer.crowd import cluster, next_queries, summarise
@@ -61,7 +64,9 @@ def next_batch(
         as_read, answers, items, lines = read_inputs(answers_files, columns, items_file, encoding)
         lines.append(f"Read {summarise(answers, seed=seed)}.")
         found = cluster(as_read, k, "likelihood", seed=seed, progress=progress).over(answers.items)
-        batch = next_queries(answers, count, k, size, clustering=found, seed=seed, progress=progress)
+        batch = next_queries(
+            answers, count, k, size, clustering=found, ask_skipped=ask_skipped, seed=seed, progress=progress
+        )
     lines += [*batch.clustering.notes, *batch.notes, batch.verdict(price, worth)]
     if tasks and len(batch):
         files = task_files(batch.to_frame(), platform, items=items, question=question, seed=seed)

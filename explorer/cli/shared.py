@@ -71,19 +71,19 @@ out_option = click.option(
 )
 
 
-def check_out(out: Path | None, inputs: Iterable[Path | None]) -> None:
+def check_out(out: Path | None, inputs: Iterable[Path | None], flag: str = "--out") -> None:
     """Refuse, before any work is done, a place that cannot or must not be written."""
     if out is None:
         return
     try:
         target = out.expanduser()
         if target.is_dir():
-            raise InputError(f"--out needs a file name, and {out} is a folder.")
+            raise InputError(f"{flag} needs a file name, and {out} is a folder.")
         if not target.parent.is_dir():
             raise InputError(f"Cannot write {out}: its folder does not exist. Create it first.")
         for source in (path.expanduser() for path in inputs if path):
             if target.is_file() and source.is_file() and target.samefile(source):
-                raise InputError(f"--out would overwrite the input {source}. Choose another name.")
+                raise InputError(f"{flag} would overwrite the input {source}. Choose another name.")
     except (OSError, RuntimeError) as error:
         raise InputError(f"Cannot use these files: {error}") from error
 

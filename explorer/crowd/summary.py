@@ -47,7 +47,8 @@ class Summary:
         text = f"{counted(self.queries, 'answer')} about {counted(self.items, 'item')}"
         if self.workers is not None:
             text += f" from {counted(self.workers, 'worker')}"
-        text += f"; {counted(self.distinct_pairs, 'distinct pair')} ({self.seen:.1%} of all)"
+        seen = "under 0.1%" if 0 < self.seen < 0.001 else f"{self.seen:.1%}"
+        text += f"; {counted(self.distinct_pairs, 'distinct pair')} ({seen} of all)"
         if self.error is not None:
             text += f", {self.error:.1%} of them wrong"
         return text + ("" if self.seconds is None else f"; {self.seconds:.1f} s a query")

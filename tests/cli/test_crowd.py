@@ -86,7 +86,7 @@ def test_out_holds_what_standard_output_would(run, small):
         ("", "ANSWERS"),
         ("small.csv --k 0", "--k"),
         ("small.csv --k three", "whole number"),
-        ("small.csv --k 99999", "1,000"),
+        ("small.csv --k 9999999", "1,000,000"),
         ("small.csv --seed -1", "--seed"),
         ("small.csv --method magic", "spectral"),
         ("small.csv --colour", "--colour"),

@@ -1,0 +1,87 @@
+"""What `crowd` says about its result, and its table of match probabilities."""
+
+import numpy as np
+import pandas as pd
+
+from explorer.core import counted
+from explorer.crowd import Answers, Clustering
+from explorer.crowd.clustering import SMALL_CLUSTERS
+from explorer.crowd.truth import gives_classes, is_pairs
+
+_MOST_SIZES, _MOST_PAIRS, _WIDTH, _SURE = 8, 10, 44, 0.9
+
+
+def result_lines(found: Clustering) -> list[str]:
+    lines = [*found.notes, f"Found {found}."]
+    if found.k > 12:
+        lines.append(f"Sizes: {_sizes(found.sizes)}.")
+    if found.expected_misplaced is not None and not found.contradicted and (found.k > 1 or found.k_estimated):
+        lines.append(f"Expect about {counted(round(found.expected_misplaced), 'misplaced item')}.")
+    return lines
+
+
+def score_lines(found: Clustering, answers: Answers, truth: pd.Series) -> list[str]:
+    lines = []
+    if gives_classes(truth):
+        scores = found.score(truth)
+        lines.append(f"Against the truth: {scores}.")
+        if unscored := answers.n_items - scores.n_items:
+            why = (
+                "Left out of those scores, for lack of"
+                if is_pairs(truth)
+                else "Not scored, for lack of a true class or"
+            )
+            lines.append(f"{why} an answer: {counted(unscored, 'item')}.")
+    if is_pairs(truth) or found.structure == SMALL_CLUSTERS or truth.nunique() ** 2 > len(truth):
+        lines.append(f"Pairs against the truth: {found.score_pairs(truth, answers)}.")
+    named = pd.Index(truth.index.to_frame().to_numpy().ravel()).unique()
+    if unknown := int((~named.isin(answers.items)).sum()):
+        so = "their matches count as missed" if is_pairs(truth) else "not scored"
+        lines.append(f"In the truth but not in the answers, so {so}: {counted(unknown, 'item')}.")
+    return lines
+
+
+def with_texts(pairs: pd.DataFrame, items: pd.DataFrame | None) -> pd.DataFrame:
+    """The result of `match_probabilities`, with `text_a` and `text_b` if the items have texts."""
+    if items is None or "text" not in items:
+        return pairs
+    texts = {f"text_{end}": items["text"].reindex(pairs[f"item_{end}"]).fillna("").to_numpy() for end in "ab"}
+    return pairs.assign(**texts)
+
+
+def doubtful_lines(pairs: pd.DataFrame) -> list[str]:
+    """The first rows of `with_texts`, as a table with the two items side by side."""
+    doubtful = pairs[np.where(pairs["together"], pairs["probability"], 1 - pairs["probability"]) < _SURE]
+    if doubtful.empty:
+        return [f"Every asked pair is joined or kept apart with a certainty of {_SURE:.0%} or more."]
+    rows = [("Match", "Result", "Same:different", "One item", "The other")] + [
+        (
+            f"{pair['probability']:.0%}",
+            "joined" if pair["together"] else "apart",
+            f"{pair['said_same']}:{pair['said_different']}",
+            *(_shown(pair[f"item_{end}"], pair.get(f"text_{end}", "")) for end in "ab"),
+        )
+        for pair in doubtful.head(_MOST_PAIRS).to_dict("records")
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        f"Less than {_SURE:.0%} certain: {len(doubtful):,} of {counted(len(pairs), 'asked pair')}. The most doubtful:",
+        *("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows),
+    ]
+
+
+def _sizes(sizes: np.ndarray) -> str:
+    size, count = np.unique(sizes, return_counts=True)
+    parts = [f"{many:,} of {each:,}" for each, many in zip(size, count, strict=True)]
+    parts[0] = f"{counted(int(count[0]), 'cluster')} of {counted(int(size[0]), 'item')}"
+    if len(parts) > _MOST_SIZES:
+        last = _MOST_SIZES - 1
+        parts[last:] = [f"{count[last:].sum():,} of {size[last]:,} to {size[-1]:,}"]
+    return ", ".join(parts)
+
+
+def _shown(item: str, text: str) -> str:
+    """One short line, without the characters that a terminal would act on."""
+    whole = f"{item}: {text}" if text and text != item else item
+    line = " ".join("".join(letter if letter.isprintable() else " " for letter in whole).split())
+    return line if len(line) <= _WIDTH else line[: _WIDTH - 1] + "…"
