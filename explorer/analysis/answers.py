@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from explorer.analysis.findings import is_fine_grained
@@ -65,6 +66,8 @@ def analyse(
         answers = answers.with_items(items.ids)
         found = found.over(answers.items)
     truth, notes = data.truth if truth is None else truth, [*answers.notes, *found.notes]
+    if found.contradicted:
+        notes.sort(key=lambda note: "contradicts" not in note)
     if items is not None:
         notes += items.notes
     classes, scores, pair_scores = None, None, None
@@ -96,10 +99,21 @@ def analyse(
         confusable_clusters(answers, found),
         uncertain,
         evidence,
-        None if found.matches is None else match_probabilities(answers, found),
+        _pairs(answers, found),
         classes,
         pair_scores,
     )
+
+
+def _pairs(answers: Answers, found: Clustering) -> pd.DataFrame | None:
+    """A result that contradicts the answers claims no probability, and the pairs that go most against it come first."""
+    if found.matches is None:
+        return None
+    pairs = match_probabilities(answers, found)
+    if not found.contradicted:
+        return pairs
+    margin = (pairs["said_same"] - pairs["said_different"]) * np.where(pairs["together"], 1, -1)
+    return pairs.assign(probability=np.nan).iloc[np.argsort(margin, kind="stable")].reset_index(drop=True)
 
 
 def _density(answers: Answers, truth: pd.Series | None, found: Clustering, seed: int) -> pd.DataFrame:

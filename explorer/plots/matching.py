@@ -66,4 +66,6 @@ def _marked(text: str, other: str) -> Markup:
 
 
 def _percent(chance: float) -> str:
+    if np.isnan(chance):
+        return "–"
     return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"

@@ -128,9 +128,9 @@ def confusable_card(analysis: Analysis, names: Names) -> Markup:
 
 
 def uncertain_list(
-    items: pd.DataFrame, evidence: pd.DataFrame, item_tiles: ItemTiles, names: Names
+    items: pd.DataFrame, evidence: pd.DataFrame, sizes: np.ndarray, item_tiles: ItemTiles, names: Names
 ) -> Markup:
-    """A line for each item, which opens to show its answers."""
+    """A line for each item, which opens to show its answers. `sizes` are the clusters'."""
     lines = [
         tag(
             "div",
@@ -143,11 +143,17 @@ def uncertain_list(
         answers = evidence[evidence["item"] == item]
         tile = item_tiles.draw(item)
         name = tag("span", item[-60:], class_="unscored") if tile.startswith("<img") else ""
+        if _label(entry["cluster"]) >= 0 and sizes[_label(entry["cluster"])] == 1:
+            place = tag("div", "Alone: ", tag("b", f"{entry['confidence']:.0%}"))
+        else:
+            place = _candidate(entry["cluster"], entry["confidence"], answers, names)
+        # Under half a percent, the runner-up is as good as any other cluster.
+        runner_up = entry["runner_up"] if entry["runner_up_probability"] >= 0.005 else ""
         summary = tag(
             "summary",
             tag("div", tile, name, class_="gallery photos"),
-            _candidate(entry["cluster"], entry["confidence"], answers, names),
-            _candidate(entry["runner_up"], entry["runner_up_probability"], answers, names),
+            place,
+            _candidate(runner_up, entry["runner_up_probability"], answers, names),
             tag("span", counted(answers["query"].nunique(), "answer"), class_="opener"),
             class_="line",
         )
@@ -199,7 +205,7 @@ def _candidate(cluster: str, chance: float, answers: pd.DataFrame, names: Names)
     tally = f"“same” in {(said == 'same').sum():,} of {counted(len(said), 'comparison')} with its members"
     tally = tally if len(said) else "never compared with its members"
     return tag(
-        "div", _cluster(cluster, names), " ", tag("b", f"{chance:.0%}"), tag("p", tally, class_="muted")
+        "div", _cluster(cluster, names), ": ", tag("b", f"{chance:.0%}"), tag("p", tally, class_="muted")
     )
 
 

@@ -97,3 +97,29 @@ def test_a_picture_is_enlarged_at_a_click(visitor, tmp_path):
     expect(large).to_have_attribute("alt", tiles.last.get_attribute("alt"))
     page.keyboard.press("Escape")
     expect(large).to_be_hidden()
+
+
+def test_a_matcher_reads_doubtful_pairs_and_finds_and_names_a_group(visitor, tmp_path):
+    page = visitor.open("page=answers&dataset=records&view=pairs")
+    expect(visitor.headline).to_contain_text("doubtful pairs")
+    first = pd.read_csv(io.BytesIO(visitor.download("Match probabilities"))).iloc[0]
+    texts = pd.read_csv(sample_path("records-items.csv"), index_col="item")["text"]
+    line = page.locator(".pairs tr").nth(1)
+    for shown in (texts[first["item_a"]], texts[first["item_b"]], f"{first['said_same']} same"):
+        expect(line).to_contain_text(shown)
+
+    name = "<img src=x onerror=window.ran=1>"
+    (tmp_path / "items.csv").write_text(f"item,text\n{first['item_a']},{name}\n{first['item_b']},a src\n")
+    visitor.upload("Items", tmp_path / "items.csv")
+    expect(line).to_contain_text(name)
+    assert page.evaluate("window.ran") is None
+
+    clusters = pd.read_csv(io.BytesIO(visitor.download("Clusters")))
+    member = clusters.loc[clusters["cluster"] == 40, "item"].iloc[0]
+    page.get_by_role("button", name="Clusters", exact=True).click()
+    page.get_by_label("Find an item or a name").fill(member)
+    page.keyboard.press("Enter")
+    page.get_by_label("Name of cluster 40").fill("kettles")
+    page.keyboard.press("Enter")
+    named = pd.read_csv(io.BytesIO(visitor.download("Clusters")), index_col="item")["cluster"]
+    assert named[member] == "kettles"

@@ -85,7 +85,7 @@ def test_the_doubtful_pairs_are_counted_alike_everywhere_and_can_be_searched(rec
     assert len(pairs) == len(records.result.analyses[0].data.answers) / 3
     doubtful = int(((pairs["together"] - pairs["probability"]).abs() > 0.2).sum())
     assert doubtful > 1 and f"{doubtful} doubtful pairs" in records.result.headline
-    assert f"{doubtful} of {len(pairs)} asked pairs" in tab._top.object
+    assert f"{doubtful} doubtful pairs" in tab._top.object
     assert pairs["item_a"][0] in tab._body.object
     tab._search.value = "KETTLE alderby"
     tab._redraw()
@@ -123,8 +123,9 @@ def test_every_tab_says_first_that_a_result_contradicts_the_answers():
     page = AnswersPage(dataset="records", k=1)
     for view in TABS:
         page.model.view = view
-        if view != "next":
-            assert "<h2>This result contradicts the answers" in page._tabs[view]._top.object
+        assert "<h2>This result contradicts the answers" in page._tabs[view]._top.object
+    pairs = pd.read_csv(io.BytesIO(download(page, "Match probabilities")))
+    assert pairs["probability"].isna().all() and pairs["said_same"][0] == 0
 
 
 def test_k_may_be_as_large_as_the_number_of_items():

@@ -32,11 +32,14 @@ class DoubtfulPairs(PagedTab):
             shown = shown[shown["item_a"].isin(wanted) | shown["item_b"].isin(wanted)]
         self._body.object = pair_list(shown.iloc[self._rows(len(shown))], tiles) or tag("p", "No such pair.")
         about = "The least sure come first. The chance also draws on who voted, and on the other pairs."
+        if found.contradicted:
+            about = "The pairs whose votes go most against the result come first."
         if tiles.items.has_texts:
             about += " Words that only one of the two has are marked."
         elif not tiles.items.has_pictures:
             about += " Upload an items file or images to see more than ids."
         asked = counted(len(pairs), "asked pair")
         if caution(found):
-            return f"The chances of the {asked} are only guesses.", about
-        return f"{count_doubtful_pairs(found):,} of {asked} doubtful: under {DOUBTFUL:.0%} sure.", about
+            return f"The verdicts on the {asked} are only guesses.", about
+        doubtful = counted(count_doubtful_pairs(found), "doubtful pair")
+        return f"{doubtful}, under {DOUBTFUL:.0%} sure, among {asked}.", about

@@ -1,5 +1,6 @@
 """A tab: the queries to ask next, and whether they are worth their price."""
 
+from explorer.analysis.findings import caution
 from explorer.analysis.report import Report
 from explorer.core import counted
 from explorer.pages.answer_tabs.tab import Tab, sheet
@@ -27,9 +28,10 @@ class NextBatch(Tab):
             "table or as tasks for Mechanical Turk or Label Studio. When the answers are in, choose “Add a batch”."
         )
         simulated = result.analyses[0].data.simulated
-        self._top.object = headline(batch.verdict(price, self._model.worth), simulated=simulated) + tag(
-            "p", about, class_="muted"
-        )
+        verdict = caution(batch.clustering) or batch.verdict(price, self._model.worth)
+        if caution(batch.clustering):
+            about = f"So the use of more answers cannot be forecast. {about}"
+        self._top.object = headline(verdict, simulated=simulated) + tag("p", about, class_="muted")
         self._body.object = notes_list(batch.notes) + batch_preview(
-            batch, self._model.names(batch.clustering)
+            batch, self._model.names(batch.clustering), self._model.shown_items(result.clustering)
         )

@@ -28,6 +28,8 @@ class Overview(Tab):
         analyses, about = result.analyses, result.comparison
         if result.clustering.confidence is None:
             about += " " + ONLY_LIKELIHOOD.format("the expected number of misplaced items")
+        if result.clustering.contradicted:
+            about += " The first note under the heatmap says how."
         self._top.object = (
             headline(result.headline, simulated=any(analysis.data.simulated for analysis in analyses))
             + tag("p", about, class_="muted")

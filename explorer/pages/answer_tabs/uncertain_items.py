@@ -28,7 +28,11 @@ class UncertainItems(PagedTab):
             self._body.object = ""
             return f"Every item that was asked about is at least {SURE:.0%} sure.", ""
         self._body.object = uncertain_list(
-            items.iloc[rows], analysis.evidence, self.item_tiles(analysis), self._model.names(found)
+            items.iloc[rows],
+            analysis.evidence,
+            found.sizes,
+            self.item_tiles(analysis),
+            self._model.names(found),
         )
         about = "The least certain come first. Open a line for the answers behind it."
         if len(items) > MOST_UNCERTAIN:
