@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from explorer.analysis.findings import is_fine_grained
+from explorer.analysis.findings import DOUBTFUL, is_fine_grained
 from explorer.core import InputError
 from explorer.crowd import Adjacency, Clustering, density_matrix, summarise
 from explorer.crowd.methods import MAX_CLUSTERS
@@ -30,7 +30,8 @@ MOST_UNCERTAIN = 200
 class Analysis:
     """`data.truth` and `scores` are None without truth, `uncertain`, `evidence` and `pairs` for the paper's methods.
 
-    The tables call clusters by number. `evidence` has the answers behind the 200 least certain items.
+    The tables call clusters by number. `density` is between the true classes, and without them the same as
+    `cluster_density`. `uncertain` lists the doubtful items, and `evidence` the answers behind the first 200.
     `pairs` has the match probability of every asked pair. `classes` has each item's true class, and is None
     like `scores` if the truth only marks some pairs. `pair_scores` need a truth by pairs, or small clusters.
     """
@@ -48,14 +49,14 @@ class Analysis:
     pairs: pd.DataFrame | None
     classes: pd.Series | None
     pair_scores: PairScores | None
+    cluster_density: pd.DataFrame
 
     def named_density(self, names: Mapping[int, str]) -> pd.DataFrame:
-        if self.classes is not None:
-            return self.density
+        """`cluster_density`, under the user's names for the clusters."""
         spelling = dict(
             zip(cluster_names(self.clustering), cluster_names(self.clustering, names), strict=True)
         )
-        return self.density.rename(index=spelling, columns=spelling)
+        return self.cluster_density.rename(index=spelling, columns=spelling)
 
 
 def analyse(
@@ -86,13 +87,14 @@ def analyse(
         notes.append(f"Scores cover the {scores.n_items:,} items that have both answers and a true class.")
     data, uncertain, evidence = replace(data, answers=answers, truth=truth), None, None
     if found.probabilities is not None:
-        uncertain = uncertain_items(found)
+        uncertain = uncertain_items(found, below=DOUBTFUL)
         evidence = answers_behind(answers, found, uncertain["item"].head(MOST_UNCERTAIN))
+    cluster_density = _density(answers, found.to_frame().set_index("item")["cluster"], seed)
     return Analysis(
         data,
         summarise(answers, truth, seed),
         Adjacency.from_answers(answers, seed),
-        _density(answers, classes, found, seed),
+        cluster_density if classes is None else _density(answers, classes.dropna(), seed),
         found,
         scores,
         tuple(notes),
@@ -102,6 +104,7 @@ def analyse(
         _pairs(answers, found),
         classes,
         pair_scores,
+        cluster_density,
     )
 
 
@@ -116,9 +119,8 @@ def _pairs(answers: Answers, found: Clustering) -> pd.DataFrame | None:
     return pairs.assign(probability=np.nan).iloc[np.argsort(margin, kind="stable")].reset_index(drop=True)
 
 
-def _density(answers: Answers, truth: pd.Series | None, found: Clustering, seed: int) -> pd.DataFrame:
-    """Between the largest true classes, or found clusters where there is no truth."""
-    classes = found.to_frame().set_index("item")["cluster"] if truth is None else truth.dropna()
+def _density(answers: Answers, classes: pd.Series, seed: int) -> pd.DataFrame:
+    """Between the largest classes or clusters."""
     classes = classes[classes != ""]
     largest = classes.value_counts().index[:MAX_CLUSTERS]
     density = density_matrix(answers, classes[classes.isin(largest)], seed)

@@ -45,7 +45,8 @@ class Comparison:
         return pd.DataFrame({"item": self["E"].answers.items, "label": truth, **found})
 
     def _repr_html_(self) -> str:
-        return f"<p><b>{self.headline}</b> (simulated)</p>{self.to_frame().round(3).to_html(index=False)}"
+        table = self.to_frame().to_html(index=False, float_format="{:z.3f}".format)
+        return f"<p><b>{self.headline}</b> (simulated)</p>{table}"
 
 
 def iter_comparison(scenario: Scenario, method: str, seed: int, progress: Progress) -> Iterator[Comparison]:

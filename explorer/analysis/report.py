@@ -63,7 +63,7 @@ class Report:
         return pd.DataFrame(rows).drop(columns="n_items", errors="ignore")
 
     def _repr_html_(self) -> str:
-        return self.to_frame().round(3).to_html(index=False)
+        return self.to_frame().to_html(index=False, float_format="{:z.3f}".format)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,11 +84,20 @@ class ClusteredAnswers:
         fitted = zip(self.sets, self.clusterings, strict=True)
         return Report(tuple(analyse(*each, truth, items, self.seed) for each in fitted), self.comparison)
 
-    def with_next_batch(self, report: Report, count: int, size: int | None, progress: Progress) -> Report:
+    def with_next_batch(
+        self, report: Report, count: int, size: int | None, ask_skipped: bool, progress: Progress
+    ) -> Report:
         answers = self.all_answers.with_items(report.clustering.items)
         found = None if self.comparison else report.clustering
         batch = next_queries(
-            answers, count, self.k, size, clustering=found, seed=self.seed, progress=progress
+            answers,
+            count,
+            self.k,
+            size,
+            clustering=found,
+            ask_skipped=ask_skipped,
+            seed=self.seed,
+            progress=progress,
         )
         return replace(report, batch=batch)
 

@@ -69,7 +69,8 @@ class Curves:
         return self.table.copy()
 
     def _repr_html_(self) -> str:
-        return f"<p><b>{self.headline}</b> (simulated)</p>{self.summary.round(3).to_html(index=False, max_rows=12)}"
+        table = self.summary.to_html(index=False, max_rows=12, float_format="{:z.3f}".format)
+        return f"<p><b>{self.headline}</b> (simulated)</p>{table}"
 
 
 def method_label(method: str) -> str:

@@ -133,7 +133,8 @@ class Trial:
         return pd.DataFrame([self.figures()])
 
     def _repr_html_(self) -> str:
-        return f"<p>Simulated</p>{self.to_frame().round(3).to_html(index=False)}"
+        table = self.to_frame().to_html(index=False, float_format="{:z.3f}".format)
+        return f"<p>Simulated</p>{table}"
 
     @property
     def answer_error(self) -> float:

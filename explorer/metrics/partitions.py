@@ -47,7 +47,7 @@ class Scores:
 
     def __str__(self) -> str:
         return (
-            f"VI {self.vi:.3f} (all in one cluster: {self.one_cluster_vi:.3f}), ARI {self.ari:.3f}, "
+            f"VI {self.vi:.3f} (all in one cluster: {self.one_cluster_vi:.3f}), ARI {self.ari:z.3f}, "
             f"{self.misplaced:,} of {self.n_items:,} items misplaced"
         )
 

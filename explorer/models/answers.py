@@ -121,6 +121,11 @@ class AnswersModel(Model):
     size = param.Selector(
         objects={"As so far": 0, "Pairs": 2, "Triangles": 3}, label="Kind", doc="What to ask next."
     )
+    ask_skipped = param.Boolean(
+        False,
+        label="Ask again what was marked unsure",
+        doc="Allow queries that were skipped or marked unsure before.",
+    )
     price = param.Number(
         0.05,
         bounds=(0, 1000),
@@ -290,7 +295,7 @@ class AnswersModel(Model):
             chosen.append((self.versus, self.own_versus))
         settings = (self.k or None, self.method, self.outliers, self.seed)
         truth, items, last_fit = self.truth, self.items, self._last_fit
-        batch = (self.count, self.size or None) if self.with_batch else None
+        batch = (self.count, self.size or None, self.ask_skipped) if self.with_batch else None
 
         def run(progress: Progress) -> Iterator[Report]:
             if (fit := last_fit.get(key := (*chosen, settings))) is None:

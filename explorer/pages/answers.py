@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from explorer.analysis.answers import Analysis
+from explorer.analysis.findings import DOUBTFUL
 from explorer.analysis.report import Report
 from explorer.core import InputError, counted
 from explorer.crowd import Batch
@@ -205,7 +206,7 @@ def _tables(analysis: Analysis, names: dict[int, str]) -> dict[str, Callable[[],
     if (uncertain := analysis.uncertain) is not None:
         if isinstance(found.probabilities, np.ndarray):  # a sparse one is too large to be written out
             tables["Probabilities"] = lambda: cluster_probabilities(found, names)
-        tables["Uncertain items"] = lambda: uncertain_items(found, names)
+        tables["Uncertain items"] = lambda: uncertain_items(found, names, DOUBTFUL)
         tables["Answers behind uncertain items"] = lambda: answers_behind(
             answers, found, uncertain["item"], names
         )
@@ -215,4 +216,6 @@ def _tables(analysis: Analysis, names: dict[int, str]) -> dict[str, Callable[[],
         tables["Workers"] = lambda: workers.round(4)
     tables["Confusable clusters"] = lambda: confusable_clusters(answers, found, names)
     tables["Density matrix"] = lambda: analysis.named_density(names).reset_index(allow_duplicates=True)
+    if analysis.classes is not None:
+        tables["Density by true class"] = lambda: analysis.density.reset_index(allow_duplicates=True)
     return tables

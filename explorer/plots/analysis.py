@@ -49,7 +49,8 @@ def summary_table(analyses: Sequence[Analysis]) -> Markup:
 
 def density_card(analysis: Analysis, given: Mapping[int, str]) -> Markup:
     kind = "found cluster" if analysis.classes is None else "true class"
-    density = analysis.named_density(given).iloc[:_MOST_CLASSES, :_MOST_CLASSES]
+    density = analysis.named_density(given) if analysis.classes is None else analysis.density
+    density = density.iloc[:_MOST_CLASSES, :_MOST_CLASSES]
     names = [str(name) for name in density.index]
     numbers = [str(name) for name in analysis.density.index[:_MOST_CLASSES]]
     letters = numbers if kind == "found cluster" else [chr(ord("A") + i) for i in range(len(names))]

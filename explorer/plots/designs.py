@@ -83,7 +83,7 @@ def _outcome(trial: Trial) -> Markup:
             f"Variation of information in nats; 0 is perfect.{baseline}",
         ),
         figure(
-            f"{scores.ari:.2f}" if scores else pending,
+            f"{scores.ari:z.2f}" if scores else pending,
             "ARI",
             "Adjusted Rand index; 1 is perfect, 0 is chance",
         ),

@@ -30,7 +30,10 @@ def tag(name: str, *content: object, **attributes: object) -> Markup:
 
 
 def number(value: float | None, spec: str = ".2f") -> str:
-    return "–" if value is None or np.isnan(value) else format(round(value, 10), spec)
+    if value is None or np.isnan(value):
+        return "–"
+    text = format(round(value, 10), spec)
+    return text if text.strip("-0.%") else format(abs(value), spec)  # never "-0.00"
 
 
 def headline(text: str, *beside: object, simulated: bool = False) -> Markup:

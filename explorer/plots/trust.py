@@ -247,5 +247,5 @@ def _interval(worker: Mapping, name: str, scale: tuple[float, float], marks: Seq
         tag("i", style=f"left:{_left(low, scale)};width:{_left(scale[0] + high - low, scale)}"),
         tag("b", style=f"left:{_left(mean, scale)}"),
         class_="interval",
-        title=f"{name.capitalize()} {mean:.2f}; 90% interval {low:.2f} to {high:.2f}",
+        title=f"{name.capitalize()} {mean:z.2f}; 90% interval {low:z.2f} to {high:z.2f}",
     )

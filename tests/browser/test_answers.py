@@ -78,7 +78,7 @@ def test_galleries_names_uncertain_items_and_workers(visitor, tmp_path):
     page.get_by_role("button", name="Workers", exact=True).click()
     expect(page.locator("td .interval").first).to_be_visible()
     page.get_by_role("button", name="Uncertain items", exact=True).click()
-    expect(visitor.headline).to_contain_text("99%")
+    expect(visitor.headline).to_contain_text("80% sure")
     visitor.choose("Method", "Spectral")
     expect(page.get_by_text("Only the likelihood method gives")).to_be_visible()
     assert page.evaluate("window.ran") is None

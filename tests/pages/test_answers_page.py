@@ -10,6 +10,7 @@ import pytest
 from explorer import InputError
 from explorer.analysis import report
 from explorer.crowd import Answers, Clustering
+from explorer.files import read_answers
 from explorer.models import AnswersModel
 from explorer.pages import AnswersPage
 from explorer.pages.answer_tabs import TABS
@@ -132,6 +133,43 @@ def test_k_may_be_as_large_as_the_number_of_items():
     model = AnswersModel(k=1100)
     model.use(Answers.from_groupings([[f"a{i}", f"b{i}"] for i in range(1100)] * 2, ["ll"] * 2200))
     assert model.result.clustering.k == 1100
+
+
+def test_only_items_in_real_doubt_are_listed_as_uncertain():
+    page = AnswersPage(dataset="pairs", view="uncertain")
+    clusters = pd.read_csv(io.BytesIO(download(page, "Clusters")))
+    doubtful = set(clusters["item"][clusters["confidence"] < 0.8])
+    assert 0 < len(doubtful) < (clusters["confidence"] < 0.99).sum()
+    for label in ("Uncertain items", "Answers behind uncertain items"):
+        assert set(pd.read_csv(io.BytesIO(download(page, label)))["item"]) == doubtful
+    assert f"{len(doubtful)} items under 80% sure." in page._tabs["uncertain"]._top.object
+
+
+def test_the_density_download_has_the_users_names_with_and_without_a_truth():
+    model = AnswersModel(k=2)
+    model.use(Answers.from_groupings(["ab", "cd", "ac", "bd"] * 3, ["ll", "ll", "lm", "lm"] * 3))
+    page = AnswersPage(model)
+    model.name_cluster(0, "cats")
+    without = download(page, "Density matrix")
+    model.truth = pd.Series(list("xxxy"), index=list("abcd"))
+    assert b"cats" in without and download(page, "Density matrix") == without
+    by_class = pd.read_csv(io.BytesIO(download(page, "Density by true class")), index_col=0)
+    assert by_class.loc["x"].to_dict() == {"x": 0.5, "y": 0.5}
+
+
+def test_the_next_batch_asks_doubtful_pairs_again_but_unsure_ones_only_on_request():
+    def batch(page):
+        return set(map(frozenset, pd.read_csv(io.BytesIO(download(page, "Next batch"))).to_numpy()))
+
+    page = AnswersPage(dataset="records", view="next", count=40)
+    asked = page.result.analyses[0].pairs[["item_a", "item_b"]]
+    assert frozenset(asked.iloc[0]) in batch(page)
+
+    rows = [("a", "b", "same"), ("a", "c", "different"), ("b", "c", "unsure")]
+    page.model.use(read_answers(pd.DataFrame(rows, columns=["item_a", "item_b", "answer"])))
+    assert not len(page.result.batch) and "marked unsure" in page._tabs["next"]._body.object
+    page.model.ask_skipped = True
+    assert batch(page) == {frozenset("bc")}
 
 
 def download(page, label):

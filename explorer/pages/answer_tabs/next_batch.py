@@ -15,7 +15,8 @@ class NextBatch(Tab):
     def build(self) -> None:
         typed = (control(self._model, name, typed=True) for name in ("count", "size", "price", "worth"))
         self._body = sheet(margin=(6, 0))
-        form = Form(across(*typed), control(self._model, "question"), margin=(8, 0, 0, 0))
+        others = (control(self._model, name) for name in ("question", "ask_skipped"))
+        form = Form(across(*typed), *others, margin=(8, 0, 0, 0))
         self.layout = column(self._top, form, self._body)
 
     def show(self, result: Report) -> None:
@@ -24,7 +25,7 @@ class NextBatch(Tab):
             return
         price = self._model.price
         about = (
-            f"{counted(len(batch), 'new query')} for ${price * len(batch):,.2f}. Get them from the Download menu, as a "
+            f"{counted(len(batch), 'query')} for ${price * len(batch):,.2f}. Get them from the Download menu, as a "
             "table or as tasks for Mechanical Turk or Label Studio. When the answers are in, choose “Add a batch”."
         )
         simulated = result.analyses[0].data.simulated

@@ -1,13 +1,10 @@
 """A tab: the least certain items, with the answers behind them."""
 
 from explorer.analysis.answers import MOST_UNCERTAIN, Analysis
-from explorer.analysis.findings import DOUBTFUL
+from explorer.analysis.findings import DOUBTFUL, caution
 from explorer.core import counted
-from explorer.crowd.trust import SURE
 from explorer.pages.answer_tabs.tab import ONLY_LIKELIHOOD, PagedTab
-from explorer.plots.trust import (
-    uncertain_list,
-)
+from explorer.plots.trust import uncertain_list
 
 
 class UncertainItems(PagedTab):
@@ -24,9 +21,15 @@ class UncertainItems(PagedTab):
         if found.contradicted:
             self._body.object, self._pager.visible = "", False
             return "No item's place is sure.", "The overview says what is wrong."
+        unlisted = (found.expected_misplaced or 0) - (1 - items["confidence"]).sum()
+        others = ""
+        if unlisted >= 1 and not caution(found):
+            others = (
+                f" Small doubts add up: expect about {unlisted:,.0f} misplaced among the surer items too."
+            )
         if items.empty:
             self._body.object = ""
-            return f"Every item that was asked about is at least {SURE:.0%} sure.", ""
+            return f"Every item that was asked about is at least {DOUBTFUL:.0%} sure.", others
         self._body.object = uncertain_list(
             items.iloc[rows],
             analysis.evidence,
@@ -37,5 +40,4 @@ class UncertainItems(PagedTab):
         about = "The least certain come first. Open a line for the answers behind it."
         if len(items) > MOST_UNCERTAIN:
             about += f" The first {MOST_UNCERTAIN} are here; the download has all."
-        doubtful = counted(int((items["confidence"] < DOUBTFUL).sum()), "item")
-        return f"{doubtful} under {DOUBTFUL:.0%} sure, and {len(items):,} under {SURE:.0%}.", about
+        return f"{counted(len(items), 'item')} under {DOUBTFUL:.0%} sure.", about + others

@@ -66,7 +66,7 @@ class SeedsAndWords(Lesson):
             f"{len(misled)} of them pick seeds that look "
             "alike, and so show only a corner of the group. The default method fills in the rest.",
             answer="own" if own - plain > GAIN else "pooled" if pooled - plain > GAIN else "none",
-            headline=f"Own words change F by {own - plain:+.3f}, shared words by {pooled - plain:+.3f}.",
+            headline=f"Own words change F by {own - plain:+z.3f}, shared words by {pooled - plain:+z.3f}.",
             numbers=means | {f"F of {user}": f},
             preview=tag("div", *gallery),
             picture=tag(
@@ -82,7 +82,7 @@ class SeedsAndWords(Lesson):
                     f,
                 ),
                 "Look-alike seeds in place of random ones change the mean F by",
-                formula("{:.3f} − {:.3f} ≈ {:+.3f}", plain, random, plain - random),
+                formula("{:.3f} − {:.3f} ≈ {:+z.3f}", plain, random, plain - random),
                 "The method does not know what a word means. Words that no two groups share act just as group numbers "
                 "do. They can help by linking seeds: another user's seeds with the same word show more of the group.",
                 f"With only {len(misled)} users the gain varies: try another draw.",
