@@ -40,7 +40,8 @@ def doubtful_queries(
     inside = clustering.sizes @ (clustering.sizes - 1) // 2
     unasked = inside - asked.together(clustering.labels).sum()
     worth[len(asked) :] *= ((unasked + 1) / (inside + 2)) ** 2
-    usable = ~is_repeat(pairs) & ~np.isin(pair_keys(*pairs.T, n), pair_keys(*barred.T, n))
+    keys, barred_keys = (pair_keys(each[:, 0], each[:, 1], n) for each in (pairs, barred))
+    usable = ~is_repeat(pairs) & ~np.isin(keys, barred_keys)
 
     order = rng.permutation(np.flatnonzero(usable))
     order = order[np.argsort(-worth[order], kind="stable")]

@@ -65,6 +65,8 @@ class Answers:
     pile_names : (m, size) the name of the pile that each item was put in, "" for none; or None.
     gold : (m, size) the right grouping of a control question, a row of -1 for any other; or None.
     skipped : (s, size) like `queries`, for those that were shown but skipped or marked unsure; or None.
+    shares : (m,) for a pair from a similarity matrix, the share of people who put it together, and NaN for
+        any other answer; or None. The pair's `groups` say what most of them did.
 
     Examples
     --------
@@ -83,6 +85,7 @@ class Answers:
     pile_names: np.ndarray | None = None
     gold: np.ndarray | None = None
     skipped: np.ndarray | None = None
+    shares: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         items = tuple(map(str, self.items))
@@ -277,7 +280,7 @@ class Answers:
         Returns
         -------
         A row an answer: `item_a,item_b,…,answer`. For sorts, and queries of over 12 items, a row for each answer
-        and item: `query,item,group`. Then `kind`, `worker` and `seconds`, where there are any.
+        and item: `query,item,group`. Then `kind`, `share`, `worker` and `seconds`, where there are any.
         """
         ids = np.array([*self.items, ""], dtype=object)
         if self.queries.shape[1] > MAX_QUERY_SIZE or self.is_kind(QuestionKind.SORT).any():
@@ -293,6 +296,8 @@ class Answers:
             frame["answer"] = np.array([_spelled(row) for row in patterns], object)[pattern_of_row.ravel()]
         if self.kinds is not None:
             frame["kind"] = np.array([kind.name.lower() for kind in QuestionKind], object)[self.kinds[rows]]
+        if self.shares is not None:
+            frame["share"] = self.shares[rows]
         if self.workers is not None:
             frame["worker"] = self._worker_names()[rows]
         if self.seconds is not None:
@@ -352,6 +357,7 @@ _COLUMNS = {
     "pile_names": _Column(True, object, ""),
     "workers": _Column(False, np.int32, 0),
     "seconds": _Column(False, np.float64, np.nan),
+    "shares": _Column(False, np.float64, np.nan),
     "kinds": _Column(False, np.int8, QuestionKind.GROUPING),
 }
 """The fields that have a row for each of the queries."""
