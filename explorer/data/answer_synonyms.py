@@ -32,3 +32,21 @@ ANSWER_COLUMNS = ITEM_SYNONYMS | {
         "lead time", "WorkTimeInSeconds",
     ],
 }  # fmt: skip
+
+_PEOPLE = ("participant", "respondent", "subject", "assessor", "panelist", "panellist", "consumer", "sorter",
+           "person", "tester", "judge", "user")  # fmt: skip
+_CARDS = ("item", "card", "product", "stimulus", "sample", "object", "image", "word")
+_PILES = ("group", "category", "pile", "cluster")
+
+
+def _each(stems: tuple[str, ...], *endings: str) -> list[str]:
+    return [f"{stem} {ending}" for ending in endings for stem in stems]
+
+
+_ID, _NAME = ("id", "index", "number", "no", "nr"), ("label", "name", "title", "text")
+PERSON_NAMES = ["worker", *_each(_PEOPLE, "", *_ID, "identifier", "name"), *ANSWER_COLUMNS["worker"]]
+"""This and the following lists have the best name first, since an export may have several of them."""
+ITEM_LABEL_NAMES = [*_each(_CARDS, *_NAME, ""), "items", "cards", "products", "stimuli"]
+ITEM_ID_NAMES = _each(_CARDS, *_ID)
+PILE_ID_NAMES = [*_each(_PILES, *_ID), *_PILES]
+PILE_LABEL_NAMES = [*_each(_PILES, *_NAME), *_PILES]

@@ -387,6 +387,8 @@ def _check_queries(items: tuple[str, ...], queries: np.ndarray) -> None:
 
 def _numbered_in_order(groups: np.ndarray) -> np.ndarray:
     """Renumber each row's groups 0, 1, … by first appearance, so that one grouping has one spelling."""
+    if groups.shape[1] > MAX_QUERY_SIZE:  # below, the work grows with the square of the width
+        return np.array([pd.factorize(row)[0] for row in groups], np.int16).reshape(groups.shape)
     marks = np.ascontiguousarray(groups.T)
     numbered, used = np.zeros(marks.shape, np.int16), np.ones(len(groups), np.int16)
     for slot in range(1, len(marks)):

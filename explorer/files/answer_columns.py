@@ -1,6 +1,6 @@
 """The columns of an answer file that the user maps to our names."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from explorer.core import InputError
@@ -19,11 +19,47 @@ class UnknownColumns(InputError):
     message : str
     header : collection of str
         The file's column names. The attribute `header` holds those that are not blank.
+    kind : str
+        What the table seems to hold: "groupings", "sort", "grid", "odd" or "nearer".
+
+    Attributes
+    ----------
+    samples : dict of int to list of str
+        The first cells of each column that has no name, by its position from 1.
     """
 
-    def __init__(self, message: str, header: Collection[str] = ()) -> None:
+    def __init__(self, message: str, header: Collection[str] = (), kind: str = "groupings") -> None:
         super().__init__(message)
         self.header = tuple(name for name in header if name)
+        self.kind = kind
+        self.samples: dict[int, list[str]] = {}
+
+
+class ColumnFinder:
+    """Finds the column for one role after another, and gives each column out once."""
+
+    def __init__(self, table: Table, mapping: Mapping[str, str]) -> None:
+        self._mapped = {
+            ours: table.header.index(mapped_name(table, theirs, table.header, table.header))
+            for ours, theirs in mapping.items()
+        }
+        self._free: dict[str, int] = {}
+        for at, name in enumerate(table.header):
+            if name and at not in self._mapped.values():
+                self._free.setdefault(name_key(name), at)
+
+    def __call__(self, role: str, names: Sequence[str] = ()) -> int | None:
+        """The column that the user mapped to `role`, or else the one with the earliest of `names`."""
+        if role in self._mapped:
+            return self._mapped[role]
+        return next((self._free.pop(key) for key in map(name_key, names) if key in self._free), None)
+
+
+def names_a_query(table: Table) -> bool:
+    """Whether the header has two items and an answer, as a table with a row for each answer does."""
+    known = known_names(ANSWER_COLUMNS)
+    roles = {known.get(name_key(name)) for name in table.header}
+    return "answer" in roles and "item_a" in roles
 
 
 def checked_mapping(columns: Mapping[str, str] | None, others: Collection[str]) -> dict[str, str]:

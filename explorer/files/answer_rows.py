@@ -17,7 +17,7 @@ from explorer.data.header import name_key
 from explorer.data.ids import in_natural_order, item_positions
 from explorer.files.answer_columns import UnknownColumns, with_mapped_header
 from explorer.files.answer_gold import GOLD_NAMES, gold_groups
-from explorer.files.columns import durations, note_lookalikes, note_unused
+from explorer.files.columns import note_lookalikes, note_unused, optional_seconds
 from explorer.files.merging import without_pasted_copies
 from explorer.files.table import Table
 
@@ -68,7 +68,7 @@ def table_answers(table: Table) -> tuple[Answers, np.ndarray]:
         groupings.groups(queries.shape[1])[kept],
         workers if any(worker_ids) else None,
         worker_ids if any(worker_ids) else (),
-        None if seconds is None else _seconds(table, seconds),
+        optional_seconds(table, seconds),
         tuple(table.notes),
         gold=gold_answers,
         skipped=skipped,
@@ -185,11 +185,3 @@ def _shows_an_item_twice(queries: np.ndarray) -> np.ndarray:
     for left, right in combinations(queries.T, 2):
         twice |= (left == right) & (right != EMPTY)
     return twice
-
-
-def _seconds(table: Table, column: int) -> np.ndarray | None:
-    seconds = durations(table, column)
-    if negative := int((seconds < 0).sum()):  # a worker's clock was reset; the answer is still good
-        table.notes.append(f"Read {counted(negative, 'negative time')} as unknown.")
-        seconds = np.where(seconds < 0, np.nan, seconds)
-    return None if np.isnan(seconds).all() else seconds

@@ -10,8 +10,10 @@ from explorer.files.answer_columns import UnknownColumns as UnknownColumns
 from explorer.files.answer_columns import checked_mapping
 from explorer.files.layouts import LAYOUTS, known_columns, layout_of
 from explorer.files.merging import merge_answers as merge_answers
+from explorer.files.positions import by_position, only_positions, with_samples
 from explorer.files.reading import read_table
 from explorer.files.sources import Source
+from explorer.files.table import Table
 
 
 def read_answers(
@@ -20,14 +22,19 @@ def read_answers(
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
 ) -> Answers:
-    """Read `item_a,item_b[,item_c…],answer[,worker][,seconds][,gold]`, a square matrix, or a platform's export.
+    """Read groupings, sorts, forced choices, a square matrix, or a platform's export.
+
+    Groupings are `item_a,item_b[,item_c…],answer[,worker][,seconds][,gold]`, and sorts are `worker,item,group`
+    or items × people. docs/formats.md has all layouts.
 
     Parameters
     ----------
     source : path, Upload, DataFrame, or a list of them
         Several are merged, and work that was loaded twice counts once.
     columns : mapping of str to str, optional
-        The file's own name for any of `item_a`, `item_b`, `item_c`…, `answer`, `worker` and `seconds`.
+        The file's own name, or the position from 1, for any of `item_a`, `item_b`, `item_c`…, `answer`, `worker`
+        and `seconds`; in a sort for `item`, `group` and `group_name`; in a forced choice for `odd`, or for
+        `anchor`, `nearer` and `farther`.
     encoding : str, optional
         The encoding of a text file, such as "cp1251". UTF-8, UTF-16 and Windows-1252 need none.
 
@@ -49,23 +56,43 @@ def read_answers(
     ("Left out 1 row with a blank or skipped answer, such as 'skip' (row 3).",)
     """
     mapping = checked_mapping(columns, [name for layout in LAYOUTS.values() for name in layout.mappable])
-    known = {**known_columns(), **dict.fromkeys(mapping.values(), ())}
     sources: Sequence[Any] = source if isinstance(source, list | tuple) else [source]
-    tables = [read_table(each, known, encoding=encoding) for each in sources]
-    batches, misfits = [], []
-    for table in tables:
+    names, batches, misfits = [], [], []
+    for each in sources:
         try:
-            batch = layout_of(table, mapping).read(replace(table, notes=[*table.notes]), mapping)
+            name, batch = _read_file(each, mapping, encoding)
         except UnknownColumns as error:
             misfits.append(error)
-            if not mapping or len(misfits) == len(tables):
+            if not mapping or len(misfits) == len(sources):
                 raise misfits[0] from None
-            batch = layout_of(table, {}).read(table, {})  # the mapping may be meant for the other files
-        if len(tables) > 1:
-            batch = replace(batch, notes=tuple(f"{table.name}: {note}" for note in batch.notes))
+            name, batch = _read_file(each, {}, encoding)  # the mapping may be meant for the other files
+        if len(sources) > 1:
+            batch = replace(batch, notes=tuple(f"{name}: {note}" for note in batch.notes))
+        names.append(name)
         batches.append(batch)
     answers = merge_answers(batches)
     if not len(answers):
-        names = ", ".join(table.name for table in tables)
-        raise InputError(" ".join([f"{names}: there are no answers to read.", *answers.notes]))
+        raise InputError(" ".join([f"{', '.join(names)}: there are no answers to read.", *answers.notes]))
     return answers
+
+
+def _read_file(source: Source, mapping: Mapping[str, str], encoding: str | None) -> tuple[str, Answers]:
+    known = {} if only_positions(mapping) else {**dict.fromkeys(mapping.values(), ()), **known_columns()}
+    table = read_table(source, known, encoding=encoding)
+    try:
+        return table.name, _read_table(table, mapping)
+    except UnknownColumns as error:
+        # Cells such as "A" or "card" can make a row of data pass for the header, so try the first row too.
+        plain = read_table(source, encoding=encoding) if known else table
+        if plain.header != table.header:
+            try:
+                return plain.name, _read_table(plain, mapping)
+            except UnknownColumns as second:
+                if second.kind == "grid":
+                    error, table = second, plain
+        raise with_samples(error, table, plain, bool(mapping)) from None
+
+
+def _read_table(table: Table, mapping: Mapping[str, str]) -> Answers:
+    table, mapping = by_position(replace(table, notes=[*table.notes]), mapping)
+    return layout_of(table, mapping).read(table, mapping)

@@ -75,6 +75,22 @@ def durations(table: Table, column: int) -> np.ndarray:
     return seconds
 
 
+def optional_seconds(table: Table, column: int | None) -> np.ndarray | None:
+    """The time that each answer took, or None if no time is known."""
+    if column is None:
+        return None
+    seconds = durations(table, column)
+    if negative := int((seconds < 0).sum()):  # a worker's clock was reset; the answer is still good
+        table.notes.append(f"Read {counted(negative, 'negative time')} as unknown.")
+        seconds = np.where(seconds < 0, np.nan, seconds)
+    return None if np.isnan(seconds).all() else seconds
+
+
+def filled_codes(table: Table, column: int, what: str) -> tuple[np.ndarray, np.ndarray]:
+    """As `filled_ids`, but as (codes, texts)."""
+    return pd.factorize(filled_ids(table, column, what))
+
+
 def filled_ids(table: Table, column: int, what: str) -> np.ndarray:
     ids = table.ids(column)
     table.refuse(ids == "", column, f"needs {what}. Fill it in, or remove the row.")

@@ -7,7 +7,7 @@ from functools import partial
 from explorer.data.answer_synonyms import ANSWER_COLUMNS
 from explorer.data.answers import Answers
 from explorer.data.header import Columns
-from explorer.files import answer_rows, matrix
+from explorer.files import answer_rows, matrix, sort_grid, sort_rows
 from explorer.files.exports import label_studio, mturk, toloka, zooniverse
 from explorer.files.exports.reading import export_answers
 from explorer.files.exports.submissions import Submission
@@ -50,6 +50,14 @@ LAYOUTS = {
         "Label Studio", label_studio.recognises, label_studio.submissions, label_studio.COLUMNS
     ),
     "matrix": Layout("Square matrix", matrix.recognises, matrix.read),
+    "sort-rows": Layout(
+        "A row for each person and item",
+        sort_rows.recognises,
+        sort_rows.read,
+        sort_rows.COLUMNS,
+        sort_rows.MAPPABLE,
+    ),
+    "sort-grid": Layout("Items × people", sort_grid.recognises, sort_grid.read),
 }
 """The first that recognises a table reads it."""
 

@@ -100,6 +100,8 @@ def _contents(answers: Answers) -> np.ndarray:
     frame = pd.DataFrame(np.hstack([answers.queries, answers.groups]))
     frame["worker"] = 0 if answers.workers is None else answers.workers
     frame["seconds"] = 0 if answers.seconds is None else answers.seconds.round(2)
+    frame["kind"] = 0 if answers.kinds is None else answers.kinds
+    frame["share"] = 0 if answers.shares is None else answers.shares
     return pd.factorize(pd.util.hash_pandas_object(frame, index=False))[0]
 
 

@@ -80,7 +80,7 @@ def test_row_order_does_not_change_the_order_of_items():
         (PAIRS + "a,b,-1\na,c,0\n", "row 3.*may mean"),
         (PAIRS + "a,b,skip\n", "no answers.*Left out 1 row"),
         (PAIRS, "no answers"),
-        ("x,y,1\nx,z,0\n", "no column 'item_a'"),
+        ("x,y,1\nx,z,0\n", "no header.*item_a,item_b,answer"),
         ("item_a,item_b\nx,y\n", "no column 'answer'"),
         ("item_a,item_b,label,vote\nx,y,1,0\n", "could each be 'answer'"),
         (",".join(f"item{i}" for i in range(1, 14)) + ",answer\n", "at most 12"),

@@ -1,0 +1,158 @@
+"""Sorts with a row for each person and item, as card sorting tools export them."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from explorer.core import counted
+from explorer.data.answer_synonyms import (
+    ANSWER_COLUMNS,
+    ITEM_ID_NAMES,
+    ITEM_LABEL_NAMES,
+    PERSON_NAMES,
+    PILE_ID_NAMES,
+    PILE_LABEL_NAMES,
+)
+from explorer.data.answers import EMPTY, Answers
+from explorer.data.cells import quoted
+from explorer.files.answer_columns import ColumnFinder, UnknownColumns, names_a_query
+from explorer.files.columns import filled_codes, note_unused, optional_seconds
+from explorer.files.piles import Coded, is_blank, pile_codes, says_unsorted, sort_answers
+from explorer.files.table import Table
+
+COLUMNS = {
+    "item": [*ITEM_LABEL_NAMES, *ITEM_ID_NAMES],
+    "group": [*PILE_ID_NAMES, *PILE_LABEL_NAMES],
+    "worker": PERSON_NAMES,
+}
+MAPPABLE = ("item", "group", "group_name")
+
+
+class _Columns(NamedTuple):
+    worker: int | None
+    item: int | None
+    item_id: int | None
+    group: int | None
+    group_name: int | None
+    seconds: int | None
+
+
+def recognises(table: Table, mapping: Mapping[str, str]) -> bool:
+    if "group" in mapping or "group_name" in mapping:
+        return True
+    if mapping.keys() - {"item", "worker", "seconds"} or names_a_query(table):
+        return False
+    columns = _columns(table, mapping)
+    return columns.item is not None and columns.group is not None
+
+
+def read(table: Table, mapping: Mapping[str, str]) -> Answers:
+    columns = _columns(table, mapping)
+    if columns.worker is None or columns.item is None or columns.group is None:
+        role = next(role for role in ("item", "group", "worker") if getattr(columns, role) is None)
+        raise UnknownColumns(str(table.missing(role, "worker,item,group")), table.header, "sort")
+    note_unused(table, table.other_columns(columns))
+    remarks = _empty(table, columns.item) & _empty(table, columns.group)
+    table.note_left_out(remarks, "with neither an item nor a pile")
+    table = table.take(~remarks)
+    if not len(table):
+        raise table.error("there are no sorts to read. Give each person and item a row.")
+
+    items = _items(table, columns.item, columns.item_id)
+    people = _people(table, columns.worker, items)
+    piles, names = _piles(table, columns.group, columns.group_name)
+    piles[_not_once(table, people, items, piles, columns.item)] = EMPTY
+    return sort_answers(table, people, items, piles, names, optional_seconds(table, columns.seconds))
+
+
+def _columns(table: Table, mapping: Mapping[str, str]) -> _Columns:
+    find = ColumnFinder(table, mapping)
+    worker, item = find("worker", PERSON_NAMES), find("item", [*ITEM_LABEL_NAMES, *ITEM_ID_NAMES])
+    item_id = None if "item" in mapping else find("item_id", ITEM_ID_NAMES)
+    group, name = find("group", PILE_ID_NAMES), find("group_name", PILE_LABEL_NAMES)
+    if group is None:
+        group, name = name, None
+    # A bare "ID" is whichever of the two has no column of its own.
+    if item is None:
+        item = find("item", ["id"])
+    elif worker is None:
+        worker = find("worker", ["id", "identifier"])
+    if worker is not None and item is not None and group is None:
+        group = find("group", ["label", "class"])
+    return _Columns(
+        worker, item, item_id, group, name, find("seconds", ["seconds", *ANSWER_COLUMNS["seconds"]])
+    )
+
+
+def _empty(table: Table, column: int) -> np.ndarray:
+    codes, texts = table.coded(column)
+    return np.asarray((texts == "")[codes])
+
+
+def _items(table: Table, label_column: int, id_column: int | None) -> Coded:
+    """Items go by their labels. Where two ids share a label, the id is added to it."""
+    labels = Coded(*filled_codes(table, label_column, "an item"))
+    if id_column is None:
+        return labels
+    ids = Coded(*table.coded(id_column))
+    label_of_id = np.zeros(len(ids.texts), int)
+    label_of_id[ids.codes] = labels.codes
+    # Ids that change from person to person number the rows, not the items.
+    if (label_of_id[ids.codes] != labels.codes).any() or len(ids.texts) >= 2 * len(labels.texts):
+        return labels
+    texts, shared = labels.texts[label_of_id], np.bincount(label_of_id)[label_of_id] > 1
+    if shared.any():
+        texts[shared] += " (" + ids.texts[shared] + ")"
+        table.notes.append(
+            f"{counted(int(shared.sum()), 'item')} share a label, so their ids were added, "
+            f"as in {quoted(texts[shared][0])}."
+        )
+    return Coded(ids.codes, texts)
+
+
+def _people(table: Table, column: int, items: Coded) -> Coded:
+    people, blank = Coded(*table.coded(column)), _empty(table, column)
+    if not blank.any():
+        return people
+    named = people.codes[~blank]
+    if not blank[0] and len(set(named)) == len(named):
+        table.notes.append("Each person is named once, so the rows below a name were read as that person's.")
+        return people.take(np.flatnonzero(~blank)[np.cumsum(~blank) - 1])
+    if pd.Index(items.codes[blank]).has_duplicates:
+        table.refuse(blank, column, "needs the person who sorted. Fill it in, or remove the row.")
+    table.notes.append(
+        f"Read {counted(int(blank.sum()), 'row')} without a person, from row {table.rows[blank][0]} on, "
+        "as the sort of one unknown person."
+    )
+    return people
+
+
+def _piles(table: Table, column: int, name_column: int | None) -> tuple[np.ndarray, Coded]:
+    """Each row's pile, or -1, and its name. The id decides the pile; a row without one goes by the name."""
+    ids = Coded(*table.coded(column))
+    names = ids if name_column is None else Coded(*table.coded(name_column))
+    piles = np.where(is_blank(ids), len(ids.texts) + pile_codes(names), pile_codes(ids))
+    piles[(is_blank(ids) & is_blank(names)) | says_unsorted(ids) | says_unsorted(names)] = EMPTY
+    table.note_left_out(piles == EMPTY, "whose pile is blank or called unsorted")
+    return piles, names
+
+
+def _not_once(table: Table, people: Coded, items: Coded, piles: np.ndarray, column: int) -> np.ndarray:
+    """A mask of the rows that repeat another, or that put one person's item in a second pile."""
+    placing = people.codes.astype(np.int64) * len(items.texts) + items.codes
+    again = np.flatnonzero(pd.Index(placing).duplicated(keep=False) & (piles != EMPTY))
+    frame = pd.DataFrame({"placing": placing[again], "pile": piles[again]})
+    repeated, torn = np.zeros((2, len(table)), bool)
+    repeated[again] = frame.duplicated()
+    torn[again] = frame.groupby("placing")["pile"].transform("nunique") > 1
+    if torn.sum() > len(table) / 2:
+        table.refuse(
+            torn,
+            column,
+            "is in several piles of one person. If people sorted twice, give each sort its own id.",
+        )
+    table.note_left_out(repeated & ~torn, "repeating an earlier one")
+    table.note_left_out(torn, "where one person put one item in several piles")
+    return np.asarray(repeated | torn)

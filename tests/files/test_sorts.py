@@ -1,0 +1,134 @@
+"""Card sorts and pile sorts, as people and their tools save them."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from explorer import InputError
+from explorer.data.answers import QuestionKind
+from explorer.files import UnknownColumns, Upload, read_answers
+
+INPUTS = Path(__file__).parent / "inputs"
+LONG = "worker,item,group\n"
+
+
+def read(text, **columns):
+    return read_answers(Upload("s.csv", text), columns=columns)
+
+
+def piles(answers):
+    """For each person, the sorted (name, items) of each pile."""
+    assert answers.is_kind(QuestionKind.SORT).all()
+    found = {}
+    for (worker, _), pile in answers.to_frame().groupby(["worker", "group"]):
+        found.setdefault(worker, []).append((pile["name"].iloc[0], " ".join(pile["item"])))
+    return {worker: sorted(each) for worker, each in found.items()}
+
+
+BIRDS = {"1": [("birds", "Owl Wren"), ("fish", "Cod")], "2": [("night", "Owl"), ("small", "Cod Wren")]}
+
+
+def test_a_row_for_each_person_and_item():
+    assert piles(read_answers(INPUTS / "cardsort-long.csv")) == BIRDS
+
+
+def test_a_file_without_a_header_is_mapped_by_position_and_keeps_its_first_row():
+    path = INPUTS / "cardsort-no-header.csv"
+    with pytest.raises(UnknownColumns, match=r"no header.*worker,item,group") as raised:
+        read_answers(path)
+    assert raised.value.samples[3] == ["Owl", "Wren", "Cod"]
+    assert piles(read_answers(path, columns={"worker": "1", "item": "3", "group": "4"})) == BIRDS
+    with pytest.raises(UnknownColumns, match=r"no column 7.*1 to 6"):
+        read_answers(path, columns={"worker": "1", "item": "3", "group": "7"})
+
+
+@pytest.mark.parametrize("top", ["", "My study\n", "wer,was,wohin\n", "participant,card,pile\n"])
+def test_positions_work_with_or_without_a_header(top):
+    answers = read(top + "p,a,x\np,b,x\nq,a,x\nq,b,card\n", worker=1, item=2, group=3)
+    assert piles(answers) == {"p": [("x", "a b")], "q": [("card", "b"), ("x", "a")]}
+
+
+def test_the_id_decides_the_pile_and_placeholders_are_no_names():
+    names = ["x", "x", "", "", "Group 2", "G3", "Untitled", "Unnamed category", "2.0", "Group games"]
+    rows = "".join(f"p,i{at},{at},{name}\n" for at, name in enumerate(names))
+    answers = read("user,card,pile id,pile name\n" + rows)
+    assert answers.groups.tolist() == [list(range(10))]
+    assert answers.pile_names.tolist() == [["x", "x", *[""] * 7, "Group games"]]
+
+
+def test_items_that_share_a_label_stay_apart():
+    answers = read("user,card id,card,pile\np,1,Help,x\np,2,Help,y\np,3,Shop,y\n")
+    assert answers.items == ("Help (1)", "Help (2)", "Shop")
+
+
+def test_items_left_out_are_absent_and_counted():
+    answers = read(LONG + "p,a,1\np,b,1.0\np,c,Unsorted\np,d,\nq,a,1\nq,c,2\nr,a,1\n")
+    assert piles(answers) == {"p": [("", "a b")], "q": [("", "a"), ("", "c")]}
+    assert answers.items == tuple("abcd")
+    notes = " ".join(answers.notes)
+    assert "2 rows whose pile is blank" in notes and "4 in all" in notes and "two items: 'r'" in notes
+
+
+def test_an_item_in_two_piles_of_one_person():
+    answers = read(LONG + "p,a,x\np,b,x\np,c,y\np,c,x\np,a,x\n")
+    assert piles(answers) == {"p": [("x", "a b")]}
+    assert "Left out 2 rows where one person put one item in several piles (rows 4, 5)." in answers.notes
+    with pytest.raises(InputError, match=r"row 2, column 'item'.*sorted twice"):
+        read(LONG + "p,a,x\np,b,x\np,a,y\np,b,z\n")
+
+
+def test_a_person_who_is_named_only_on_the_first_row():
+    assert piles(read(LONG + "p,a,x\n,b,x\nq,a,y\n,b,y\n")) == {"p": [("x", "a b")], "q": [("y", "a b")]}
+
+
+def test_people_who_agree_both_count_but_a_file_counts_once():
+    file = Upload("s.csv", LONG + "p,a,x\np,b,x\nq,a,x\nq,b,x\n")
+    assert len(read_answers(file)) == len(read_answers([file, file])) == 2
+
+
+def test_items_by_people_and_the_other_way_round():
+    answers = read_answers(INPUTS / "sort-items-by-people.csv")
+    assert piles(answers)["J2"] == [("", "Cod Wren"), ("", "Eel"), ("", "Owl")]
+    assert piles(answers)["J3"] == [("night;big", "Eel Owl"), ("small", "Cod Wren")]
+    turned = pd.read_csv(INPUTS / "sort-items-by-people.csv", index_col=0).T
+    assert piles(read_answers(turned)) == piles(read(turned.to_csv())) == piles(answers)
+
+
+def test_a_grid_that_could_run_either_way():
+    grid = ",Ann,Bob,Cy\nOwl,A,A,B\nWren,A,B,B\nCod,B,B,A\n"
+    with pytest.raises(
+        UnknownColumns, match=r"a row for each item.*a row for each person.*'item' or 'worker'"
+    ):
+        read(grid)
+    assert read("item" + grid).items == read(grid, item=1).items == ("Cod", "Owl", "Wren")
+    assert read("worker" + grid).items == read(grid, worker=1).items == ("Ann", "Bob", "Cy")
+
+
+def test_measurements_are_not_taken_for_piles():
+    with pytest.raises(UnknownColumns):
+        read("item,x,y\na,0.5,1.5\nb,0.5,1.5\nc,2.5,1.5\n")
+
+
+def test_many_items():
+    labels = np.random.default_rng(0).integers(1, 9, (1001, 4))
+    answers = read_answers(pd.DataFrame(labels[:500], columns=list("pqrs")).rename_axis("item"))
+    assert (answers.groups == [pd.factorize(each)[0] for each in labels[:500].T]).all()
+    with pytest.raises(InputError, match="1,001 items, and a sort may have 1,000"):
+        read_answers(pd.DataFrame(labels, columns=list("pqrs")).rename_axis("item"))
+
+
+@pytest.mark.parametrize("name", ["juice.xlsx", "perfume.csv", "uxrozum.xlsx"])
+def test_real_sorts_as_saved_give_the_piles_of_their_clean_versions(real_data, name):
+    saved = read_answers(real_data / "sorts" / "as-saved" / name)
+    clean = read_answers((real_data / "sorts" / name).with_suffix(".csv"))
+    assert sorted(piles(saved).values()) == sorted(piles(clean).values())
+
+
+def test_a_real_kardsort_export(real_data):
+    path = real_data / "sorts" / "as-saved" / "kardsort.csv"
+    expected = {}
+    for (user, _, name), pile in pd.read_csv(path).groupby(["user_id", "category_id", "category_label"]):
+        expected.setdefault(str(user), []).append((name, " ".join(sorted(pile["card_label"]))))
+    assert piles(read_answers(path)) == {user: sorted(each) for user, each in expected.items()}
