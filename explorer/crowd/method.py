@@ -12,6 +12,7 @@ from explorer.crowd.asked_pairs import AskedPairs
 from explorer.crowd.clustering import Clustering, largest_first
 from explorer.crowd.count_clusters import count_clusters
 from explorer.crowd.population import OUTLIER
+from explorer.crowd.sorts.piles import Piles
 from explorer.data.answers import Answers
 
 MAX_CLUSTERS = 1000
@@ -31,6 +32,10 @@ class ClusterRequest:
     @cached_property
     def asked(self) -> AskedPairs:
         return AskedPairs.of(self.answers)
+
+    @cached_property
+    def piles(self) -> Piles | None:
+        return Piles.of(self.answers)
 
 
 @dataclass(frozen=True)

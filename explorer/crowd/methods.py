@@ -1,11 +1,12 @@
 """From answers to clusters: the table of methods, and the one entry point that pages, commands and notebooks share."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from explorer.core import MAX_ITEMS, InputError, Progress, check_choice, check_seed, check_whole, no_progress
+from explorer.core import MAX_ITEMS, InputError, Progress, check_choice, check_seed, check_whole, counted, no_progress
 from explorer.crowd.asked_pairs import AskedPairs, components
 from explorer.crowd.clustering import SMALL_CLUSTERS, UNASKED, Clustering
 from explorer.crowd.consistency import contradiction
@@ -14,7 +15,9 @@ from explorer.crowd.likelihood.method import cluster_by_likelihood
 from explorer.crowd.method import MAX_CLUSTERS as MAX_CLUSTERS
 from explorer.crowd.method import ClusterRequest, CrowdMethod, cluster_graph
 from explorer.crowd.spectral import cluster_rows, cluster_spectrally
-from explorer.data.answers import Answers
+from explorer.crowd.forced_choice.method import cluster_forced_choices
+from explorer.crowd.sorts.method import CONSENSUS, cluster_shares, cluster_sorts
+from explorer.data.answers import Answers, QuestionKind
 
 CROWD_METHODS = {
     "likelihood": CrowdMethod("Likelihood", cluster_by_likelihood, cost=4),
@@ -23,6 +26,22 @@ CROWD_METHODS = {
     "convex": CrowdMethod("Convex", cluster_convexly, cost=100),
 }
 DEFAULT_METHOD = "likelihood"
+
+
+def are_shares(answers: Answers) -> bool:
+    return answers.shares is not None and not np.isnan(answers.shares).all()
+
+
+def are_forced_choices(answers: Answers) -> bool:
+    return bool(answers.is_kind(QuestionKind.ODD_ONE_OUT, QuestionKind.NEARER).all())
+
+
+_FOR_OTHER_KINDS: list[tuple[str, Callable[[ClusterRequest], bool], Callable[[ClusterRequest], Clustering]]] = [
+    (CONSENSUS, lambda request: request.piles is not None, cluster_sorts),
+    (CONSENSUS, lambda request: are_shares(request.answers), cluster_shares),
+    ("forced-choice", lambda request: are_forced_choices(request.answers), cluster_forced_choices),
+]
+"""Answers that are not independent "same or different" votes get these in place of the default method."""
 
 
 def cluster(
@@ -40,7 +59,8 @@ def cluster(
     ----------
     answers : what people said; see `explorer.files.read_answers`.
     k : the most clusters to find. Without it, their number is estimated.
-    method : "likelihood", or one of the paper's: "spectral", "kmeans" or "convex".
+    method : "likelihood", or one of the paper's: "spectral", "kmeans" or "convex". By default, sorts and
+        similarity matrices get their consensus instead, and forced choices a model of their own.
     outliers : whether an item that resembles no cluster may be labelled -1.
     seed : the same seed gives the same result.
     progress : called with the share done and a message.
@@ -65,8 +85,19 @@ def cluster(
         labels = np.full(answers.n_items, UNASKED)
         return Clustering(answers.items, labels, method, notes=("There are no answers to cluster.",))
     request = ClusterRequest(answers.only_asked(), k, outliers, seed, progress)
-    found = replace(CROWD_METHODS[method].fit(request), method=method, k_estimated=k is None)
-    return _checked(found, request.asked).over(answers.items, skipped=answers.only_skipped)
+    return _fitted(request, method).over(answers.items, skipped=answers.only_skipped)
+
+
+def _fitted(request: ClusterRequest, method: str) -> Clustering:
+    estimated, answers = request.k is None, request.answers
+    for name, suits, fit in _FOR_OTHER_KINDS if method == DEFAULT_METHOD else ():
+        if suits(request):
+            return replace(fit(request), method=name, k_estimated=estimated)
+    found = replace(CROWD_METHODS[method].fit(request), method=method, k_estimated=estimated)
+    if forced := int(answers.is_kind(QuestionKind.ODD_ONE_OUT, QuestionKind.NEARER).sum()):
+        note = f"Took {counted(forced, 'forced choice')} as free groupings, so the clusters may be too many."
+        found = replace(found, notes=(note, *found.notes))
+    return _checked(found, request.asked)
 
 
 def _checked(found: Clustering, asked: AskedPairs) -> Clustering:

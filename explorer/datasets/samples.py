@@ -8,7 +8,7 @@ from explorer.core import bundled, check_choice, counted
 from explorer.datasets.crowd_data import CrowdData
 from explorer.files import read_answers, read_items, read_truth
 
-SAMPLES = ("pairs", "triangles", "records")
+SAMPLES = ("pairs", "triangles", "records", "sorts")
 
 
 def sample_path(filename: str) -> Path:
@@ -34,6 +34,7 @@ def load_sample(name: str) -> CrowdData:
     ----------
     name : "pairs" or "triangles". Both are about the same items, and cost about the same.
         Or "records": votes on candidate pairs of product listings, whose texts are in "records-items.csv".
+        Or "sorts": a card sort of groceries, which has no truth.
 
     Returns
     -------
@@ -45,6 +46,10 @@ def load_sample(name: str) -> CrowdData:
     120
     """
     answers = read_answers(sample_path(f"{check_choice('The sample', name, SAMPLES)}.csv"))
+    citation = "Simulated for Cluster Explorer; no person gave these answers."
+    if name == "sorts":
+        task = f"Simulated: {len(answers)} shoppers sort {answers.n_items} groceries, most by kind and some by meal."
+        return CrowdData(name, answers, None, task, citation, True)
     workers = f"Simulated: {counted(len(answers.worker_ids), 'worker')} of uneven skill"
     if name == "records":
         truth = "records-truth.csv"
@@ -57,7 +62,6 @@ def load_sample(name: str) -> CrowdData:
             f"answer {len(answers):,} random {name} of {answers.n_items} birds. "
             "There are four kinds, and ravens are easily taken for crows."
         )
-    citation = "Simulated for Cluster Explorer; no person gave these answers."
     return CrowdData(name, answers, read_truth(sample_path(truth)), f"{workers} {task}", citation, True)
 
 
