@@ -1,5 +1,6 @@
 """From one set of answers, or two, to the report that the `answers` page shows."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -7,12 +8,14 @@ import pandas as pd
 
 from explorer.analysis.answers import Analysis, analyse
 from explorer.analysis.findings import headline, outcome
+from explorer.analysis.sorts.study import SortAnalysis, SortStudy
 from explorer.core import Progress, progress_between
 from explorer.crowd import Batch, Clustering, at_equal_time, cluster, next_queries
 from explorer.data import Answers, Items
 from explorer.datasets import CrowdData
 
 _PAIR_SCORES = ("precision", "recall", "f1")
+_MOST_IN_TREE, _LEAST_SEEN = 500, 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +30,15 @@ class Report:
         How two sets were cut down to equal worker time, in words.
     batch : Batch or None
         The queries to ask next, if they were asked for.
+    tree : SortAnalysis or None
+        The tree, matrix and map of the first set, if they were asked for and fit. If not, `why_no_tree` says why.
     """
 
     analyses: tuple[Analysis, ...]
     comparison: str = ""
     batch: Batch | None = None
+    tree: SortAnalysis | None = None
+    why_no_tree: str = ""
 
     @property
     def clustering(self) -> Clustering:
@@ -83,6 +90,17 @@ class ClusteredAnswers:
     def report(self, truth: pd.Series | None, items: Items | None) -> Report:
         fitted = zip(self.sets, self.clusterings, strict=True)
         return Report(tuple(analyse(*each, truth, items, self.seed) for each in fitted), self.comparison)
+
+    def with_tree(self, report: Report) -> Report:
+        answers, summary = self.sets[0].answers.only_asked(), report.analyses[0].summary
+        if answers.n_items > _MOST_IN_TREE:
+            why = f"A tree shows at most {_MOST_IN_TREE} items, and there are {answers.n_items:,}."
+            return replace(report, why_no_tree=why)
+        study, seen = SortStudy(answers, "average", self.seed), summary.distinct_pairs / math.comb(answers.n_items, 2)
+        if seen < _LEAST_SEEN and not study.is_modelled:
+            why = f"A tree needs answers about {_LEAST_SEEN:.0%} of all pairs or more, and these cover {seen:.1%}."
+            return replace(report, why_no_tree=why)
+        return replace(report, tree=study.with_groups(self.clusterings[0].over(answers.items)))
 
     def with_next_batch(
         self, report: Report, count: int, size: int | None, ask_skipped: bool, progress: Progress

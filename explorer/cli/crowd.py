@@ -78,7 +78,7 @@ def crowd(
         if truth_file:
             truth = read_truth(truth_file, encoding=encoding)
             lines += shared.notes_on(truth_file, truth.attrs.get("notes", ()))
-        lines.append(f"Read {summarise(answers, truth, seed)}.")
+        lines.append(f"Read {crowd_report.described(answers, truth, seed)}.")
         found = cluster(as_read, k, method, outliers=outliers, seed=seed, progress=progress).over(
             answers.items
         )

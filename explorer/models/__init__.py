@@ -7,6 +7,7 @@ from explorer.models.curves import CurvesModel
 from explorer.models.perception import PerceptionModel
 from explorer.models.plan import PlanModel
 from explorer.models.recovery import RecoveryModel
+from explorer.models.sorts import SortsModel
 
 __all__ = [
     "AnswersModel",
@@ -16,4 +17,5 @@ __all__ = [
     "PerceptionModel",
     "PlanModel",
     "RecoveryModel",
+    "SortsModel",
 ]

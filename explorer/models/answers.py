@@ -86,6 +86,7 @@ class AnswersModel(Model):
         objects={
             "Overview": "overview",
             "Clusters": "clusters",
+            "Tree and map": "tree",
             "Uncertain items": "uncertain",
             "Doubtful pairs": "pairs",
             "Workers": "workers",
@@ -109,6 +110,9 @@ class AnswersModel(Model):
         False,
         label="Choose the next batch",
         doc="Also choose the next batch; the `next` view switches this on.",
+    )
+    with_tree = param.Boolean(
+        False, label="Draw the tree", doc="Also work out the tree and the map; the `tree` view switches this on."
     )
     count = param.Integer(
         100,
@@ -152,13 +156,15 @@ class AnswersModel(Model):
     def __init__(self, **values: Any) -> None:
         if values.get("view") == "next":
             values["with_batch"] = True
+        if values.get("view") == "tree":
+            values["with_tree"] = True
         super().__init__(**values)
         self._last_fit: dict[tuple[Any, ...], ClusteredAnswers] = {}
         self._shown: Items | None = None
 
     @param.depends("view", watch=True)
     def _follow_view(self) -> None:
-        self.with_batch = self.view == "next"
+        self.param.update(with_batch=self.view == "next", with_tree=self.view == "tree")
 
     @param.depends("items", "images", "dataset", watch=True)
     def _forget_shown(self) -> None:
@@ -277,7 +283,7 @@ class AnswersModel(Model):
 
     def shareable(self) -> dict[str, Any]:
         # A link must not be able to switch on requests to other sites.
-        private = ("web_images", "with_batch")
+        private = ("web_images", "with_batch", "with_tree")
         return {n: value for n, value in super().shareable().items() if value != UPLOAD and n not in private}
 
     def file_lines(self) -> list[str]:
@@ -294,7 +300,7 @@ class AnswersModel(Model):
         if self.versus != "none":
             chosen.append((self.versus, self.own_versus))
         settings = (self.k or None, self.method, self.outliers, self.seed)
-        truth, items, last_fit = self.truth, self.items, self._last_fit
+        truth, items, last_fit, with_tree = self.truth, self.items, self._last_fit, self.with_tree
         batch = (self.count, self.size or None, self.ask_skipped) if self.with_batch else None
 
         def run(progress: Progress) -> Iterator[Report]:
@@ -303,6 +309,8 @@ class AnswersModel(Model):
                 last_fit.clear()
                 last_fit[key] = fit
             report = fit.report(truth, None if items is None else as_items(items))
+            if with_tree:
+                report = fit.with_tree(report)
             yield fit.with_next_batch(report, *batch, progress) if batch else report
 
         return run

@@ -8,6 +8,7 @@ from explorer.pages.lessons.page import LessonsPage
 from explorer.pages.perception import PerceptionPage
 from explorer.pages.plan import PlanPage
 from explorer.pages.recovery import RecoveryPage
+from explorer.pages.sorts import SortsPage
 
 __all__ = [
     "AnswersPage",
@@ -18,4 +19,5 @@ __all__ = [
     "PerceptionPage",
     "PlanPage",
     "RecoveryPage",
+    "SortsPage",
 ]

@@ -1,6 +1,7 @@
 """The `answers` page: real answers in, clusters out."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -19,6 +20,7 @@ from explorer.datasets import sample_path
 from explorer.files import read_items, read_truth, task_files
 from explorer.models.answers import UPLOAD, AnswersModel
 from explorer.pages.answer_tabs import TABS, Tab
+from explorer.pages.board import picture_downloads
 from explorer.pages.column_mapping import ColumnMapping
 from explorer.pages.fields import across, button, note, section, tabs
 from explorer.pages.form import Field, Form
@@ -128,6 +130,9 @@ class AnswersPage(Page):
         if result.batch is not None and len(result.batch):
             offers["Next batch"] = csv_download("next-batch", result.batch.to_frame)
             offers |= task_downloads("Next batch", partial(self._task_files, result.batch))
+        if (tree := result.tree) is not None:
+            tree = replace(tree, chosen_names=self.model.names(result.clustering))
+            offers |= picture_downloads(tree)
         offers["Summary"] = csv_download("summary", result.to_frame)
         for analysis, of, suffix in zip(
             result.analyses, ("", " of the second set"), ("", "-2"), strict=False

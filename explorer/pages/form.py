@@ -5,6 +5,7 @@ A Panel widget for each control would cost more to build, send and draw than all
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
@@ -53,6 +54,10 @@ class Field:
         if self.form is not None:
             self.form.refresh()
         return self
+
+    def changing(self) -> AbstractContextManager[None]:
+        """Describe the form to the browser once, after many changes."""
+        return nullcontext() if self.form is None else self.form.changing()
 
     def shown(self) -> Iterator["Field"]:
         """This field and those inside it, but for hidden ones."""
@@ -120,6 +125,15 @@ class Form(Component):
         if not self._editing:
             self.description = self._describe()
 
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        nested, self._editing = self._editing, True
+        try:
+            yield
+        finally:
+            self._editing = nested
+            self.refresh()
+
     def receive(self, message: dict[str, Any]) -> None:
         # Edits come as messages, because Panel waits up to 50 ms before it passes on a changed parameter.
         if isinstance(message.get("edits"), list):
@@ -139,15 +153,10 @@ class Form(Component):
         return next((shown for shown in self._root.shown() if shown.id == key and not shown.disabled), None)
 
     def _on_edits(self, _: object) -> None:
-        with pn.io.hold():
-            self._editing = True
-            try:
-                for edit in self.edits:
-                    match edit:
-                        case [int(number), key, value] if number > self._heard:
-                            self._heard = number
-                            if target := self._usable(key):
-                                target.edit(value)
-            finally:
-                self._editing = False
-                self.refresh()
+        with pn.io.hold(), self.changing():
+            for edit in self.edits:
+                match edit:
+                    case [int(number), key, value] if number > self._heard:
+                        self._heard = number
+                        if target := self._usable(key):
+                            target.edit(value)

@@ -65,6 +65,8 @@ class Page(pn.viewable.Viewer):
     slots: ClassVar[threading.Semaphore] = QUICK_JOBS
     shares_examples: ClassVar[bool] = False
     """Whether the result depends on the inputs alone, so that the opening example is computed once for all visitors."""
+    downloads_partial_results: ClassVar[bool] = True
+    """If not, a download waits for the final result."""
     warm_up_inputs: ClassVar[dict[str, Any]] = {}
     """Inputs that make the run at the server's start short."""
     sidebar_styles: ClassVar[list[str]] = []
@@ -343,7 +345,7 @@ class Page(pn.viewable.Viewer):
         elif request.get("action") == "reset":
             with self.one_repaint():
                 self.model.reset()
-        elif self.bar.state == "busy":  # the result on show is for earlier settings
+        elif self.bar.state == "busy" or (self.bar.state == "partial" and not self.downloads_partial_results):
             self._awaited = request
         elif self.result is not None and (
             offer := self.downloads(self.result).get(str(request.get("label")))

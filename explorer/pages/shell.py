@@ -19,6 +19,7 @@ from explorer.pages.panes import html
 from explorer.pages.perception import PerceptionPage
 from explorer.pages.plan import PlanPage
 from explorer.pages.recovery import RecoveryPage
+from explorer.pages.sorts import SortsPage
 from explorer.pages.url import apply_query
 from explorer.plots import palette
 from explorer.plots.tables import tag
@@ -31,6 +32,7 @@ PAGES: dict[str, type[Page]] = {
         RecoveryPage,
         CurvesPage,
         AnswersPage,
+        SortsPage,
         PlanPage,
         CollectPage,
         PerceptionPage,

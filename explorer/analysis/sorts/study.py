@@ -13,6 +13,7 @@ from explorer.analysis.sorts.names import PileNames, suggested
 from explorer.analysis.sorts.scaling import ItemMap, scale, with_spread
 from explorer.core import (
     MAX_ITEMS,
+    MAX_SORTED_ITEMS,
     InputError,
     Progress,
     check_seed,
@@ -42,6 +43,10 @@ class SortStudy:
         if not len(answers):
             raise InputError("There are no answers to analyse.")
         self.answers, self.linkage, self.seed = answers.only_asked(), linkage, check_seed(seed)
+        if self.answers.n_items > MAX_SORTED_ITEMS:
+            raise InputError(
+                f"A matrix and a tree show at most {MAX_SORTED_ITEMS:,} items, and there are {self.answers.n_items:,}."
+            )
         self.piles = Piles.of(self.answers)
         self.unsorted = answers.n_items - self.answers.n_items
 
@@ -96,12 +101,12 @@ class SortStudy:
         progress(0, "Building the matrix and the tree")
         if self.piles is None:
             if are_shares(self.answers):
-                yield self._drawn(matrix_consensus(self.similarity, self.tree, k))
+                yield self.with_groups(matrix_consensus(self.similarity, self.tree, k))
             else:
-                yield self._drawn(cluster(self.answers, k, seed=self.seed, progress=progress))
+                yield self.with_groups(cluster(self.answers, k, seed=self.seed, progress=progress))
             return
         fit = SortFit(self.piles, self.tree, k, self.seed)
-        yield (analysis := self._drawn(fit.groups))
+        yield (analysis := self.with_groups(fit.groups))
         found, stability = fit.with_confidence(progress_between(progress, 0.1, 0.5))
         curve = fit.resampler.curve(progress_between(progress, 0.5, 0.9))
         changed = fit.resampler.changed_by_doubling()
@@ -116,7 +121,7 @@ class SortStudy:
             camps=self.camps,
         )
 
-    def _drawn(self, found: Clustering) -> "SortAnalysis":
+    def with_groups(self, found: Clustering) -> "SortAnalysis":
         candidates = self.pile_names.for_groups(found.labels) if self.pile_names else None
         return SortAnalysis(self, found, self.similarity, self.tree.order, self.map, candidates, self.placements)
 

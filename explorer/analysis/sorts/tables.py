@@ -1,6 +1,7 @@
 """The tables of a sort's analysis."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
+from explorer.analysis.sorts.names import suggested
 from explorer.crowd.trust import cluster_names
 
 if TYPE_CHECKING:
@@ -177,3 +179,13 @@ def camp_differences(analysis: "SortAnalysis") -> pd.DataFrame:
     table = pd.DataFrame({"item_a": ids[first], "item_b": ids[second]})
     table["camp_1"], table["camp_2"] = one.share[first, second].round(4), other.share[first, second].round(4)
     return table.iloc[np.argsort(-difference[first, second], kind="stable")].reset_index(drop=True)
+
+
+def camp_names(analysis: "SortAnalysis", camp: int) -> list[str] | None:
+    """For each item, what the people of a camp call its group in that camp."""
+    assert analysis.camps is not None
+    if (names := analysis.study.pile_names) is None:
+        return None
+    labels, theirs = analysis.camps.labels[camp], analysis.camps.of_person[names.uses["person"]] == camp
+    named = suggested(replace(names, uses=names.uses[theirs]).for_groups(labels), {})
+    return [named.get(label, "") for label in labels]

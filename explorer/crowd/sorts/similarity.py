@@ -7,7 +7,7 @@ import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
-from explorer.core import MAX_SORTED_ITEMS, InputError, check_choice
+from explorer.core import check_choice
 from explorer.crowd.sorts.partition import cut
 from explorer.crowd.sorts.piles import Piles
 from explorer.data.answers import Answers
@@ -33,9 +33,7 @@ class Similarity:
 
     @classmethod
     def of_answers(cls, answers: Answers) -> "Similarity":
-        if (n := answers.n_items) > MAX_SORTED_ITEMS:
-            raise InputError(f"A matrix and a tree show at most {MAX_SORTED_ITEMS:,} items, not {n:,}.")
-        pairs = answers.pairs()
+        pairs, n = answers.pairs(), answers.n_items
         votes = pairs.same * 1.0
         if answers.shares is not None:
             votes = np.where(np.isnan(answers.shares[pairs.answer]), votes, answers.shares[pairs.answer])

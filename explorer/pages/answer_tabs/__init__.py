@@ -5,12 +5,14 @@ from explorer.pages.answer_tabs.doubtful_pairs import DoubtfulPairs
 from explorer.pages.answer_tabs.next_batch import NextBatch
 from explorer.pages.answer_tabs.overview import Overview
 from explorer.pages.answer_tabs.tab import Tab
+from explorer.pages.answer_tabs.tree import TreeAndMap
 from explorer.pages.answer_tabs.uncertain_items import UncertainItems
 from explorer.pages.answer_tabs.worker_skills import Workers
 
 TABS: dict[str, type[Tab]] = {
     "overview": Overview,
     "clusters": Clusters,
+    "tree": TreeAndMap,
     "uncertain": UncertainItems,
     "pairs": DoubtfulPairs,
     "workers": Workers,

@@ -1,0 +1,118 @@
+"""The `sorts` page: people's piles in; a matrix, a tree and named groups out."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from markupsafe import Markup
+
+from explorer.analysis.sorts import SortAnalysis, tables, verdicts
+from explorer.data import Answers
+from explorer.datasets import sample_path
+from explorer.models.sorts import SortsModel
+from explorer.pages.board import Board, file_stem, picture_downloads
+from explorer.pages.column_mapping import ColumnMapping
+from explorer.pages.fields import button, note, section, tabs
+from explorer.pages.form import Field, Form
+from explorer.pages.group_naming import GroupNaming
+from explorer.pages.page import Download, Page, csv_download
+from explorer.pages.upload import TableUpload
+from explorer.plots.sorts import views
+from explorer.plots.sorts.report import STYLES, sort_report
+from explorer.plots.tables import headline, notes_list, tag
+
+_VIEWS: dict[str, Callable[[SortAnalysis], Markup]] = {
+    "tree": partial(views.tree_view, draggable=True),
+    "groups": views.groups_caption,
+    "matrix": views.matrix_view,
+    "map": views.map_view,
+    "items": views.items_view,
+    "names": views.names_view,
+    "people": views.people_view,
+    "enough": views.enough_view,
+}
+_CARD_STYLES = ".column.group-cards { display: grid; } .column.card { gap: 6px; }"
+
+
+class SortsPage(Page):
+    """The `sorts` page. It opens on a simulated example; `page.model.use(answers)` shows your own.
+
+    Parameters
+    ----------
+    model : SortsModel, optional
+        The model to show. By default a new one.
+    **inputs
+        Inputs to set on the model.
+    """
+
+    slug = "sorts"
+    title = "Analyse a sort"
+    intro = "Load a card sort or pile sort, and get the groups that people agree on, with their own names for them."
+    model_type = SortsModel
+    shares_examples = True
+    downloads_partial_results = False
+
+    def controls(self) -> list[Field]:
+        layouts = (
+            "CSV or xlsx: a row for each person and item (worker, item, group), items × people, or an export from "
+            "OptimalSort, UXtweak or kardSort. A similarity matrix or odd-one-out triplets work too."
+        )
+        self._uploads, self._loaded, self._notes = ColumnMapping(self), note(), note()
+        self._example_button = button("Back to the example", self._show_example, look="quiet", visible=False)
+        self._choose_button = button("Choose K for me", partial(self._cut, 0), look="quiet", visible=False)
+        return [
+            section("Data"),
+            self._uploads.upload("Upload sorts", layouts, self._use),
+            self._loaded,
+            self._example_button,
+            section("Groups"),
+            self.control("k", typed=True),
+            self._choose_button,
+            self.control("linkage"),
+            self.control("seed", typed=True),
+            self._notes,
+        ]
+
+    def content(self) -> list[Any]:
+        self._headline, self._board, self._naming = note(), Board(self._cut), GroupNaming(self._rename)
+        return [
+            Form(self._uploads.fields, self._headline, tabs(self.model), margin=(4, 0, 0, 0)),
+            self._board,
+            Form(self._naming.field, stylesheets=[STYLES, _CARD_STYLES]),
+        ]
+
+    def show(self, result: SortAnalysis) -> None:
+        model, data = self.model, self.model.data
+        analysis = model.named_result(result)
+        self._headline.value = headline(analysis.headline, simulated=data.simulated)
+        self._board.show(_VIEWS[model.view](analysis), analysis)
+        self._naming.field.visible = model.view == "groups"
+        if model.view == "groups":
+            self._naming.show(analysis)
+        self._loaded.value = tag("p", tag("b", f"{data.name}. "), data.description, class_="muted")
+        self._example_button.visible, self._choose_button.visible = model.own is not None, model.k > 0
+        notes = verdicts.notes(analysis)
+        self._notes.value = tag("h3", "Notes", class_="section") + notes_list(notes) if notes else ""
+
+    def downloads(self, result: SortAnalysis) -> dict[str, Download]:
+        analysis, data = self.model.named_result(result), self.model.data
+        stem = "simulated-" if data.simulated else ""
+        offers = {"Report (HTML)": (f"{stem}sort-report.html", lambda: sort_report(analysis, data.name, data.simulated).encode())}
+        offers |= picture_downloads(analysis, stem)
+        for title, make in tables.makers(analysis).items():
+            offers[f"{title} (CSV)"] = csv_download(stem + file_stem(title), make)
+        offers["Example file (simulated)"] = ("sorts.csv", sample_path("sorts.csv").read_bytes)
+        return offers
+
+    def _use(self, answers: Answers, upload: TableUpload) -> None:
+        self.model.use(answers, upload.name, read_options=upload.options)
+
+    def _show_example(self) -> None:
+        self._uploads.forget("Upload sorts")
+        self.model.param.update(own=None, k=0)
+
+    def _cut(self, k: int) -> None:
+        self.model.k = k
+
+    def _rename(self, label: int, name: str) -> None:
+        self.model.name_group(label, name, self.result)

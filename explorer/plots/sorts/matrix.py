@@ -1,0 +1,100 @@
+"""The similarity matrix in the order of the tree."""
+
+import io
+from base64 import b64encode
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+from PIL import Image
+
+from explorer.analysis.sorts import SortAnalysis
+from explorer.plots import palette
+from explorer.plots.sorts.lettering import ems, figure, tip, wrapped
+from explorer.plots.svg import text
+from explorer.plots.tables import swatch, tag
+
+_MOST_WITH_NUMBERS, _LONGEST_ROW_LABEL, _LONGEST_COLUMN_LABEL = 70, 34, 14
+_UNSEEN = "#d9d9d4"
+
+
+def small_matrix(analysis: SortAnalysis) -> Markup:
+    return figure(300, 300, "Similarity matrix", _cells(analysis, 8, 8, 290 / len(analysis.order)))
+
+
+def labelled_matrix(analysis: SortAnalysis) -> Markup:
+    ids = [analysis.similarity.items[item] for item in analysis.order]
+    n, longest = len(ids), max(map(ems, ids))
+    left, top = 11 * min(longest, _LONGEST_ROW_LABEL) + 16, 9.6 * min(longest, _LONGEST_COLUMN_LABEL) + 22
+    cell = float(np.clip(800 / n, 16, 34)) if n <= _MOST_WITH_NUMBERS else 12.0
+    marks = [_cells(analysis, left, top, cell)]
+    for at, item in enumerate(ids):
+        middle = (at + 0.5) * cell + 4
+        row, column = (wrapped(item, most)[0] for most in (_LONGEST_ROW_LABEL, _LONGEST_COLUMN_LABEL))
+        turned = f"translate({left + middle:.1f} {top - 11:.1f}) rotate(-60)"
+        labels = text(left - 11, top + middle, row, "end", fill=palette.INK), text(0, 0, column, "start", fill=palette.INK, transform=turned)
+        marks.append(tag("g", tip(item), *labels, font_size=11))
+    if n <= _MOST_WITH_NUMBERS:
+        marks.append(_numbers(analysis, left, top, cell))
+    width = left + n * cell + top / 2
+    return figure(width, top + n * cell + 4, "Similarity matrix", *marks, style=f"min-width:{0.8 * width:.0f}px")
+
+
+def matrix_legend(analysis: SortAnalysis) -> Markup:
+    shades = [swatch(palette.shade(share), f"{share:.0%}") for share in (0, 0.5, 1)]
+    return tag("div", *shades, swatch(_UNSEEN, "not seen") if _blank(analysis).any() else "", class_="legend")
+
+
+def hover_data(analysis: SortAnalysis) -> dict[str, Any]:
+    """What static/board.js says about a cell. The arrays are in tree order, as 32-bit integers in Base64."""
+    similarity, cells = analysis.similarity, np.ix_(analysis.order, analysis.order)
+    arrays = {"percent": np.where(_blank(analysis), -1, np.round(100 * similarity.share))}
+    if similarity.together is not None:
+        arrays |= {"together": similarity.together, "shown": similarity.shown}
+    return {
+        "items": [similarity.items[item] for item in analysis.order],
+        "unit": "answers" if analysis.study.piles is None else "people",
+        "modelled": analysis.study.is_modelled,
+        **{name: b64encode(values[cells].astype("<i4").tobytes()).decode() for name, values in arrays.items()},
+    }
+
+
+def _blank(analysis: SortAnalysis) -> np.ndarray:
+    return np.asarray(analysis.similarity.unseen & (not analysis.study.is_modelled))
+
+
+def _cells(analysis: SortAnalysis, left: float, top: float, cell: float) -> Markup:
+    """One picture with a pixel for each pair, and the groups along two of its edges."""
+    order, size = analysis.order, cell * len(analysis.order)
+    levels = np.where(_blank(analysis), 101, np.round(100 * analysis.similarity.share))[np.ix_(order, order)]
+    picture, file = Image.fromarray(levels.astype(np.uint8)), io.BytesIO()
+    picture.putpalette(bytes.fromhex("".join(colour[1:] for colour in [*map(palette.shade, np.arange(101) / 100), _UNSEEN])))
+    picture.save(file, "png")
+    source = f"data:image/png;base64,{b64encode(file.getvalue()).decode()}"
+    marks = [tag("image", href=source, width=size, height=size, class_="cells", style="image-rendering:pixelated")]
+    start = 0.0
+    for label, run in groupby(analysis.clustering.labels[order]):
+        length, colour = round(cell * len(list(run)), 2), palette.cluster_colour(label)
+        box = {"fill": "none", "stroke": palette.INK, "stroke_width": 1, "pointer_events": "none"}
+        marks += [
+            tag("rect", x=-7, y=start, width=5, height=length, fill=colour),
+            tag("rect", x=start, y=-7, width=length, height=5, fill=colour),
+            tag("rect", x=start, y=start, width=length, height=length, **box),
+        ]
+        start = round(start + length, 2)
+    return tag("g", *marks, transform=f"translate({left:.1f} {top:.1f})")
+
+
+def _numbers(analysis: SortAnalysis, left: float, top: float, cell: float) -> Markup:
+    cells = np.ix_(analysis.order, analysis.order)
+    percent = np.round(100 * analysis.similarity.share[cells] * ~_blank(analysis)[cells]).astype(int)
+    np.fill_diagonal(percent, 0)
+    ink = np.where(percent > 55, "#fff", palette.INK)
+    numbers = "".join(
+        f'<text x="{(column + 0.5) * cell:.1f}" y="{(row + 0.5) * cell + 3.5:.1f}" fill="{ink[row, column]}">'
+        f"{percent[row, column]}</text>"
+        for row, column in np.argwhere(percent)
+    )
+    look = {"font_size": round(min(0.54 * cell, 11), 1), "text_anchor": "middle", "pointer_events": "none"}
+    return tag("g", Markup(numbers), transform=f"translate({left:.1f} {top:.1f})", **look)
