@@ -1,0 +1,1 @@
+"""Clusters from forced choices among three items, where "all alike" and "all different" could not be said."""
