@@ -14,6 +14,14 @@ if TYPE_CHECKING:
 
     from explorer.crowd import Answers
 
+_EXAMPLE_ROLES = {
+    "groupings": ("item_a", "answer"),
+    "sort": ("worker", "item", "group"),
+    "grid": ("item",),
+    "odd": ("item_a", "item_b", "item_c", "odd"),
+    "nearer": ("anchor", "nearer", "farther"),
+}
+
 
 def _column_map(context: object, option: object, pairs: tuple[str, ...]) -> dict[str, str]:
     if malformed := [pair for pair in pairs if "=" not in pair]:
@@ -40,7 +48,9 @@ def answers_options(command: Callable[..., None]) -> Any:
             multiple=True,
             metavar="OURS=YOURS",
             callback=_column_map,
-            help="Name a column that is not recognised: item_a, item_b, item_c, answer, worker or seconds. Repeatable.",
+            help="Say which column is which, by its name or its number from 1. OURS is item_a, item_b, item_c, answer, "
+            "worker or seconds; for sorts item, group or group_name; for triplets odd, anchor, nearer or farther. "
+            "Repeatable.",
         ),
         shared.encoding_option,
     )
@@ -58,9 +68,9 @@ def read_inputs(
     try:
         answers = read_answers(list(files), columns=columns, encoding=encoding)
     except UnknownColumns as error:
-        raise InputError(
-            f"{error} Or name your columns, as in --column item_a=NAME --column answer=NAME."
-        ) from None
+        roles, by_number = _EXAMPLE_ROLES[error.kind], bool(error.samples) and not error.header
+        flags = " ".join(f"--column {role}={'NUMBER' if by_number else 'NAME'}" for role in roles)
+        raise InputError(f"{error} Or name your columns, as in {flags}.") from None
     lines = shared.notes_on(files[0], answers.notes) if len(files) == 1 else list(answers.notes)
     if not items_file:
         return answers, answers, None, lines

@@ -17,6 +17,7 @@ from explorer.data.header import name_key
 from explorer.data.ids import in_natural_order, item_positions
 from explorer.files.answer_columns import UnknownColumns, with_mapped_header
 from explorer.files.answer_gold import GOLD_NAMES, gold_groups
+from explorer.files.answer_kinds import kind_column, question_kinds, share_column
 from explorer.files.columns import note_lookalikes, note_unused, optional_seconds
 from explorer.files.merging import without_pasted_copies
 from explorer.files.table import Table
@@ -45,13 +46,14 @@ def table_answers(table: Table) -> tuple[Answers, np.ndarray]:
     if len(table) > MAX_ANSWERS:
         raise table.error(f"there are {len(table):,} answers; the limit is {MAX_ANSWERS:,}.")
     gold = table.find(GOLD_NAMES[0], [*GOLD_NAMES, "gold"])
-    note_unused(table, table.other_columns([*item_columns, answer, worker, seconds, gold]))
+    kind, share = kind_column(table), share_column(table)
+    note_unused(table, table.other_columns([*item_columns, answer, worker, seconds, gold, kind, share]))
 
     groupings = AnswerTexts(*table.coded(answer))
     queries, items = _queries(table, item_columns, groupings.sizes())
     kept = _answered(table, answer, groupings)
     _check_sizes(table, queries, groupings, kept, item_columns, answer)
-    kept &= ~_repeating_an_item(table, queries, kept)
+    kept &= ~repeating_an_item(table, queries, kept)
     skipped = whole_queries(queries[groupings.are(Spelling.SKIPPED) & ~_said_not_asked(table, answer)])
     if not kept.any():
         if skipped is None:
@@ -70,7 +72,9 @@ def table_answers(table: Table) -> tuple[Answers, np.ndarray]:
         worker_ids if any(worker_ids) else (),
         optional_seconds(table, seconds),
         tuple(table.notes),
+        kinds=None if kind is None else question_kinds(table, kind),
         gold=gold_answers,
+        shares=None if share is None else table.numbers(share),
         skipped=skipped,
     )
     return answers, kept
@@ -173,7 +177,7 @@ def _check_sizes(
         table.refuse(wrong, answer, f"is not an answer about this row's {size} items. Write {example}.")
 
 
-def _repeating_an_item(table: Table, queries: np.ndarray, kept: np.ndarray) -> np.ndarray:
+def repeating_an_item(table: Table, queries: np.ndarray, kept: np.ndarray) -> np.ndarray:
     """Studies use an item beside itself as an attention check; it says nothing about groups."""
     twice = kept & _shows_an_item_twice(queries)
     table.note_left_out(twice, "showing the same item twice")

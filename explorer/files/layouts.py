@@ -7,7 +7,7 @@ from functools import partial
 from explorer.data.answer_synonyms import ANSWER_COLUMNS
 from explorer.data.answers import Answers
 from explorer.data.header import Columns
-from explorer.files import answer_rows, matrix, sort_grid, sort_rows
+from explorer.files import answer_rows, matrix, sort_grid, sort_rows, triplets
 from explorer.files.exports import label_studio, mturk, toloka, zooniverse
 from explorer.files.exports.reading import export_answers
 from explorer.files.exports.submissions import Submission
@@ -48,6 +48,9 @@ LAYOUTS = {
     "zooniverse": export("Zooniverse", zooniverse.recognises, zooniverse.submissions, zooniverse.COLUMNS),
     "label-studio": export(
         "Label Studio", label_studio.recognises, label_studio.submissions, label_studio.COLUMNS
+    ),
+    "triplets": Layout(
+        "Forced choices", triplets.recognises, triplets.read, triplets.COLUMNS, triplets.MAPPABLE
     ),
     "matrix": Layout("Square matrix", matrix.recognises, matrix.read),
     "sort-rows": Layout(

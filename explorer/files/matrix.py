@@ -1,4 +1,4 @@
-"""Pair answers laid out as a square matrix."""
+"""Pair answers or similarities, laid out as a square matrix."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -6,13 +6,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from explorer.core import MAX_ANSWERS, InputError, counted
+from explorer.core import MAX_ANSWERS, MAX_SORTED_ITEMS, InputError, counted
 from explorer.data.answer_synonyms import ANSWER_COLUMNS
 from explorer.data.answers import Answers
 from explorer.data.cells import quoted
 from explorer.data.groupings import UNCLEAR_ZERO, AnswerTexts, Spelling, meaning
 from explorer.data.ids import item_positions
 from explorer.files.columns import is_number, note_unused
+from explorer.files.piles import Coded
+from explorer.files.similarity import cell_numbers, holds_similarities, similarity_answers
 from explorer.files.table import Table
 
 _ROWS_JUDGED = 200
@@ -24,6 +26,10 @@ class _Square(NamedTuple):
     ids: list[str]
     item_of_row: np.ndarray
     id_column: int = 0
+
+    @property
+    def off_diagonal(self) -> np.ndarray:
+        return np.asarray(self.item_of_row[:, None] != np.arange(len(self.columns)))
 
 
 def recognises(table: Table, mapping: Mapping[str, str]) -> bool:
@@ -46,8 +52,18 @@ def read(table: Table, mapping: Mapping[str, str]) -> Answers:
     table.refuse(repeated, square.id_column, "has a second row in the matrix. Keep one.")
     note_unused(table, [at for at in table.other_columns(set(square.columns)) if at > square.id_column])
     positions, items = item_positions(np.array(square.ids, dtype=object))
+    cells, places = _cells(square), np.ix_(positions[square.item_of_row], positions)
+    numbers = cell_numbers(cells.texts).astype(np.float32 if len(items) > MAX_SORTED_ITEMS else float)[cells.codes]
+    if holds_similarities(numbers, ~square.off_diagonal):
+        skipped = cells.where([meaning(text).spelling is Spelling.SKIPPED for text in cells.texts])
+        numbers[skipped | (np.isinf(numbers) & ~square.off_diagonal)] = np.nan
+        problem = "is not a similarity. Write a share, a count or a per cent, from 0 up."
+        _refuse(square, cells, np.isinf(numbers) | (numbers < 0), problem)
+        values = np.full((len(items), len(items)), np.nan)
+        values[places] = numbers
+        return similarity_answers(table, items, values, any("%" in text for text in cells.texts))
     votes = np.zeros((len(items), len(items)), dtype=np.int8)
-    votes[np.ix_(positions[square.item_of_row], positions)] = _votes(square)
+    votes[places] = _votes(square, cells)
     if diagonal := int(np.count_nonzero(votes.diagonal())):
         table.notes.append(f"Left out {counted(diagonal, 'cell')} on the diagonal.")
     upper, lower = np.triu(votes, 1), np.triu(votes.T, 1)
@@ -112,9 +128,17 @@ def _unlabelled(table: Table) -> _Square | None:
         return None
     # Blank rows are gone from the table, but here each stands for an item.
     item_of_row = np.arange(size) if len(table) == size else table.rows - table.header_row - 1
-    if not len(table) or item_of_row[-1] >= size or not _are_answers([*table.text(0), *table.text(1)]):
+    if not len(table) or item_of_row[-1] >= size:
+        return None
+    if not _are_answers([*table.text(0), *table.text(1)]) and not _mirrors_numbers(table):
         return None
     return _Square(table, list(range(size)), ids, item_of_row)
+
+
+def _mirrors_numbers(table: Table) -> bool:
+    """Whether the first row and the first column hold the same numbers."""
+    across = [table.coded(at, slice(1))[1][0] for at in range(len(table.header))]
+    return across == table.text(0).tolist() and all(map(is_number, filter(None, across)))
 
 
 def _are_answers(texts: Iterable[str]) -> bool:
@@ -123,25 +147,33 @@ def _are_answers(texts: Iterable[str]) -> bool:
     return all(text.casefold() in ("ll", "lm") or meaning(text).spelling not in others for text in set(texts))
 
 
-def _votes(square: _Square) -> np.ndarray:
-    """+1 for same, -1 for different and 0 for not asked, in the table's own order."""
+def _cells(square: _Square) -> Coded:
+    """The codes are (rows, columns), in the table's own order."""
     table, code_of = square.table, dict[str, int]()
     codes = np.empty((len(table), len(square.columns)), dtype=np.int32)
     for slot, column in enumerate(square.columns):
         own, texts = table.coded(column)
         codes[:, slot] = np.array([code_of.setdefault(text, len(code_of)) for text in texts])[own]
-    texts = np.array(list(code_of), dtype=object)
+    return Coded(codes, np.array(list(code_of), dtype=object))
+
+
+def _refuse(square: _Square, cells: Coded, wrong: np.ndarray, problem: str) -> None:
+    if wrong.any():
+        row, slot = np.argwhere(wrong)[0]
+        raise square.table.error(f"{quoted(cells.texts[cells.codes[row, slot]])} {problem}", row, square.columns[slot])
+
+
+def _votes(square: _Square, cells: Coded) -> np.ndarray:
+    """+1 for same, -1 for different and 0 for not asked."""
+    table, (codes, texts), off_diagonal = square.table, cells, square.off_diagonal
     groupings = AnswerTexts(np.arange(len(texts)), texts)
     not_asked = groupings.not_asked()
     blank = groupings.are(Spelling.SKIPPED) | not_asked
-    off_diagonal = square.item_of_row[:, None] != np.arange(len(square.columns))
     for wrong, problem in (
         (~blank & (groupings.sizes() != 2), "is not an answer. Write 1, 0, or nothing if it was not asked."),
         (not_asked & groupings.zero_is_unclear, UNCLEAR_ZERO),
     ):
-        if (cells := np.argwhere(wrong[codes] & off_diagonal)).size:
-            row, slot = cells[0]
-            raise table.error(f"{quoted(texts[codes[row, slot]])} {problem}", row, square.columns[slot])
+        _refuse(square, cells, wrong[codes] & off_diagonal, problem)
     if skipped := int(((blank & (texts != ""))[codes] & off_diagonal).sum()):
         spellings = ", ".join(map(quoted, texts[blank & (texts != "")][:5]))
         table.notes.append(f'Read {counted(skipped, "cell")} with {spellings} as "not asked".')

@@ -12,7 +12,7 @@ from explorer.core import InputError
 from explorer.data.cells import cell_text, listed, quoted
 from explorer.data.header import ROWS_SEARCHED, Columns, Header, find_header
 from explorer.files.cell_formats import shown_value
-from explorer.files.sources import FORMATS_READ, check_size
+from explorer.files.sources import check_size
 from explorer.files.table import Table, check_cells, no_table, padded_cells, table_below
 
 _NOTES = re.compile(r"(?i)notes?|read ?me|about|info|instructions|legend|code ?book|meta ?data")
@@ -26,8 +26,6 @@ def workbook_table(name: str, content: bytes, columns: Columns) -> Table:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive, warnings.catch_warnings(action="ignore"):
             check_size(name, sum(member.file_size for member in archive.infolist()), " once unzipped")
-            if not any(member.startswith("xl/") for member in archive.namelist()):
-                raise InputError(f"{name} is not an xlsx workbook. Unzip it, or save it as {FORMATS_READ}.")
             reader = ExcelReader(io.BytesIO(content), read_only=True, data_only=True)
             reader.read()
             sheet, first, others = _best_sheet(name, reader.wb.worksheets, columns)

@@ -1,12 +1,14 @@
 """Uploads of answers, with a form for naming the columns that were not recognised."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 from explorer.core import InputError
 from explorer.crowd import Answers
 from explorer.files import UnknownColumns, read_answers
-from explorer.pages.fields import across, button, down, note, select
+from explorer.pages.fields import across, button, down, note
 from explorer.pages.form import Field
 from explorer.pages.page import Page
 from explorer.pages.upload import TableUpload, TableUploads
@@ -20,6 +22,54 @@ _ROLES = {
     "answer": "Answer",
     "worker": "Worker",
     "seconds": "Seconds",
+    "item": "Item",
+    "group": "Pile",
+    "group_name": "Pile's name",
+    "odd": "Odd one out",
+    "anchor": "Anchor",
+    "nearer": "Nearer item",
+    "farther": "Farther item",
+}
+
+
+class _Kind(NamedTuple):
+    label: str
+    advice: str
+    roles: tuple[str, ...]
+    needed: tuple[str, ...]
+
+
+_KINDS = {
+    "groupings": _Kind(
+        "Pairs or small groups",
+        "Two items and the answer are needed.",
+        ("item_a", "item_b", "item_c", "item_d", "answer", "worker", "seconds"),
+        ("item_a", "item_b", "answer"),
+    ),
+    "sort": _Kind(
+        "Sorts: a row for each person and item",
+        "The person (worker), the item and its pile are needed.",
+        ("worker", "item", "group", "group_name"),
+        ("worker", "item", "group"),
+    ),
+    "grid": _Kind(
+        "Sorts: a grid of items and people",
+        "Choose the one column that names the rows: they are items, or people (workers).",
+        ("item", "worker"),
+        (),
+    ),
+    "odd": _Kind(
+        "Odd one out",
+        "Choose three items and the odd one's id or position, or the two that are alike and the odd one.",
+        ("item_a", "item_b", "item_c", "odd", "worker", "seconds"),
+        ("item_a", "item_b", "odd"),
+    ),
+    "nearer": _Kind(
+        "The nearer of two",
+        "Choose the anchor and the nearer item, and then the farther one or else the two that were offered.",
+        ("anchor", "nearer", "farther", "item_a", "item_b", "worker"),
+        ("anchor", "nearer"),
+    ),
 }
 _NONE = "(none)"
 
@@ -45,20 +95,29 @@ class ColumnMapping(TableUploads):
 
     def failed(self, upload: TableUpload, error: InputError) -> None:
         if isinstance(error, UnknownColumns):
-            self._ask(error.header, upload)
+            self._ask(error, upload, error.kind)
 
-    def _ask(self, header: Sequence[str], upload: TableUpload) -> None:
-        choices = {role: select(label, [_NONE, *filter(None, header)]) for role, label in _ROLES.items()}
+    def _ask(self, error: UnknownColumns, upload: TableUpload, kind: str) -> None:
+        nameless = {f"Column {at}: {', '.join(cells)[:40]}…": str(at) for at, cells in error.samples.items()}
+        options = {_NONE: _NONE} | nameless | {name: name for name in error.header}
+        choices = {role: Field("select", _ROLES[role], value=_NONE, options=options) for role in _KINDS[kind].roles}
 
         def chosen() -> None:
             columns = {role: choice.value for role, choice in choices.items() if choice.value != _NONE}
-            if missing := [role for role in ("item_a", "item_b", "answer") if role not in columns]:
+            needed = _KINDS[kind].needed or (() if columns else _KINDS[kind].roles)
+            if missing := [role for role in needed if role not in columns]:
                 choices[missing[0]].complain("Choose a column for this.")
             else:
                 self.load(replace(upload, options=upload.options | {"columns": columns}))
 
+        kinds = {each.label: name for name, each in _KINDS.items()}
+        change = partial(self._ask, error, upload)
         self._form.children = [
-            note(tag("h3", "Which column is which? Two items and the answer are needed.")),
+            note(tag("h3", "Which column is which?")),
+            across(
+                Field("select", "The file holds", value=kind, options=kinds, width=320, on_edit=change),
+                note(tag("p", _KINDS[kind].advice)),
+            ),
             across(*choices.values()),
             across(
                 button("Read with these columns", chosen, look="main", width=200),

@@ -10,6 +10,7 @@ import pandas as pd
 from explorer.core import MAX_FILE_BYTES, InputError
 from explorer.data.pictures import THUMBNAIL_SIDE, Picture
 from explorer.files import Upload, read_images
+from explorer.files.archive import unzipped
 from explorer.files.images import Images
 from explorer.files.sources import ENCODINGS, decode, read_bytes
 from explorer.pages.fields import across, down, note
@@ -178,7 +179,8 @@ class TableUploads:
 def _encoding_remarks(file: Upload, encoding: str | None) -> list[str]:
     """What there is to say about the file's encoding: nothing, if it is Unicode or no text at all."""
     try:
-        return [f"{file.name}: {without_flag(remark)}" for remark in decode(*read_bytes(file), encoding)[1]]
+        remarks = decode(*unzipped(*read_bytes(file)), encoding)[1]
+        return [f"{file.name}: {without_flag(remark)}" for remark in remarks]
     except InputError as error:
         return [f"Choose the encoding that {file.name} was saved in."] if "--encoding" in str(error) else []
 

@@ -132,3 +132,21 @@ def test_a_real_kardsort_export(real_data):
     for (user, _, name), pile in pd.read_csv(path).groupby(["user_id", "category_id", "category_label"]):
         expected.setdefault(str(user), []).append((name, " ".join(sorted(pile["card_label"]))))
     assert piles(read_answers(path)) == {user: sorted(each) for user, each in expected.items()}
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        (
+            "participant,card index,card label,category index,category label,complete,start time (UTC),"
+            "finish time (UTC),login,entry,comment,sorted position",
+            "{person},{number},{card},{pile},{name},yes,2026-01-05 10:00,2026-01-05 10:09,,,,{number}",
+        ),
+        ("Respondent ID,Status,Card,Category,Standardized category", "{person},Completed,{card},{name},"),
+    ],
+    ids=["OptimalSort", "UXtweak"],
+)
+def test_the_columns_of_card_sorting_tools(header, row):
+    sorted_ = pd.read_csv(INPUTS / "cardsort-long.csv").to_numpy()
+    rows = [row.format(number=a, card=b, pile=c, name=d, person=e) for a, b, c, d, e in sorted_]
+    assert piles(read("\n".join([header, *rows]))) == BIRDS
