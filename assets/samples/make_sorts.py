@@ -21,7 +21,8 @@ BY_KIND = {
     "Drinks": ["Coffee", "Tea", "Orange juice", "Red wine", "Oat milk"],
 }
 BY_MEAL = {
-    "Breakfast": ["Milk", "Yoghurt", "Butter", "Eggs", "Croissants", "Bagels", "Bacon", "Coffee", "Orange juice", "Oat milk"],
+    "Breakfast": ["Milk", "Yoghurt", "Butter", "Eggs", "Croissants", "Bagels", "Bacon", "Coffee", "Orange juice",
+                  "Oat milk"],
     "Lunch": ["Lettuce", "Cucumber", "Tomatoes", "Avocados", "Cheddar", "Baguette"],
     "Dinner": ["Carrots", "Onions", "Spinach", "Potatoes", "Chicken", "Salmon", "Minced beef", "Red wine"],
     "Snacks": ["Apples", "Bananas", "Oranges", "Strawberries", "Muffins", "Tea"],
@@ -43,7 +44,10 @@ def one_sort(rng: np.random.Generator, by_meal: bool) -> dict[str, str]:
     pile_of = {card: pile for pile, cards in scheme.items() for card in cards}
     if not by_meal:
         pile_of |= {card: pile for card, pile in SECOND_HOMES.items() if rng.random() < 0.42}
-    names = {pile: rng.choice(OTHER_NAMES.get(pile, [pile.lower()])) if rng.random() < 0.5 else pile for pile in scheme}
+    names = {
+        pile: rng.choice(OTHER_NAMES.get(pile, [pile.lower()])) if rng.random() < 0.5 else pile
+        for pile in scheme
+    }
     if not by_meal and rng.random() < 0.2:
         names["Fruit"] = names["Vegetables"] = "Fruit and veg"
     slips = rng.uniform(0.01, 0.12)

@@ -96,7 +96,10 @@ class ClusteredAnswers:
         if answers.n_items > _MOST_IN_TREE:
             why = f"A tree shows at most {_MOST_IN_TREE} items, and there are {answers.n_items:,}."
             return replace(report, why_no_tree=why)
-        study, seen = SortStudy(answers, "average", self.seed), summary.distinct_pairs / math.comb(answers.n_items, 2)
+        study, seen = (
+            SortStudy(answers, "average", self.seed),
+            summary.distinct_pairs / math.comb(answers.n_items, 2),
+        )
         if seen < _LEAST_SEEN and not study.is_modelled:
             why = f"A tree needs answers about {_LEAST_SEEN:.0%} of all pairs or more, and these cover {seen:.1%}."
             return replace(report, why_no_tree=why)

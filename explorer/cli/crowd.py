@@ -10,7 +10,7 @@ from explorer.cli.answers_input import answers_options, read_inputs
 from explorer.core import InputError, check_choice, counted
 
 
-@click.command(short_help="Cluster items from people's same-or-different answers.")
+@click.command(short_help="Cluster items from people's answers or sorts.")
 @answers_options
 @click.option(
     "--method",
@@ -33,6 +33,13 @@ from explorer.core import InputError, check_choice, counted
     metavar="FILE",
     help="Also write each asked pair's probability of being a match, with the texts from --items.",
 )
+@click.option(
+    "--report",
+    "report_file",
+    type=shared.FILE,
+    metavar="FILE",
+    help="Also write an HTML report with the matrix, the tree, the map and the groups' names.",
+)
 @click.option("--outliers", is_flag=True, help='Call an item that resembles no cluster "outlier".')
 @shared.seed_option
 @shared.out_option
@@ -43,34 +50,35 @@ def crowd(
     method: str,
     truth_file: Path | None,
     matches_file: Path | None,
+    report_file: Path | None,
     items_file: Path | None,
     outliers: bool,
     encoding: str | None,
     seed: int,
     out: Path | None,
 ) -> None:
-    """Cluster the items in ANSWERS, tables of item_a,item_b[,item_c...],answer, or platform exports.
+    """Cluster the items in ANSWERS, tables of item_a,item_b[,item_c...],answer, sorts, triplets or platform exports.
 
     Writes item,cluster[,confidence] as CSV, and a summary to standard error.
     """
+    from explorer.analysis.sorts import analyse_sorts
     from explorer.cli import crowd_report
-    from explorer.crowd import cluster, match_probabilities, summarise
+    from explorer.crowd import cluster, match_probabilities
     from explorer.crowd.clustering import SMALL_CLUSTERS
-    from explorer.crowd.methods import CROWD_METHODS
+    from explorer.crowd.methods import CROWD_METHODS, DEFAULT_METHOD
+    from explorer.crowd.sorts.piles import Piles
     from explorer.files import read_truth, write_table
+    from explorer.files.writing import write_bytes
 
     check_choice("--method", method, CROWD_METHODS)
-    inputs = [*answers_files, truth_file, items_file]
-    shared.check_out(out, inputs)
-    shared.check_out(matches_file, inputs, "--matches")
-    if matches_file and method != "likelihood":
+    _check_outputs(
+        {"--matches": matches_file, "--report": report_file, "--out": out},
+        [*answers_files, truth_file, items_file],
+    )
+    if matches_file and method != DEFAULT_METHOD:
         raise InputError(f"--matches needs probabilities, which --method {method} does not give.")
-    if (
-        matches_file
-        and out
-        and os.path.realpath(matches_file.expanduser()) == os.path.realpath(out.expanduser())
-    ):
-        raise InputError(f"--matches and --out both name {out}. Give each its own file.")
+    if report_file and (method != DEFAULT_METHOD or outliers):
+        raise InputError("--report shows the default method's groups. Leave out --method and --outliers.")
 
     with shared.progress_bar("Reading") as progress:
         as_read, answers, items, lines = read_inputs(answers_files, columns, items_file, encoding)
@@ -78,12 +86,23 @@ def crowd(
         if truth_file:
             truth = read_truth(truth_file, encoding=encoding)
             lines += shared.notes_on(truth_file, truth.attrs.get("notes", ()))
-        lines.append(f"Read {crowd_report.described(answers, truth, seed)}.")
-        found = cluster(as_read, k, method, outliers=outliers, seed=seed, progress=progress).over(
-            answers.items
-        )
+        piles, analysis = Piles.of(answers), None
+        if matches_file and piles is not None:
+            raise InputError(
+                "--matches is for votes on pairs. For sorts, --report has the similarity matrix."
+            )
+        lines.append(f"Read {crowd_report.described(answers, piles, truth, seed)}.")
+        if report_file or (piles is not None and method == DEFAULT_METHOD and not outliers):
+            analysis = analyse_sorts(as_read, k, seed=seed, progress=progress)
+            found = analysis.clustering.over(answers.items)
+        else:
+            found = cluster(as_read, k, method, outliers=outliers, seed=seed, progress=progress).over(
+                answers.items
+            )
 
     lines += crowd_report.result_lines(found)
+    if analysis is not None and piles is not None:
+        lines += crowd_report.sort_lines(analysis)
     if truth is not None:
         lines += crowd_report.score_lines(found, answers, truth)
     matching = found.structure == SMALL_CLUSTERS and not found.contradicted
@@ -96,5 +115,20 @@ def crowd(
             lines.append(f"Wrote the match probabilities of {counted(len(pairs), 'pair')} to {matches_file}.")
         else:
             lines.append("--matches FILE writes every asked pair with its probability.")
+    if report_file and analysis is not None:
+        from explorer.plots.sorts.report import sort_report
+
+        write_bytes(
+            sort_report(analysis, " + ".join(file.name for file in answers_files)).encode(), report_file
+        )
+        lines.append(f"Wrote the report to {report_file}.")
     shared.write_result(found.to_frame(), out)
     shared.report(lines)
+
+
+def _check_outputs(outputs: dict[str, Path | None], inputs: list[Path | None]) -> None:
+    flags: dict[str, str] = {}
+    for flag, path in outputs.items():
+        shared.check_out(path, inputs, flag)
+        if path and (first := flags.setdefault(os.path.realpath(path.expanduser()), flag)) != flag:
+            raise InputError(f"{first} and {flag} both name {path}. Give each its own file.")

@@ -3,12 +3,41 @@
 import numpy as np
 import pandas as pd
 
+from explorer.analysis.sorts import SortAnalysis, tables, verdicts
 from explorer.core import counted
-from explorer.crowd import Answers, Clustering
+from explorer.crowd import Answers, Clustering, summarise
 from explorer.crowd.clustering import SMALL_CLUSTERS
+from explorer.crowd.methods import are_shares
+from explorer.crowd.sorts.piles import Piles
 from explorer.crowd.truth import gives_classes, is_pairs
 
 _MOST_SIZES, _MOST_PAIRS, _WIDTH, _SURE = 8, 10, 44, 0.9
+_MOST_GROUPS = 30
+
+
+def described(answers: Answers, piles: Piles | None, truth: pd.Series | None, seed: int) -> str:
+    if piles is not None:
+        counts = piles.pile_counts
+        fewest = f"{counts.min()} to " if counts.min() < counts.max() else ""
+        made = fewest + counted(int(counts.max()), "pile")
+        return f"{counted(len(piles), 'sort')} of {counted(piles.n_items, 'item')}, with {made} each"
+    if are_shares(answers):
+        return f"the similarities of {counted(len(answers), 'pair')} of {counted(answers.n_items, 'item')}"
+    return str(summarise(answers, truth, seed))
+
+
+def sort_lines(analysis: SortAnalysis) -> list[str]:
+    """Each group with its name and stability, and then the findings on how sure they are."""
+    groups, lines = tables.groups(analysis), []
+    for group in groups.head(_MOST_GROUPS).to_dict("records"):
+        stability = f"{verdicts.stability_word(group['stability'])} ({group['stability']:.2f})"
+        title = f"Group {group['group']} {_shown(group['name'], '')}".rstrip()
+        lines.append(
+            f"  {title}: {counted(group['size'], 'item')}, {stability}: {_shown(group['items'], '')}"
+        )
+    if len(groups) > _MOST_GROUPS:
+        lines.append(f"  And {len(groups) - _MOST_GROUPS:,} more.")
+    return [*lines, verdicts.torn(analysis), verdicts.camps(analysis), verdicts.more_people(analysis)]
 
 
 def result_lines(found: Clustering) -> list[str]:

@@ -6,17 +6,26 @@ from functools import partial
 
 import numpy as np
 
-from explorer.core import MAX_ITEMS, InputError, Progress, check_choice, check_seed, check_whole, counted, no_progress
+from explorer.core import (
+    MAX_ITEMS,
+    InputError,
+    Progress,
+    check_choice,
+    check_seed,
+    check_whole,
+    counted,
+    no_progress,
+)
 from explorer.crowd.asked_pairs import AskedPairs, components
 from explorer.crowd.clustering import SMALL_CLUSTERS, UNASKED, Clustering
 from explorer.crowd.consistency import contradiction
 from explorer.crowd.convex.method import cluster_convexly
+from explorer.crowd.forced_choice.method import cluster_forced_choices
 from explorer.crowd.likelihood.method import cluster_by_likelihood
 from explorer.crowd.method import MAX_CLUSTERS as MAX_CLUSTERS
 from explorer.crowd.method import ClusterRequest, CrowdMethod, cluster_graph
-from explorer.crowd.spectral import cluster_rows, cluster_spectrally
-from explorer.crowd.forced_choice.method import cluster_forced_choices
 from explorer.crowd.sorts.method import CONSENSUS, cluster_shares, cluster_sorts
+from explorer.crowd.spectral import cluster_rows, cluster_spectrally
 from explorer.data.answers import Answers, QuestionKind
 
 CROWD_METHODS = {
@@ -36,7 +45,9 @@ def are_forced_choices(answers: Answers) -> bool:
     return bool(answers.is_kind(QuestionKind.ODD_ONE_OUT, QuestionKind.NEARER).all())
 
 
-_FOR_OTHER_KINDS: list[tuple[str, Callable[[ClusterRequest], bool], Callable[[ClusterRequest], Clustering]]] = [
+_FOR_OTHER_KINDS: list[
+    tuple[str, Callable[[ClusterRequest], bool], Callable[[ClusterRequest], Clustering]]
+] = [
     (CONSENSUS, lambda request: request.piles is not None, cluster_sorts),
     (CONSENSUS, lambda request: are_shares(request.answers), cluster_shares),
     ("forced-choice", lambda request: are_forced_choices(request.answers), cluster_forced_choices),

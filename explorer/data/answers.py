@@ -200,8 +200,13 @@ class Answers:
         -------
         For each pair, the positions of its items, whether they were put together, and the row of its answer.
         """
-        if self.queries.shape[1] > MAX_QUERY_SIZE and len(self) * self.queries.shape[1] ** 2 > 4 * MAX_ANSWERS:
-            raise InputError("These sorts are too large to split into pairs. Use the sorts page, or crowd's default method.")
+        if (
+            self.queries.shape[1] > MAX_QUERY_SIZE
+            and len(self) * self.queries.shape[1] ** 2 > 4 * MAX_ANSWERS
+        ):
+            raise InputError(
+                "These sorts are too large to split into pairs. Use the sorts page, or crowd's default method."
+            )
         left, right = np.triu_indices(self.queries.shape[1], 1)
         answer, slot = np.nonzero(right < self.sizes[:, None])
         left, right = left[slot], right[slot]

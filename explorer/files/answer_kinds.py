@@ -32,5 +32,7 @@ def share_column(table: Table) -> int | None:
     shares = cell_numbers(texts)[codes]
     given = ~np.isnan(shares)
     answers = table.text(table.header.index("answer"))[given]
-    fits = (answers == np.where(shares[given] > 0.5, "same", "different")) & (np.abs(shares[given] - 0.5) <= 0.5)
+    fits = (answers == np.where(shares[given] > 0.5, "same", "different")) & (
+        np.abs(shares[given] - 0.5) <= 0.5
+    )
     return column if given.any() and fits.all() else None

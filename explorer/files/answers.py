@@ -81,7 +81,8 @@ def _read_file(source: Source, mapping: Mapping[str, str], encoding: str | None)
     table = read_table(source, known, encoding=encoding)
     try:
         return table.name, _read_table(table, mapping)
-    except UnknownColumns as error:
+    except UnknownColumns as first:
+        error = first
         # Cells such as "A" or "card" can make a row of data pass for the header, so try the first row too.
         plain = read_table(source, encoding=encoding) if known else table
         if plain.header != table.header:

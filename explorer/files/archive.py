@@ -38,10 +38,13 @@ def _only_table(name: str, members: list[str]) -> str:
     tables = [
         member
         for member in members
-        if (path := PurePosixPath(member.lower())).suffix in _TABLE_ENDINGS and not path.name.startswith(_NOT_DATA)
+        if (path := PurePosixPath(member.lower())).suffix in _TABLE_ENDINGS
+        and not path.name.startswith(_NOT_DATA)
     ]
     if not tables:
-        raise InputError(f"{name} is not an xlsx workbook, and holds no table. Save the table as {FORMATS_READ}.")
+        raise InputError(
+            f"{name} is not an xlsx workbook, and holds no table. Save the table as {FORMATS_READ}."
+        )
     if len(tables) > 1:
         raise InputError(f"{name} holds several tables: {listed(tables)}. Unzip it, and choose among them.")
     return tables[0]

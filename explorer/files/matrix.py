@@ -53,7 +53,9 @@ def read(table: Table, mapping: Mapping[str, str]) -> Answers:
     note_unused(table, [at for at in table.other_columns(set(square.columns)) if at > square.id_column])
     positions, items = item_positions(np.array(square.ids, dtype=object))
     cells, places = _cells(square), np.ix_(positions[square.item_of_row], positions)
-    numbers = cell_numbers(cells.texts).astype(np.float32 if len(items) > MAX_SORTED_ITEMS else float)[cells.codes]
+    numbers = cell_numbers(cells.texts).astype(np.float32 if len(items) > MAX_SORTED_ITEMS else float)[
+        cells.codes
+    ]
     if holds_similarities(numbers, ~square.off_diagonal):
         skipped = cells.where([meaning(text).spelling is Spelling.SKIPPED for text in cells.texts])
         numbers[skipped | (np.isinf(numbers) & ~square.off_diagonal)] = np.nan
@@ -160,7 +162,9 @@ def _cells(square: _Square) -> Coded:
 def _refuse(square: _Square, cells: Coded, wrong: np.ndarray, problem: str) -> None:
     if wrong.any():
         row, slot = np.argwhere(wrong)[0]
-        raise square.table.error(f"{quoted(cells.texts[cells.codes[row, slot]])} {problem}", row, square.columns[slot])
+        raise square.table.error(
+            f"{quoted(cells.texts[cells.codes[row, slot]])} {problem}", row, square.columns[slot]
+        )
 
 
 def _votes(square: _Square, cells: Coded) -> np.ndarray:

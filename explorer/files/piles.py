@@ -82,7 +82,7 @@ def sorted_items(table: Table, cells: Coded) -> tuple[np.ndarray, tuple[str, ...
 def packed(table: Table, row: np.ndarray, columns: list[tuple[np.ndarray, object]]) -> list[np.ndarray]:
     """Each of the (values, padding) as a matrix with a line for each `row`, which is sorted and counts from 0."""
     sizes = np.bincount(row)
-    check_cells(table.name, len(sizes), sizes.max())
+    check_cells(table.name, len(sizes), int(sizes.max()))
     slot = np.arange(len(row)) - (np.cumsum(sizes) - sizes)[row]
     matrices = [np.full((len(sizes), sizes.max()), padding, values.dtype) for values, padding in columns]
     for matrix, (values, _) in zip(matrices, columns, strict=True):

@@ -21,13 +21,19 @@ def cell_numbers(texts: np.ndarray) -> np.ndarray:
 def holds_similarities(values: np.ndarray, diagonal: np.ndarray) -> bool:
     """Whether the cells are more than 1, 0 and -1. One stray 2 among those is a slip, not a count."""
     graded = np.isfinite(values) & ~np.isin(values, (-1, 0, 1))
-    return bool(graded[diagonal].all() and diagonal.any()) or graded.sum() > max(1, 0.1 * (values == 1).sum())
+    return bool(
+        (diagonal.any() and graded[diagonal].all()) or graded.sum() > max(1, 0.1 * (values == 1).sum())
+    )
 
 
-def similarity_answers(table: Table, items: tuple[str, ...], values: np.ndarray, in_per_cent: bool) -> Answers:
+def similarity_answers(
+    table: Table, items: tuple[str, ...], values: np.ndarray, in_per_cent: bool
+) -> Answers:
     """`values` is (items, items), with NaN for an empty cell."""
     if len(items) > MAX_SORTED_ITEMS:
-        raise table.error(f"there are {len(items):,} items; a similarity matrix may have {MAX_SORTED_ITEMS:,}.")
+        raise table.error(
+            f"there are {len(items):,} items; a similarity matrix may have {MAX_SORTED_ITEMS:,}."
+        )
     own, values = values.diagonal().copy(), _symmetric(table, values)
     first, second = np.nonzero(np.triu(~np.isnan(values), 1))
     if not len(first):

@@ -75,7 +75,10 @@ def _columns(table: Table, mapping: Mapping[str, str]) -> _Columns:
     if group is None:
         group, name = name, None
     if find("kind", ["kind"]) is not None and (query := find("query", ["query"])) is not None:
-        worker, name = query if worker is None else worker, find("group_name", ["name"])  # as `write_answers` saves
+        worker, name = (
+            query if worker is None else worker,
+            find("group_name", ["name"]),
+        )  # as `write_answers` saves
     # A bare "ID" is whichever of the two has no column of its own.
     if item is None:
         item = find("item", ["id"])

@@ -26,7 +26,7 @@ MAPPABLE = tuple(COLUMNS)
 
 _CHOICE = ["answer", "chosen", "selected", "picked", *ANSWER_COLUMNS["answer"]]
 _MIDDLE = ["middle", "center", "centre"]
-_PLACES = {
+_PLACES: dict[int, list[tuple[str, ...]]] = {
     2: [("left", "first", "a", "itema"), ("right", "second", "b", "itemb")],
     3: [
         ("left", "first", "a", "itema"),
@@ -155,7 +155,9 @@ def _set_apart(table: Table, columns: _Columns, shown: np.ndarray) -> np.ndarray
     )
     if ids < places and (first := choices[answered][0])[0].isdecimal():
         column = columns.items[chosen[answered][0] + anchored]
-        table.notes.append(f"Read the choices as positions, so {first} means the item in {table.header[column]!r}.")
+        table.notes.append(
+            f"Read the choices as positions, so {first} means the item in {table.header[column]!r}."
+        )
     if not anchored and not columns.named and answered.sum() >= _TOO_MANY_FOR_CHANCE:
         _refuse_hidden_anchor(table, columns, chosen[answered])
     return np.where(answered, 2 - chosen if anchored else chosen, -1)

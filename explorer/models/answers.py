@@ -112,7 +112,9 @@ class AnswersModel(Model):
         doc="Also choose the next batch; the `next` view switches this on.",
     )
     with_tree = param.Boolean(
-        False, label="Draw the tree", doc="Also work out the tree and the map; the `tree` view switches this on."
+        False,
+        label="Draw the tree",
+        doc="Also work out the tree and the map; the `tree` view switches this on.",
     )
     count = param.Integer(
         100,

@@ -38,7 +38,9 @@ class SortsModel(Model):
         Under people's own names for the groups. `named_result` adds yours.
     """
 
-    own = param.ClassSelector(class_=CrowdData, precedence=HIDDEN, doc="Your answers, or None for the example.")
+    own = param.ClassSelector(
+        class_=CrowdData, precedence=HIDDEN, doc="Your answers, or None for the example."
+    )
     k = param.Integer(
         0,
         bounds=(0, MAX_SORTED_ITEMS),
@@ -65,7 +67,9 @@ class SortsModel(Model):
         },
         doc="The tab that is open.",
     )
-    named = param.Dict({}, precedence=HIDDEN, doc="The items that each of your names was given to; see `name_group`.")
+    named = param.Dict(
+        {}, precedence=HIDDEN, doc="The items that each of your names was given to; see `name_group`."
+    )
 
     view_options = ("view", "named")
 
@@ -78,7 +82,9 @@ class SortsModel(Model):
         """Your answers, or else the example."""
         return self.own or _example()
 
-    def use(self, answers: Answers, name: str = "Your sorts", *, read_options: dict[str, Any] | None = None) -> None:
+    def use(
+        self, answers: Answers, name: str = "Your sorts", *, read_options: dict[str, Any] | None = None
+    ) -> None:
         """Analyse your own answers, with the number of groups chosen anew.
 
         Parameters
@@ -90,7 +96,9 @@ class SortsModel(Model):
         read_options : dict, optional
             The keywords that `read_answers` was given, such as `encoding`, for `file_lines`.
         """
-        SortStudy(answers, self.linkage, self.seed)  # refuses what cannot be analysed, before anything is replaced
+        SortStudy(
+            answers, self.linkage, self.seed
+        )  # refuses what cannot be analysed, before anything is replaced
         self.param.update(own=OwnAnswers.merged([AnswersBatch(answers, name, read_options or {})]), k=0)
 
     def named_result(self, analysis: SortAnalysis | None = None) -> SortAnalysis:

@@ -63,7 +63,8 @@ class AnswersPage(Page):
     def controls(self) -> list[Field]:
         model = self.model
         layout = "CSV, TSV, xlsx or JSON with item_a, item_b[, item_c…], answer[, worker][, seconds]. "
-        layout += "Or exports from Mechanical Turk, Label Studio, Toloka or Zooniverse."
+        layout += "Or triplets, or exports from Mechanical Turk, Label Studio, Toloka or Zooniverse. "
+        layout += "Card sorts have a page of their own: Sorts."
         self._uploads, self._loaded = ColumnMapping(self), note()
         self._forget_button = button("Forget truth, items and images", self._forget, look="quiet")
         model.param.watch(

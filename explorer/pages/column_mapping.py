@@ -100,7 +100,9 @@ class ColumnMapping(TableUploads):
     def _ask(self, error: UnknownColumns, upload: TableUpload, kind: str) -> None:
         nameless = {f"Column {at}: {', '.join(cells)[:40]}…": str(at) for at, cells in error.samples.items()}
         options = {_NONE: _NONE} | nameless | {name: name for name in error.header}
-        choices = {role: Field("select", _ROLES[role], value=_NONE, options=options) for role in _KINDS[kind].roles}
+        choices = {
+            role: Field("select", _ROLES[role], value=_NONE, options=options) for role in _KINDS[kind].roles
+        }
 
         def chosen() -> None:
             columns = {role: choice.value for role, choice in choices.items() if choice.value != _NONE}

@@ -27,7 +27,11 @@ class GroupNaming:
                 (name, choice, details), options = card.children, views.name_options(analysis, label)
                 name.value = analysis.names.get(label, "")
                 chosen = name.value if name.value in options.values() else None
-                choice.update(options=options if chosen else {_PICK: None, **options}, value=chosen, visible=bool(options))
+                choice.update(
+                    options=options if chosen else {_PICK: None, **options},
+                    value=chosen,
+                    visible=bool(options),
+                )
                 details.value = views.group_details(analysis, label, items)
             self.field.children = self._cards[:count]
 

@@ -89,7 +89,12 @@ class SortsPage(Page):
         self._naming.field.visible = model.view == "groups"
         if model.view == "groups":
             self._naming.show(analysis)
-        self._loaded.value = tag("p", tag("b", f"{data.name}. "), data.description, class_="muted")
+        self._loaded.value = tag(
+            "p",
+            tag("b", f"{data.name}. " if data.description else data.name),
+            data.description,
+            class_="muted",
+        )
         self._example_button.visible, self._choose_button.visible = model.own is not None, model.k > 0
         notes = verdicts.notes(analysis)
         self._notes.value = tag("h3", "Notes", class_="section") + notes_list(notes) if notes else ""
@@ -97,7 +102,12 @@ class SortsPage(Page):
     def downloads(self, result: SortAnalysis) -> dict[str, Download]:
         analysis, data = self.model.named_result(result), self.model.data
         stem = "simulated-" if data.simulated else ""
-        offers = {"Report (HTML)": (f"{stem}sort-report.html", lambda: sort_report(analysis, data.name, data.simulated).encode())}
+        offers = {
+            "Report (HTML)": (
+                f"{stem}sort-report.html",
+                lambda: sort_report(analysis, data.name, data.simulated).encode(),
+            )
+        }
         offers |= picture_downloads(analysis, stem)
         for title, make in tables.makers(analysis).items():
             offers[f"{title} (CSV)"] = csv_download(stem + file_stem(title), make)

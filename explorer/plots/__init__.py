@@ -4,6 +4,7 @@ from explorer.plots.curves import curves
 from explorer.plots.images import adjacency_image, confusion_heatmap, recovered_image
 from explorer.plots.matrices import adjacency_heatmap
 from explorer.plots.phase import phase_diagram
+from explorer.plots.sorts.report import sort_pictures, sort_report
 from explorer.plots.tables import confusion_table as confusion_table
 
 __all__ = [
@@ -13,4 +14,6 @@ __all__ = [
     "curves",
     "phase_diagram",
     "recovered_image",
+    "sort_pictures",
+    "sort_report",
 ]

@@ -75,7 +75,9 @@ def test_groupings_stay_groupings(header):
 def test_without_a_header_both_readings_are_named():
     with pytest.raises(UnknownColumns, match=r"no header.*anchor,nearer,farther.*item_a,item_b,odd"):
         read_answers(INPUTS / "triplets-ordered-no-header.csv")
-    mapped = read_answers(INPUTS / "triplets-ordered-no-header.csv", columns=dict(anchor=1, nearer=2, farther=3))
+    mapped = read_answers(
+        INPUTS / "triplets-ordered-no-header.csv", columns={"anchor": 1, "nearer": 2, "farther": 3}
+    )
     assert choices(mapped, NEARER) == ["1 2|3", "4 5|6", "2 1|6", "5 4|3"]
 
 

@@ -34,7 +34,11 @@ class PileNames:
         written = piles.names[piles.owner[filled], piles.members.indices[piles.members.indptr[filled]]]
         # Sensory panels describe a pile by several words: "sweet; fruity".
         uses = pd.DataFrame(
-            [(pile, " ".join(part.split())) for pile, text in zip(filled, written, strict=True) for part in text.split(";")],
+            [
+                (pile, " ".join(part.split()))
+                for pile, text in zip(filled, written, strict=True)
+                for part in text.split(";")
+            ],
             columns=["pile", "spelling"],
         )
         uses = uses[uses["spelling"] != ""].astype({"pile": int})
@@ -51,16 +55,22 @@ class PileNames:
         shared, seen = members @ groups, (self.piles.sorted_items @ groups)[self.uses["person"]]
         jaccard = shared / (members.sum(axis=1)[:, None] + seen - shared)
         lent = self.uses.assign(label=jaccard.argmax(axis=1), fit=jaccard.max(axis=1))
-        lent = lent[lent["fit"] >= _LEAST_OVERLAP].groupby(["label", "name"], as_index=False)
-        totals = lent.agg(people=("person", "nunique"), fit=("fit", "sum"))
+        by_name = lent[lent["fit"] >= _LEAST_OVERLAP].groupby(["label", "name"], as_index=False)
+        totals = by_name.agg(people=("person", "nunique"), fit=("fit", "sum"))
         return totals.sort_values(["fit", "name"], ascending=[False, True], ignore_index=True)
 
     def placements(self) -> pd.DataFrame:
         """`name,item,people`: how many people put the item under the name, most first."""
         entries = self.piles.members[self.uses["pile"].to_numpy()].tocoo()
         codes, names = pd.factorize(self.uses["name"])
-        counts = sparse.csr_array((entries.data, (codes[entries.row], entries.col)), (len(names), self.piles.n_items)).tocoo()
-        table = {"name": names[counts.row], "item": np.array(self.piles.items, object)[counts.col], "people": counts.data.astype(int)}
+        counts = sparse.csr_array(
+            (entries.data, (codes[entries.row], entries.col)), (len(names), self.piles.n_items)
+        ).tocoo()
+        table = {
+            "name": names[counts.row],
+            "item": np.array(self.piles.items, object)[counts.col],
+            "people": counts.data.astype(int),
+        }
         return pd.DataFrame(table).sort_values("people", ascending=False, kind="stable", ignore_index=True)
 
 
@@ -68,7 +78,11 @@ def suggested(candidates: pd.DataFrame, chosen: Mapping[int, str]) -> dict[int, 
     """The `chosen` names, and for each other group its best name from `for_groups` that is still free."""
     names = dict(chosen)
     for label, name in zip(candidates["label"], candidates["name"], strict=True):
-        if label not in names and not name.isdecimal() and name.casefold() not in map(str.casefold, names.values()):
+        if (
+            label not in names
+            and not name.isdecimal()
+            and name.casefold() not in map(str.casefold, names.values())
+        ):
             names[int(label)] = name
     return names
 
@@ -84,7 +98,10 @@ def _merged_spellings(keys: pd.Series, pile: np.ndarray, piles: Piles) -> dict[s
     """A key joins a more common one that is a typo or a plural away, if much the same items went under both."""
     common_first = keys.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
     codes = common_first.get_indexer(pd.Index(keys))
-    contents = sparse.csr_array((np.ones(len(pile)), (codes, pile)), (len(common_first), len(piles.owner))) @ piles.members
+    contents = (
+        sparse.csr_array((np.ones(len(pile)), (codes, pile)), (len(common_first), len(piles.owner)))
+        @ piles.members
+    )
     profiles = contents.astype(np.float32).toarray()
     profiles /= np.linalg.norm(profiles, axis=1, keepdims=True)
     merged: dict[str, str] = {}

@@ -39,7 +39,9 @@ class SortStudy:
 
     def __init__(self, answers: Answers, linkage: str, seed: int) -> None:
         if not isinstance(answers, Answers):
-            raise InputError(f"Expected Answers, not {type(answers).__name__}: see explorer.files.read_answers.")
+            raise InputError(
+                f"Expected Answers, not {type(answers).__name__}: see explorer.files.read_answers."
+            )
         if not len(answers):
             raise InputError("There are no answers to analyse.")
         self.answers, self.linkage, self.seed = answers.only_asked(), linkage, check_seed(seed)
@@ -88,7 +90,9 @@ class SortStudy:
     def agreement(self) -> np.ndarray | None:
         if self.piles is None:
             return None
-        return agreement_with_others(self.piles, sample_people(self.piles, random_stream(self.seed, "people")))
+        return agreement_with_others(
+            self.piles, sample_people(self.piles, random_stream(self.seed, "people"))
+        )
 
     @cached_property
     def camps(self) -> Camps | None:
@@ -123,7 +127,9 @@ class SortStudy:
 
     def with_groups(self, found: Clustering) -> "SortAnalysis":
         candidates = self.pile_names.for_groups(found.labels) if self.pile_names else None
-        return SortAnalysis(self, found, self.similarity, self.tree.order, self.map, candidates, self.placements)
+        return SortAnalysis(
+            self, found, self.similarity, self.tree.order, self.map, candidates, self.placements
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -37,7 +37,7 @@ def makers(analysis: "SortAnalysis") -> dict[str, Callable[[], pd.DataFrame]]:
         "Camps' differences": (camp_differences, analysis.camps is not None),
         "More people": (lambda _: analysis.curve, whole),
     }
-    return {title: partial(make, analysis) for title, (make, possible) in offered.items() if possible}  # type: ignore[arg-type]
+    return {title: partial(make, analysis) for title, (make, possible) in offered.items() if possible}  # type: ignore[misc]
 
 
 def group_titles(analysis: "SortAnalysis") -> np.ndarray:
@@ -62,7 +62,9 @@ def branches(analysis: "SortAnalysis") -> np.ndarray:
 def groups(analysis: "SortAnalysis") -> pd.DataFrame:
     found, labels = analysis.clustering, analysis.clustering.labels
     own = affinity(analysis)[np.arange(len(labels)), labels]
-    table = pd.DataFrame({"group": np.arange(found.k) + 1, "name": [analysis.names.get(label, "") for label in range(found.k)]})
+    table = pd.DataFrame(
+        {"group": np.arange(found.k) + 1, "name": [analysis.names.get(label, "") for label in range(found.k)]}
+    )
     table["size"], table["together"] = found.sizes, (np.bincount(labels, own) / found.sizes).round(4)
     if analysis.stability is not None:
         table["stability"] = analysis.stability.groups.round(4)
@@ -113,7 +115,9 @@ def _square(analysis: "SortAnalysis", values: np.ndarray) -> pd.DataFrame:
 
 def merges(analysis: "SortAnalysis") -> pd.DataFrame:
     steps = analysis.study.tree.merges
-    nodes = np.array([*analysis.similarity.items, *(f"step {step + 1}" for step in range(len(steps)))], object)
+    nodes = np.array(
+        [*analysis.similarity.items, *(f"step {step + 1}" for step in range(len(steps)))], object
+    )
     one, other = nodes[steps[:, :2].astype(int)].T
     table = {"step": np.arange(len(steps)) + 1, "joins": one, "with": other}
     return pd.DataFrame(table | {"similarity": (1 - steps[:, 2]).round(4), "size": steps[:, 3].astype(int)})

@@ -44,7 +44,7 @@ def headline(analysis: "SortAnalysis") -> str:
     if analysis.stability is not None and found.k > 1:
         stable = int((analysis.stability.groups >= STABLE).sum())
         text += ", all stable" if stable == found.k else f", {stable or 'none'} of them stable"
-    return f"{text}." + (" They form two camps." if analysis.camps else "")
+    return f"{text}." + (" The people form two camps." if analysis.camps else "")
 
 
 def stability_word(jaccard: float) -> str:
@@ -62,7 +62,9 @@ def torn(analysis: "SortAnalysis") -> str:
 def camps(analysis: "SortAnalysis") -> str:
     piles, found = analysis.study.piles, analysis.camps
     if piles is None or not can_look_for_camps(piles):
-        return f"To look for camps takes the sorts of {FEWEST_PEOPLE} people and {FEWEST_ITEMS} items or more."
+        return (
+            f"To look for camps takes the sorts of {FEWEST_PEOPLE} people and {FEWEST_ITEMS} items or more."
+        )
     if found is None:
         return "There is no sign of two camps who sort differently. A small or mild camp could be missed."
     sizes, counts = np.bincount(found.of_person), [int(labels.max()) + 1 for labels in found.labels]
@@ -92,7 +94,11 @@ def notes(analysis: "SortAnalysis") -> list[str]:
     if study.unsorted:
         lines.append(f"In no answer, so left out: {counted(study.unsorted, 'item')}.")
     if study.is_modelled:
-        lines.append("The matrix holds a model's chance that two items are kept together against a random third.")
+        lines.append(
+            "The matrix holds a model's chance that two items are kept together against a random third."
+        )
     elif unseen:
-        lines.append(f"Nobody saw {counted(unseen, 'pair')}. The tree and the map give them the mean similarity.")
+        lines.append(
+            f"Nobody saw {counted(unseen, 'pair')}. The tree and the map give them the mean similarity."
+        )
     return lines

@@ -30,7 +30,9 @@ def best_cut(
         tick()
         labels = cut(points, k, rng, starts=3)
         scorable = 1 < len(np.unique(labels[judged])) < len(judged)
-        scored.append((labels, silhouette_score(distances, labels[judged], metric="precomputed") if scorable else 0))
+        scored.append(
+            (labels, silhouette_score(distances, labels[judged], metric="precomputed") if scorable else 0)
+        )
     return max(scored, key=lambda found: found[1])
 
 
@@ -38,7 +40,7 @@ def cut_chances(points: np.ndarray, labels: np.ndarray, silhouette: float) -> np
     """(n, K) chances under round Gaussian groups. Without gaps, only the silhouette's share of that is believed."""
     centres = np.array([points[labels == label].mean(axis=0) for label in np.unique(labels)])
     squared = cdist(points, centres, "sqeuclidean")
-    # The whole scatter of a group stands in for its variance along the line to a neighbour, which errs on the safe side.
+    # A group's whole scatter stands in for its variance towards a neighbour, which errs on the safe side.
     chances = softmax(-squared / (2 * squared.min(axis=1).mean() + 1e-9), axis=1)
     trust = 1.0 if silhouette > DISTINCT else max(silhouette, 0.01)
     return trust * chances + (1 - trust) / len(centres)

@@ -62,7 +62,9 @@ def refit(start: Embedding, triplets: Triplets, ridge: float, tick: Callable[[],
     return Embedding(points, LEVELS @ skill_beliefs(triplets, attentive))
 
 
-def loss(points: np.ndarray, triplets: Triplets, skills: np.ndarray, ridge: float) -> tuple[float, np.ndarray]:
+def loss(
+    points: np.ndarray, triplets: Triplets, skills: np.ndarray, ridge: float
+) -> tuple[float, np.ndarray]:
     """The negative log-posterior of the points, and its gradient."""
     distances = _distances(points, triplets)
     shares = choice_shares(-distances, triplets.free)

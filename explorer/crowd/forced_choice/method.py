@@ -56,7 +56,9 @@ def cluster_forced_choices(request: ClusterRequest) -> Clustering:
         confidence=chances.max(axis=1) * structured,
         notes=tuple(notes),
         probabilities=chances if structured else np.full(chances.shape, 1 / chances.shape[1]),
-        workers=None if groups.skill_beliefs is None else skill_table(answers, triplets, groups.skill_beliefs),
+        workers=None
+        if groups.skill_beliefs is None
+        else skill_table(answers, triplets, groups.skill_beliefs),
         structure=LARGE_CLUSTERS if structured else NO_STRUCTURE,
     )
 
@@ -85,7 +87,9 @@ def score_clusters(tuned: TunedEmbedding, rng: np.random.Generator, progress: Pr
     return Score.of(predictions)
 
 
-def _clusters(request: ClusterRequest, triplets: Triplets, tuned: TunedEmbedding, rng: np.random.Generator) -> _Groups:
+def _clusters(
+    request: ClusterRequest, triplets: Triplets, tuned: TunedEmbedding, rng: np.random.Generator
+) -> _Groups:
     count = int(np.clip(_ANSWERS_IN_ALL_CHAINS // len(triplets), 1, _CHAINS))
     ticks = [partial(request.progress, 0.6 + 0.4 * chain / count, "Clustering") for chain in range(count)]
     chains = [sample_clusters(triplets, tuned.whole.points, request.k, rng, tick) for tick in ticks]
@@ -93,7 +97,9 @@ def _clusters(request: ClusterRequest, triplets: Triplets, tuned: TunedEmbedding
     return _Groups(consensus(chains), beliefs)
 
 
-def _cuts(request: ClusterRequest, triplets: Triplets, tuned: TunedEmbedding, rng: np.random.Generator) -> _Groups:
+def _cuts(
+    request: ClusterRequest, triplets: Triplets, tuned: TunedEmbedding, rng: np.random.Generator
+) -> _Groups:
     points, k = tuned.whole.points, request.k
     counts = range(2, min(MOST_CLUSTERS, triplets.n // 2 + 1) + 1) if k is None else range(k, k + 1)
     labels, silhouette = best_cut(points, counts, rng, partial(request.progress, 0.8, "Clustering"))
@@ -130,7 +136,9 @@ def _unused(request: ClusterRequest, triplets: Triplets, found: int) -> list[str
     if request.k is not None and found < request.k:
         notes.append(f"{request.k:,} clusters were allowed, but the result has only {found:,}.")
     if request.outliers:
-        notes.append("Outliers are not looked for in forced choices. An odd item may get a cluster of its own.")
+        notes.append(
+            "Outliers are not looked for in forced choices. An odd item may get a cluster of its own."
+        )
     if others := len(request.answers) - len(triplets):
         notes.append(f"Not forced choices, and so left out: {counted(others, 'answer')}.")
     return notes

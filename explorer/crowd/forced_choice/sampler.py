@@ -118,7 +118,9 @@ class Chain:
         shares = choice_shares(self.likeness.take(cells), self.triplets.free)
         slope = slopes(self.triplets, shares, skills)
         curvature = skills[self.triplets.workers] * shares * (1 - shares)
-        slope_sum, information = (np.bincount(cells.ravel(), x.ravel(), k * k).reshape(k, k) for x in (slope, curvature))
+        slope_sum, information = (
+            np.bincount(cells.ravel(), x.ravel(), k * k).reshape(k, k) for x in (slope, curvature)
+        )
         self.information = information + information.T
         between = ~np.eye(k, dtype=bool)
         inside = self.likeness[0, 0]
@@ -131,7 +133,9 @@ class Chain:
         noise = np.triu(self.rng.normal(size=(k, k)), 1)
         noise = noise + noise.T + self.rng.normal() * np.eye(k)
         # Half a Newton step, with the noise that leaves a Gaussian posterior unchanged.
-        likeness = self.likeness + np.clip(gradient / precision / 2, -1, 1) + noise * np.sqrt(0.75 / precision)
+        likeness = (
+            self.likeness + np.clip(gradient / precision / 2, -1, 1) + noise * np.sqrt(0.75 / precision)
+        )
         if k > 1:
             likeness -= likeness[between].mean()
             self.spread = np.sqrt((np.sum(likeness[between] ** 2) / 2 + 0.1) / (between.sum() / 2 + 1))
@@ -149,7 +153,7 @@ class Chain:
         for batch in self._batches:
             others = self._sizes() - np.eye(k)[self.labels[batch.items]]
             empty = others == 0
-            fresh = self._new_cluster_weight(max(1, np.count_nonzero(self._sizes())))
+            fresh = self._new_cluster_weight(max(1, int(np.count_nonzero(self._sizes()))))
             prior = np.where(empty, fresh / np.maximum(empty.sum(axis=1, keepdims=True), 1), others + 1)
             chances[batch.items] = softmax(batch.evidence(table, self.labels, case) + np.log(prior), axis=1)
             self.labels[batch.items] = _drawn(chances[batch.items], self.rng)
@@ -171,7 +175,7 @@ class Chain:
         )
         sizes = self._sizes()
         prior = gammaln(sizes[two] + 1).sum() - gammaln(sizes[two].sum() + 1)
-        prior += np.log(self._new_cluster_weight(np.count_nonzero(sizes) - 1))
+        prior += np.log(self._new_cluster_weight(int(np.count_nonzero(sizes)) - 1))
         # Many labellings do as well as this one. Their entropy lies between the conditional and the marginal one.
         entropy = 0.0
         for table in (chances, usual):
@@ -197,13 +201,15 @@ class _Batch:
     def evidence(self, table: np.ndarray, labels: np.ndarray, case: np.ndarray) -> np.ndarray:
         """The (items, K) log-likelihood of each item's answers, were it in each cluster."""
         k = table.shape[-1]
-        rows = ((case.take(self.asker) * 3 + self.role) * k + labels[self.others[0]]) * k + labels[self.others[1]]
+        rows = ((case.take(self.asker) * 3 + self.role) * k + labels[self.others[0]]) * k + labels[
+            self.others[1]
+        ]
         shape = len(self.items), table.size // k
         return sparse.csr_array((np.ones(len(rows), "f4"), rows, self.starts), shape) @ table.reshape(-1, k)
 
 
 def log_chance_table(likeness: np.ndarray, cases: np.ndarray) -> np.ndarray:
-    """An answer's log-probability by case (2 × skill level + free), an item's role, the others' clusters and its own."""
+    """Log-probabilities by case (2 × skill level + free), an item's role, the others' clusters and its own."""
     likeness = likeness.astype("f4")
     pairs = np.stack(np.broadcast_arrays(likeness[:, :, None], likeness[:, None, :], likeness[None, :, :]))
     attentive = {free: choice_shares(pairs, free)[0] for free in np.unique(cases % 2 == 1)}

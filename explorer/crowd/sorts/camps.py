@@ -78,7 +78,10 @@ def _means(agreement: np.ndarray, masks: np.ndarray) -> np.ndarray:
     """(3, masks): the mean agreement outside each mask, inside it, and across."""
     inside, outside = masks * 1.0, 1.0 - masks
     few, many = inside.sum(axis=1), outside.sum(axis=1)
-    sums = [((a @ agreement) * b).sum(axis=1) for a, b in ((outside, outside), (inside, inside), (inside, outside))]
+    sums = [
+        ((a @ agreement) * b).sum(axis=1)
+        for a, b in ((outside, outside), (inside, inside), (inside, outside))
+    ]
     return np.asarray(np.array(sums) / [many * (many - 1), few * (few - 1), few * many])
 
 

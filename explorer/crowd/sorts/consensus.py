@@ -1,6 +1,6 @@
 """The consensus: the partition with the highest mean adjusted Rand index (ARI) to people's own sorts."""
 
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -52,7 +52,7 @@ class MatrixAgreement:
         self._seen = (similarity.shown > 0) & ~np.eye(len(similarity.items), dtype=bool)
         self._share = similarity.share * self._seen
 
-    def _counts(self, labels: np.ndarray) -> list[np.ndarray]:
+    def _counts(self, labels: np.ndarray) -> list[Any]:
         joined = labels[:, None] == labels
         return [part.sum() / 2 for part in (self._share[joined], self._seen[joined], self._share, self._seen)]
 

@@ -44,18 +44,22 @@ class SortFit:
         if found.k_estimated:
             low, high = np.quantile(stability.counts, [0.1, 0.9], method="nearest")
             varied = f" With the people resampled, it is mostly {low} to {high}." if low < high else ""
-            notes.append(f"The number of groups was chosen to agree best with people's own sorts: {found.k}.{varied}")
+            notes.append(
+                f"The number of groups was chosen to agree best with people's own sorts: {found.k}.{varied}"
+            )
         agreed = agree_beyond_chance(self.piles, random_stream(self.seed, "shuffles"))
         if not agreed:
             confidence = np.minimum(confidence, 1 / max(found.k, 2))
-            notes.insert(0, "These sorts agree no more than chance could explain, so the groups are only a guess.")
+            notes.insert(
+                0, "These sorts agree no more than chance could explain, so the groups are only a guess."
+            )
         if people < _FEW_PEOPLE:
             notes.append(f"With only {counted(people, 'sort')}, the confidences are rough.")
         # What is left is the chance of a group that was not found. Spread evenly, it favours none.
         chances = stability.chances + (1 - stability.chances.sum(axis=1, keepdims=True)) / found.k
         structure = LARGE_CLUSTERS if agreed else NO_STRUCTURE
         details = {"confidence": confidence, "probabilities": chances, "structure": structure}
-        return replace(found, notes=tuple(notes), **details), stability  # type: ignore[arg-type]
+        return replace(found, notes=tuple(notes), **details), stability
 
 
 def cluster_sorts(request: ClusterRequest) -> Clustering:

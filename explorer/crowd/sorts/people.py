@@ -21,7 +21,9 @@ def agreement_between(one: Piles, other: Piles) -> np.ndarray:
 
     def by_person(piles: Piles, of_piles: np.ndarray | sparse.csr_array) -> np.ndarray:
         rows = np.arange(len(piles.owner))
-        summed = sparse.csr_array((np.ones(len(rows)), (piles.owner, rows)), (len(piles), len(rows))) @ of_piles
+        summed = (
+            sparse.csr_array((np.ones(len(rows)), (piles.owner, rows)), (len(piles), len(rows))) @ of_piles
+        )
         return np.asarray(summed.toarray() if sparse.issparse(summed) else summed)
 
     shared = other.members @ one.members.T

@@ -61,7 +61,9 @@ class Piles:
         labels[person, answers.queries[person, slot]] = answers.groups[person, slot]
         if answers.pile_names is not None:
             names[person, answers.queries[person, slot]] = answers.pile_names[person, slot]
-        given = [""] * len(answers) if answers.workers is None else np.array(answers.worker_ids)[answers.workers]
+        given = (
+            [""] * len(answers) if answers.workers is None else np.array(answers.worker_ids)[answers.workers]
+        )
         people = tuple(str(name) or f"sort {row + 1}" for row, name in enumerate(given))
         return cls(answers.items, people, labels, names)
 

@@ -46,7 +46,9 @@ class Resampler:
             for person in block:
                 own = piles.labels[person]
                 seen = (own >= 0)[:, None] & (own >= 0)
-                gains += seen * ((own[:, None] == own) * np.float32(reward[person]) - np.float32(cost[person]))
+                gains += seen * (
+                    (own[:, None] == own) * np.float32(reward[person]) - np.float32(cost[person])
+                )
 
     def stability(self, progress: Progress) -> Stability:
         n, k = len(self._labels), int(self._labels.max()) + 1
@@ -55,7 +57,9 @@ class Resampler:
             progress(done / RESAMPLES, "Resampling the people")
             found = self._consensus(weights)
             shared = self._shared(found)
-            jaccard += (shared / (shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared)).max(axis=0)
+            jaccard += (shared / (shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared)).max(
+                axis=0
+            )
             chances[np.arange(n), self._matched(found)] += 1
             counts.append(len(shared))
         return Stability(chances[:, :k] / RESAMPLES, jaccard / RESAMPLES, np.array(counts))
@@ -79,7 +83,9 @@ class Resampler:
         count = len(self._gains)
         populations = self._rng.dirichlet(np.ones(count + 1), 2 * _STUDIES_A_SIZE)
         present = np.append(np.ones(count), 0)
-        return float(np.mean([self._changed(present + new) for new in self._rng.multinomial(count, populations)]))
+        return float(
+            np.mean([self._changed(present + new) for new in self._rng.multinomial(count, populations)])
+        )
 
     def _draws(self, size: int, times: int) -> np.ndarray:
         """How often each person is drawn. The last is a stranger, without whom one person would seem certain."""

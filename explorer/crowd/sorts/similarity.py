@@ -38,7 +38,8 @@ class Similarity:
         if answers.shares is not None:
             votes = np.where(np.isnan(answers.shares[pairs.answer]), votes, answers.shares[pairs.answer])
         together, shown = (
-            np.bincount(pairs.first * n + pairs.second, weights, n * n).reshape(n, n) for weights in (votes, None)
+            np.bincount(pairs.first * n + pairs.second, weights, n * n).reshape(n, n)
+            for weights in (votes, None)
         )
         found = cls._of_counts(answers.items, together + together.T, shown + shown.T)
         return found if answers.shares is None else cls(found.items, found.share, found.shown, None)

@@ -17,7 +17,8 @@ export function render({model, el}) {
 
   function group(kind) {
     const element = make("div", {className: kind})
-    return {element, show({children = []}) {
+    return {element, show({children = [], look = ""}) {
+      element.className = `${kind} ${look}`
       const wanted = children.map(draw)
       for (const child of [...element.children]) if (!wanted.includes(child)) child.remove()
       // Moving an element would take the focus from it.

@@ -11,13 +11,18 @@ from explorer.plots.tables import tag
 
 def people_curve(curve: pd.DataFrame) -> Markup:
     x = Axis(0, float(curve["people"].max()), 48, 620)
-    y = Axis(0, max(float(curve["high"].max()), float(curve["items_placed_otherwise"].max()), 1) * 1.05, 290, 14)
+    y = Axis(
+        0, max(float(curve["high"].max()), float(curve["items_placed_otherwise"].max()), 1) * 1.05, 290, 14
+    )
     mean, low, high = (
         [(x(people), y(value)) for people, value in zip(curve["people"], curve[name], strict=True)]
         for name in ("items_placed_otherwise", "low", "high")
     )
     band = " ".join(f"{across},{down}" for across, down in [*low, *high[::-1]])
-    tips = (f"{people:,} people: {value:.1f} items" for people, value in zip(curve["people"], curve["items_placed_otherwise"], strict=True))
+    tips = (
+        f"{people:,} people: {value:.1f} items"
+        for people, value in zip(curve["people"], curve["items_placed_otherwise"], strict=True)
+    )
     return figure(
         640,
         326,

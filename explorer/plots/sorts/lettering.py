@@ -28,14 +28,17 @@ def _letter_ems(letter: str) -> float:
 
 def wrapped(text: str, width: float, most_lines: int = 1) -> list[str]:
     """Lines of at most `width` font sizes, broken at spaces where there are any. What does not fit becomes "…"."""
-    letters, lines = regex.findall(r"\X", " ".join(_NOT_XML.sub(" ", text[:500]).split())), []
+    letters, lines = regex.findall(r"\X", " ".join(_NOT_XML.sub(" ", text[:500]).split())), list[str]()
     while ems("".join(letters)) > width:
         fit, used = 1, ems(letters[0])
         while fit < len(letters) and (used := used + ems(letters[fit])) <= width:
             fit += 1
         if len(lines) == most_lines - 1:
             return [*lines, "".join(letters[: max(fit - 1, 1)]).rstrip() + "…"]
-        end = max((at for at in range(fit // 2, min(fit + 1, len(letters))) if letters[at] == " "), default=fit) or fit
+        end = (
+            max((at for at in range(fit // 2, min(fit + 1, len(letters))) if letters[at] == " "), default=fit)
+            or fit
+        )
         lines.append("".join(letters[:end]))
         letters = letters[end + (letters[end : end + 1] == [" "]) :]
     return [*lines, "".join(letters)]

@@ -36,13 +36,27 @@ def labelled_map(analysis: SortAnalysis) -> Markup:
             turn = f"translate({x} {y}) rotate({np.degrees(np.arctan2(axes[1, 0], axes[0, 0])):.0f})"
             ellipses.append(tag("ellipse", rx=rx, ry=ry, transform=turn, fill=palette.cluster_colour(label)))
     names = _labels(places, [wrapped(item, 15)[0] for item in found.items], places, width, height)
-    return figure(width, height, "Map of the items", tag("g", *ellipses, fill_opacity=0.13), _dots(analysis, places, 5), names)
+    return figure(
+        width,
+        height,
+        "Map of the items",
+        tag("g", *ellipses, fill_opacity=0.13),
+        _dots(analysis, places, 5),
+        names,
+    )
 
 
 def map_caption(analysis: SortAnalysis) -> str:
     stress, fit = analysis.map.stress, "only roughly" if analysis.map.stress > 0.2 else "well"
-    spread = "" if analysis.map.spread is None else " An item stays in its ellipse in 95% of resamples of the people."
-    return f"Items that were often put together lie close; the directions mean nothing. A flat map shows these distances {fit} (stress {stress:.2f}).{spread}"
+    spread = (
+        ""
+        if analysis.map.spread is None
+        else " An item stays in its ellipse in 95% of resamples of the people."
+    )
+    return (
+        "Items that were often put together lie close; the directions mean nothing. "
+        f"A flat map shows these distances {fit} (stress {stress:.2f}).{spread}"
+    )
 
 
 def _fitted(places: np.ndarray, width: int, height: int, margin: int) -> tuple[np.ndarray, float]:
@@ -55,7 +69,14 @@ def _fitted(places: np.ndarray, width: int, height: int, margin: int) -> tuple[n
 def _dots(analysis: SortAnalysis, places: np.ndarray, radius: float) -> Markup:
     found, titles = analysis.clustering, cluster_names(analysis.clustering, analysis.names)
     dots = (
-        tag("circle", tip(f"{item} — group: {titles[label]}"), cx=x, cy=y, r=radius, fill=palette.cluster_colour(label))
+        tag(
+            "circle",
+            tip(f"{item} — group: {titles[label]}"),
+            cx=x,
+            cy=y,
+            r=radius,
+            fill=palette.cluster_colour(label),
+        )
         for item, label, (x, y) in zip(found.items, found.labels, places, strict=True)
     )
     return tag("g", *dots, stroke=palette.INK, stroke_width=0.6)
@@ -72,7 +93,17 @@ def _labels(anchors: np.ndarray, labels: list[str], dots: np.ndarray, width: int
             if inside and not ((box[:2] < taken[:, 2:]) & (box[2:] > taken[:, :2])).all(axis=1).any():
                 taken = np.vstack([taken, box])
                 if rise:
-                    marks.append(tag("path", d=f"M{x} {y}L{near - side:.1f} {y + rise:.1f}", stroke="#9aa4ae"))
-                marks.append(text(round(near, 1), round(y + rise + 4, 1), label, "start" if side > 0 else "end", fill=palette.INK))
+                    marks.append(
+                        tag("path", d=f"M{x} {y}L{near - side:.1f} {y + rise:.1f}", stroke="#9aa4ae")
+                    )
+                marks.append(
+                    text(
+                        round(near, 1),
+                        round(y + rise + 4, 1),
+                        label,
+                        "start" if side > 0 else "end",
+                        fill=palette.INK,
+                    )
+                )
                 break
     return tag("g", *marks, font_size=11, pointer_events="none")

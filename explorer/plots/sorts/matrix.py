@@ -33,12 +33,17 @@ def labelled_matrix(analysis: SortAnalysis) -> Markup:
         middle = (at + 0.5) * cell + 4
         row, column = (wrapped(item, most)[0] for most in (_LONGEST_ROW_LABEL, _LONGEST_COLUMN_LABEL))
         turned = f"translate({left + middle:.1f} {top - 11:.1f}) rotate(-60)"
-        labels = text(left - 11, top + middle, row, "end", fill=palette.INK), text(0, 0, column, "start", fill=palette.INK, transform=turned)
+        labels = (
+            text(left - 11, top + middle, row, "end", fill=palette.INK),
+            text(0, 0, column, "start", fill=palette.INK, transform=turned),
+        )
         marks.append(tag("g", tip(item), *labels, font_size=11))
     if n <= _MOST_WITH_NUMBERS:
         marks.append(_numbers(analysis, left, top, cell))
     width = left + n * cell + top / 2
-    return figure(width, top + n * cell + 4, "Similarity matrix", *marks, style=f"min-width:{0.8 * width:.0f}px")
+    return figure(
+        width, top + n * cell + 4, "Similarity matrix", *marks, style=f"min-width:{0.8 * width:.0f}px"
+    )
 
 
 def matrix_legend(analysis: SortAnalysis) -> Markup:
@@ -56,7 +61,9 @@ def hover_data(analysis: SortAnalysis) -> dict[str, Any]:
         "items": [similarity.items[item] for item in analysis.order],
         "unit": "answers" if analysis.study.piles is None else "people",
         "modelled": analysis.study.is_modelled,
-        **{name: b64encode(values[cells].astype("<i4").tobytes()).decode() for name, values in arrays.items()},
+        **{
+            name: b64encode(values[cells].astype("<i4").tobytes()).decode() for name, values in arrays.items()
+        },
     }
 
 
@@ -69,10 +76,14 @@ def _cells(analysis: SortAnalysis, left: float, top: float, cell: float) -> Mark
     order, size = analysis.order, cell * len(analysis.order)
     levels = np.where(_blank(analysis), 101, np.round(100 * analysis.similarity.share))[np.ix_(order, order)]
     picture, file = Image.fromarray(levels.astype(np.uint8)), io.BytesIO()
-    picture.putpalette(bytes.fromhex("".join(colour[1:] for colour in [*map(palette.shade, np.arange(101) / 100), _UNSEEN])))
+    picture.putpalette(
+        bytes.fromhex("".join(colour[1:] for colour in [*map(palette.shade, np.arange(101) / 100), _UNSEEN]))
+    )
     picture.save(file, "png")
     source = f"data:image/png;base64,{b64encode(file.getvalue()).decode()}"
-    marks = [tag("image", href=source, width=size, height=size, class_="cells", style="image-rendering:pixelated")]
+    marks = [
+        tag("image", href=source, width=size, height=size, class_="cells", style="image-rendering:pixelated")
+    ]
     start = 0.0
     for label, run in groupby(analysis.clustering.labels[order]):
         length, colour = round(cell * len(list(run)), 2), palette.cluster_colour(label)

@@ -36,7 +36,11 @@ def sort_pictures(analysis: SortAnalysis) -> dict[str, str]:
 
 
 def picture_makers(analysis: SortAnalysis) -> dict[str, Callable[[SortAnalysis], Markup]]:
-    makers: dict[str, Callable[[SortAnalysis], Markup]] = {"Tree": dendrogram, "Matrix": labelled_matrix, "Map": labelled_map}
+    makers: dict[str, Callable[[SortAnalysis], Markup]] = {
+        "Tree": dendrogram,
+        "Matrix": labelled_matrix,
+        "Map": labelled_map,
+    }
     if (curve := analysis.curve) is not None:
         makers["More people"] = lambda _: people_curve(curve)
     return makers
@@ -66,16 +70,27 @@ def sort_report(analysis: SortAnalysis, title: str = "A sort", simulated: bool =
         ("Enough people?", views.enough_view, sorts),
         ("Pile names", views.names_view, analysis.placements is not None),
     ]
-    findings = [verdicts.torn(analysis), *([verdicts.camps(analysis), verdicts.more_people(analysis)] if sorts else [])]
-    settings = f"Made with Cluster Explorer, with {analysis.study.linkage} linkage and seed {analysis.study.seed}."
+    findings = [
+        verdicts.torn(analysis),
+        *([verdicts.camps(analysis), verdicts.more_people(analysis)] if sorts else []),
+    ]
+    settings = (
+        f"Made with Cluster Explorer, with {analysis.study.linkage} linkage and seed {analysis.study.seed}."
+    )
     body = tag(
         "body",
         tag("h1", title),
         headline(analysis.headline, simulated=simulated),
         tag("ul", *(tag("li", finding) for finding in findings)),
         *(tag("section", tag("h2", name), view(analysis)) for name, view, shown in sections if shown),
-        tag("section", tag("h2", "Notes"), notes_list([*verdicts.notes(analysis), _METHOD if sorts else "", settings])),
+        tag(
+            "section",
+            tag("h2", "Notes"),
+            notes_list([*verdicts.notes(analysis), _METHOD if sorts else "", settings]),
+        ),
     )
-    metas = Markup('<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">')
+    metas = Markup(
+        '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
+    )
     head = tag("head", metas, tag("title", title), tag("style", Markup(_DOCUMENT_STYLES + STYLES)))
     return f"<!doctype html>\n{tag('html', head, body, lang='en')}"

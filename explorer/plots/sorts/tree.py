@@ -32,28 +32,42 @@ def dendrogram(analysis: SortAnalysis, draggable: bool = False) -> Markup:
     marks = [_axis(x, bottom, analysis)]
     for item, top, height in zip(order, tops, heights, strict=True):
         colour = palette.cluster_colour(found.labels[item])
-        words = (text(left - 6, top + 12 + row * _LINE, part, "end", fill=palette.INK) for row, part in enumerate(lines[item]))
+        words = (
+            text(left - 6, top + 12 + row * _LINE, part, "end", fill=palette.INK)
+            for row, part in enumerate(lines[item])
+        )
         band = tag("rect", y=top, width=left, height=height, fill=colour, fill_opacity=0.3)
         chip = tag("rect", x=left, y=top, width=8, height=height, fill=colour)
-        marks.append(tag("g", tip(f"{found.items[item]} — group: {titles[found.labels[item]]}"), band, chip, *words))
+        marks.append(
+            tag("g", tip(f"{found.items[item]} — group: {titles[found.labels[item]]}"), band, chip, *words)
+        )
 
     across, down = np.full(2 * n - 1, x(0.0)), np.zeros(2 * n - 1)
     down[order] = tops + heights / 2
     below, branches = max(n - max(found.k, 1), 0), ["", ""]
     for step, (one, other) in enumerate(merges[:, :2].astype(int)):
         across[n + step], down[n + step] = x(merges[step, 2]), (down[one] + down[other]) / 2
-        branches[step >= below] += f"M{across[one]} {down[one]:.1f}H{across[n + step]}V{down[other]:.1f}H{across[other]}"
-    marks += [tag("path", d=path, fill="none", stroke=ink, stroke_width=1.4) for path, ink in zip(branches, (palette.INK, "#9aa4ae"), strict=True)]
+        branches[step >= below] += (
+            f"M{across[one]} {down[one]:.1f}H{across[n + step]}V{down[other]:.1f}H{across[other]}"
+        )
+    marks += [
+        tag("path", d=path, fill="none", stroke=ink, stroke_width=1.4)
+        for path, ink in zip(branches, (palette.INK, "#9aa4ae"), strict=True)
+    ]
     levels = np.r_[0, merges[:, 2], 1]
     marks.append(_cut(x((levels[below] + levels[below + 1]) / 2), bottom, n - below, n, draggable))
-    geometry = {"data_merges": " ".join(f"{x.start + level * (x.end - x.start):.3f}" for level in merges[:, 2]), "data_span": f"{x.start} {x.end}"}
+    geometry = {
+        "data_merges": " ".join(f"{x.start + level * (x.end - x.start):.3f}" for level in merges[:, 2]),
+        "data_span": f"{x.start} {x.end}",
+    }
     return figure(_WIDTH, bottom + 6, "Dendrogram of the items", *marks, class_="tree", **geometry)
 
 
 def _axis(x: Axis, bottom: float, analysis: SortAnalysis) -> Markup:
     who = "People who put them together" if analysis.study.piles is not None else "Similarity"
     ticks = (
-        line([(x(level), _TOP - 4), (x(level), bottom)], palette.GRID) + text(x(level), 28, f"{1 - level:.0%}", font_size=11)
+        line([(x(level), _TOP - 4), (x(level), bottom)], palette.GRID)
+        + text(x(level), 28, f"{1 - level:.0%}", font_size=11)
         for level in (0, 0.25, 0.5, 0.75, 1)
     )
     return tag("g", text((x.start + x.end) / 2, 12, who), *ticks)
@@ -68,5 +82,11 @@ def _cut(at: float, bottom: float, k: int, n: int, draggable: bool) -> Markup:
     if not draggable:
         return tag("g", *marks, transform=f"translate({at})")
     grip = tag("rect", x=-12, y=_TOP - 24, width=24, height=bottom - _TOP + 24, fill="transparent")
-    slider = {"role": "slider", "tabindex": 0, "aria_label": "Number of groups", "aria_valuemin": 1, "aria_valuemax": n}
+    slider = {
+        "role": "slider",
+        "tabindex": 0,
+        "aria_label": "Number of groups",
+        "aria_valuemin": 1,
+        "aria_valuemax": n,
+    }
     return tag("g", *marks, grip, class_="cut", transform=f"translate({at})", aria_valuenow=k, **slider)
