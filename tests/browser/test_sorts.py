@@ -1,0 +1,58 @@
+import io
+from pathlib import Path
+
+import pandas as pd
+from playwright.sync_api import expect
+
+INPUTS = Path(__file__).parents[1] / "files/inputs"
+
+
+def test_drag_the_cut_name_a_group_and_download(visitor):
+    page = visitor.open("page=sorts")
+    expect(visitor.headline).to_contain_text("6 groups")
+    expect(page.get_by_text("simulated", exact=True)).to_be_visible()
+    tree, handle = page.locator("svg.tree").bounding_box(), page.locator(".cut").bounding_box()
+    with visitor.recomputing():
+        page.mouse.move(handle["x"] + handle["width"] / 2, handle["y"] + 8)
+        page.mouse.down()
+        page.mouse.move(tree["x"] + tree["width"], handle["y"] + 8)
+        page.mouse.up()
+    expect(visitor.headline).to_contain_text("1 group.")
+    page.locator(".cut").press("ArrowLeft")
+    expect(page.locator(".groups li")).to_have_count(2)
+    with visitor.recomputing():
+        page.get_by_role("button", name="Choose K for me").click()
+
+    page.get_by_role("button", name="Matrix", exact=True).click()
+    page.locator(".wide .cells").hover(position={"x": 40, "y": 5})
+    expect(page.locator("p.hover")).to_contain_text("Together for")
+
+    page.get_by_role("button", name="Groups", exact=True).click()
+    page.get_by_label("Name of group 1").fill("<b>Greens</b>")
+    page.get_by_label("Name of group 1").press("Enter")
+    page.get_by_role("button", name="Tree", exact=True).click()
+    expect(page.locator(".groups")).to_contain_text("<b>Greens</b>")
+    assert pd.read_csv(io.BytesIO(visitor.download("Groups (CSV)")))["name"][0] == "<b>Greens</b>"
+    assert b"&lt;b&gt;Greens" in visitor.download("Report (HTML)")
+
+
+def test_a_file_without_a_header_is_mapped_by_position(visitor):
+    page = visitor.open("page=sorts")
+    visitor.upload("Upload sorts", INPUTS / "cardsort-no-header.csv")
+    expect(visitor.alert).to_contain_text("no header")
+    for role, column in (("Worker", "Column 1"), ("Item", "Column 3"), ("Pile", "Column 4")):
+        visitor.choose(role, column)
+    page.get_by_role("button", name="Read with these columns").click()
+    expect(visitor.headline).to_contain_text("2 people sorted 3 items")
+
+    visitor.upload("Upload sorts", INPUTS / "triplets-ordered-no-header.csv")
+    visitor.choose("The file holds", "Odd one out")
+    for role, column in (
+        ("First item", "Column 1"),
+        ("Second item", "Column 2"),
+        ("Odd one out", "Column 3"),
+    ):
+        visitor.choose(role, column)
+    page.get_by_role("button", name="Read with these columns").click()
+    expect(visitor.headline).to_contain_text("4 triplets about 6 items")
+    expect(visitor.alert).to_be_hidden()
