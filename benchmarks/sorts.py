@@ -1,6 +1,6 @@
 """Sorts and triplets, beside average linkage and an ordinal embedding.
 
-pip install -e ".[benchmarks]"
+pip install --no-deps cblearn  # it asks for NumPy 1, but runs on 2
 EXPLORER_TEST_DATA=… python -m benchmarks.sorts [accuracy] [speed] [drag] [triplets]
 
 Times are CPU seconds on one thread, except the drag's.
@@ -132,9 +132,9 @@ def triplets():
         shown, hidden = choices.take(part != fold), choices.take(part == fold)
         tuned, seconds = timed(tuned_embedding, shown, 0, no_progress)
         fits = {"ours": (tuned.whole.points, seconds)}
-        for peer in (SOE, TSTE):
-            for dimensions in (1, 2, 5):
-                fit = peer(dimensions, random_state=0).fit_transform
+        for peer, once in ((SOE, {"n_init": 1}), (TSTE, {})):
+            for dimensions in (2, 5):
+                fit = peer(dimensions, random_state=0, **once).fit_transform
                 fits[f"{peer.__name__}, {dimensions}-d"] = timed(fit, shown.items.T.astype(np.uint32))
         for name, (points, seconds) in fits.items():
             near, far = (

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -107,6 +108,7 @@ class Database:
         except BaseException:
             connection.close()
             raise
+        weakref.finalize(self, connection.close)
         return connection
 
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import pandas as pd
+
 from explorer.plots.chart import BAND_ALPHA, DASHES, Chart, Facet
 from explorer.plots.labels import plain_symbols
 
@@ -14,6 +16,13 @@ def holoviews() -> Any:
     if not hv.Store.current_backend:
         hv.Store.set_current_backend("bokeh")
     return hv
+
+
+def with_plain_text(table: pd.DataFrame) -> pd.DataFrame:
+    """Where pyarrow is installed, pandas keeps text in its arrays, from which HoloViews cannot draw a heatmap."""
+    return table.astype(
+        {name: object for name, kind in table.dtypes.items() if isinstance(kind, pd.StringDtype)}
+    )
 
 
 def to_holoviews(chart: Chart) -> list[Any]:
@@ -52,7 +61,7 @@ def _curves(facet: Facet, x: Any, y: Any) -> Any:
 def _cells(facet: Facet, x: Any, y: Any) -> Any:
     assert facet.grid is not None
     hv, table, cells = holoviews(), facet.grid.table, facet.grid.cells()
-    heatmap = hv.HeatMap(table, [x, y], list(table.columns[2:])).opts(
+    heatmap = hv.HeatMap(with_plain_text(table), [x, y], list(table.columns[2:])).opts(
         cmap=dict(facet.grid.colours),
         tools=["hover"],
         width=620,

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from bokeh.models import CustomJSHover
 from numpy.typing import ArrayLike
 
@@ -11,7 +12,7 @@ from explorer.crowd import Adjacency
 from explorer.crowd.answer_models import EDGE_ANSWERS, TRIANGLE_ANSWERS
 from explorer.crowd.convex import Recovery
 from explorer.plots import palette
-from explorer.plots.holoviews_chart import holoviews
+from explorer.plots.holoviews_chart import holoviews, with_plain_text
 from explorer.plots.matrices import DIFFERENT, NOT_ASKED, SAME, answer_cells, items_by_label
 from explorer.plots.tables import ANSWER_MEANINGS
 
@@ -106,10 +107,11 @@ def confusion_heatmap(matrix: ArrayLike) -> Any:
         for i, answer in enumerate(names)
         for j, truth in enumerate(names)
     ]
+    table = with_plain_text(pd.DataFrame(cells, columns=["truth", "answer", "chance", "meaning"]))
     axes = [("truth", "True grouping"), ("answer", "Worker's answer")]
     return (
         holoviews()
-        .HeatMap(cells, axes, ["chance", "meaning"])
+        .HeatMap(table, axes, ["chance", "meaning"])
         .opts(
             hover_tooltips=[("answer", "@meaning"), ("chance", "@chance{0.0000}")],
             line_color="white",

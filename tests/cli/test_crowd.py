@@ -152,3 +152,20 @@ def test_help_names_every_method_and_the_default(run):
 def test_version_and_usage(run):
     assert run("--version")[:2] == (0, f"cluster-explorer {version('cluster-explorer')}\n")
     assert run().status == 2 and "serve" in run().err
+
+
+def test_sorts_need_no_flag_and_get_a_report(run, tmp_path):
+    status, out, err = run("crowd", bundled("assets/samples/sorts.csv"), "--report", "report.html")
+    assert status == 0 and out.startswith("item,cluster,confidence")
+    assert "Group 1 Vegetables: 8 items, stable" in err and "two camps" in err
+    assert "Vegetables" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_sort_without_a_header_says_how_to_map_it(run, tmp_path):
+    (tmp_path / "s.csv").write_text("1,Owl,birds\n1,Wren,birds\n1,Cod,fish\n2,Owl,a\n2,Wren,a\n2,Cod,b\n")
+    status, _, err = run("crowd", "s.csv")
+    assert status == 2 and "--column worker=NUMBER" in err
+    status, out, _ = run(
+        "crowd", "s.csv", "--column", "worker=1", "--column", "item=2", "--column", "group=3"
+    )
+    assert [line.split(",")[:2] for line in out.split()[1:]] == [["Cod", "2"], ["Owl", "1"], ["Wren", "1"]]

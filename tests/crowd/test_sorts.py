@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy.cluster.hierarchy import cophenet
+from scipy.cluster.hierarchy import cophenet, fcluster, linkage
+from scipy.spatial.distance import pdist
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.sorts import SETS, held_out
@@ -13,6 +14,7 @@ from explorer import InputError
 from explorer.analysis.sorts import analyse_sorts
 from explorer.crowd import Answers, cluster
 from explorer.crowd.sorts.camps import find_camps
+from explorer.crowd.sorts.partition import cut
 from explorer.crowd.sorts.people import agreement_between
 from explorer.crowd.sorts.piles import Piles
 from explorer.crowd.sorts.similarity import Similarity
@@ -100,6 +102,21 @@ def test_more_people_change_less():
     few, many = (analyse_sorts(sorts_of(noisy_piles(TRUTH, people, 0.5))) for people in (8, 80))
     assert many.changed_by_doubling < 0.5 < few.changed_by_doubling
     assert many.curve["items_placed_otherwise"].iloc[0] > many.curve["items_placed_otherwise"].iloc[-1]
+
+
+def test_cuts_are_scipys():
+    merges = linkage(np.random.default_rng(0).random((33, 1)) ** 4, "single")
+    assert all(
+        adjusted_rand_score(cut(merges, k), fcluster(merges, k, "maxclust")) == 1 for k in range(1, 34)
+    )
+
+
+def test_the_map_is_as_good_as_scikit_learns(example):
+    from sklearn.manifold import smacof
+
+    wanted = example.study.tree.distances
+    theirs = pdist(smacof(1 - example.similarity.share, n_init=4, random_state=0, eps=1e-6)[0])
+    assert example.map.stress <= 1.02 * np.linalg.norm(theirs - wanted) / np.linalg.norm(wanted)
 
 
 def test_complete_linkage_joins_at_the_least_alike_pair(example):

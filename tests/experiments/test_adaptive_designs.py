@@ -36,4 +36,4 @@ def test_adaptive_and_likelihood_sweeps_count_as_slower():
 def test_curves_compare_adaptive_with_random():
     page = CurvesPage(n=24, r=0.5, points=2, repeats=2, p_from=0.8, designs=["T_B", "T_A"])
     assert "adaptive triangles" in page.result.headline and page.result.summary["mean"].notna().all()
-    assert b"Adaptive triangles" in page.downloads(page.result)["Figure as SVG"][1]()
+    assert b"{A}$ adaptive triangles" in page.downloads(page.result)["Figure as SVG"][1]()

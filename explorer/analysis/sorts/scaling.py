@@ -50,6 +50,10 @@ def with_spread(item_map: ItemMap, piles: Piles, similarity: Similarity, rng: np
 
 
 def _majorised(distances: np.ndarray, start: np.ndarray, steps: int) -> np.ndarray:
-    from sklearn.manifold import smacof
-
-    return np.asarray(smacof(distances, init=start, n_init=1, max_iter=steps, eps=1e-6)[0])
+    """SMACOF's steps. At these sizes, scikit-learn's spends most of its time on checking its input."""
+    places = start
+    for _ in range(steps):
+        ratios = distances / np.maximum(squareform(pdist(places)), 1e-9)
+        np.fill_diagonal(ratios, 0)
+        places = (ratios.sum(axis=1, keepdims=True) * places - ratios @ places) / len(places)
+    return places

@@ -7,9 +7,12 @@ from scipy.spatial.distance import squareform
 
 def cut(merges: np.ndarray, k: int) -> np.ndarray:
     """The k branches of a tree in SciPy's form. Unlike a cut by height, this gives exactly k where heights tie."""
-    ranked = merges.copy()
-    ranked[:, 2] = np.arange(1, len(merges) + 1)
-    return np.asarray(hierarchy.fcluster(ranked, len(merges) + 1.5 - k, "distance") - 1)
+    n = len(merges) + 1
+    root = np.arange(2 * n - 1)
+    root[merges[: n - k, :2].astype(int)] = n + np.arange(n - k)[:, None]
+    for _ in range(n.bit_length()):  # each round doubles the steps climbed
+        root = root[root]
+    return np.asarray(np.unique(root[:n], return_inverse=True)[1])
 
 
 def total_gain(gains: np.ndarray, labels: np.ndarray) -> float:

@@ -1,6 +1,7 @@
 """What the consensus would be with other people: the bootstrap over people."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -53,9 +54,8 @@ class Resampler:
     def stability(self, progress: Progress) -> Stability:
         n, k = len(self._labels), int(self._labels.max()) + 1
         chances, jaccard, counts = np.zeros((n, k + 1)), np.zeros(k), []
-        for done, weights in enumerate(self._draws(len(self._gains), RESAMPLES)):
+        for done, found in enumerate(self._consensuses(self._draws(len(self._gains), RESAMPLES))):
             progress(done / RESAMPLES, "Resampling the people")
-            found = self._consensus(weights)
             shared = self._shared(found)
             jaccard += (shared / (shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared)).max(
                 axis=0
@@ -70,7 +70,7 @@ class Resampler:
         rows = []
         for done, size in enumerate(sizes):
             progress(done / len(sizes), "Trying studies of other sizes")
-            changed = [self._changed(weights) for weights in self._draws(size, _STUDIES_A_SIZE)]
+            changed = self._changed(self._draws(size, _STUDIES_A_SIZE))
             people = round(size * self._people / len(self._gains))
             rows.append((people, np.mean(changed), *np.quantile(changed, [0.1, 0.9])))
         return pd.DataFrame(rows, columns=["people", "items_placed_otherwise", "low", "high"])
@@ -83,22 +83,24 @@ class Resampler:
         count = len(self._gains)
         populations = self._rng.dirichlet(np.ones(count + 1), 2 * _STUDIES_A_SIZE)
         present = np.append(np.ones(count), 0)
-        return float(
-            np.mean([self._changed(present + new) for new in self._rng.multinomial(count, populations)])
-        )
+        return float(np.mean(self._changed(present + self._rng.multinomial(count, populations))))
 
     def _draws(self, size: int, times: int) -> np.ndarray:
         """How often each person is drawn. The last is a stranger, without whom one person would seem certain."""
         choices = len(self._gains) + 1
         return self._rng.multinomial(size, np.full(choices, 1 / choices), times)
 
-    def _consensus(self, weights: np.ndarray) -> np.ndarray:
-        gains = np.tensordot(weights[:-1].astype(np.float32), self._gains, 1).astype(float)
+    def _consensuses(self, draws: np.ndarray) -> Iterator[np.ndarray]:
+        for batch in np.array_split(draws, math.ceil(len(draws) / _STUDIES_A_SIZE)):
+            gains = np.tensordot(batch[:, :-1].astype(np.float32), self._gains, 1)
+            yield from map(self._consensus, gains, batch[:, -1])
+
+    def _consensus(self, gains: np.ndarray, strangers: int) -> np.ndarray:
         shuffle = self._rng.permutation(len(gains))
-        if weights[-1]:
-            gains += weights[-1] * self._gains[self._rng.integers(len(self._gains))][np.ix_(shuffle, shuffle)]
+        if strangers:
+            gains += strangers * self._gains[self._rng.integers(len(self._gains))][np.ix_(shuffle, shuffle)]
         # Shuffled, so that ties do not always fall as they did in the result.
-        return best_partition(gains[np.ix_(shuffle, shuffle)], self._k)[np.argsort(shuffle)]
+        return best_partition(gains[np.ix_(shuffle, shuffle)].astype(float), self._k)[np.argsort(shuffle)]
 
     def _shared(self, found: np.ndarray) -> np.ndarray:
         k = int(self._labels.max()) + 1
@@ -112,5 +114,5 @@ class Resampler:
         renamed[theirs] = np.where(shared[theirs, ours] > 0, ours, -1)
         return renamed[found]
 
-    def _changed(self, weights: np.ndarray) -> int:
-        return int((self._matched(self._consensus(weights)) != self._labels).sum())
+    def _changed(self, draws: np.ndarray) -> list[int]:
+        return [int((self._matched(found) != self._labels).sum()) for found in self._consensuses(draws)]

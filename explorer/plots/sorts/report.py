@@ -26,7 +26,7 @@ def sort_pictures(analysis: SortAnalysis) -> dict[str, str]:
 
     Parameters
     ----------
-    analysis : the result of `explorer.analysis.sorts.analyse_sorts`.
+    analysis : the result of `explorer.analysis.analyse_sorts`.
 
     Returns
     -------
@@ -51,7 +51,7 @@ def sort_report(analysis: SortAnalysis, title: str = "A sort", simulated: bool =
 
     Parameters
     ----------
-    analysis : the result of `explorer.analysis.sorts.analyse_sorts`.
+    analysis : the result of `explorer.analysis.analyse_sorts`.
     title : the report's title.
     simulated : whether to label the answers as simulated.
 
