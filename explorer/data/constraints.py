@@ -21,7 +21,8 @@ class Constraints:
     ----------
     table : DataFrame
         The columns `[user,]item_a,item_b,link`, then either `words` or numeric perception features. `link` is
-        "must" or "cannot". A must-link's perception vector describes both its items.
+        "must" or "cannot". A must-link's perception vector describes both its items, and an optional column `group`
+        names their group.
     notes : tuple of str
         What the user should know about how the table was read.
     """
@@ -40,6 +41,8 @@ class Constraints:
             row = int(odd.argmax())
             raise InputError(f"Link {row + 1} is {table['link'][row]!r}. Write 'must' or 'cannot'.")
         table = table.assign(link=kinds)
+        if "group" in table:
+            table["group"] = table["group"].astype(object).fillna("").astype(str).str.strip()
         object.__setattr__(self, "table", table)
         for _, links in table.groupby("user", sort=False):
             Components(links)
@@ -72,10 +75,23 @@ class Components:
         self.ends, self.must = codes.reshape(-1, 2), (links["link"] == "must").to_numpy()
         self.whose = f" of user {user!r}" if (user := links["user"].iloc[0]) else ""
         n, joined, parted = len(self.items), self.ends[self.must], self.ends[~self.must]
+        names = links["group"].to_numpy(object) if "group" in links else np.full(len(links), "")
+        self.named = self.must & (names != "")
+        # Links that name one group are joined, and those that name different ones are kept apart.
+        ends, name = self.ends[self.named, 0], pd.factorize(names[self.named])[0]
+        firsts = ends[np.unique(name, return_index=True)[1]]
+        joined = np.vstack([joined, np.column_stack([ends, firsts[name]])])
+        parted = np.vstack([parted, firsts[np.transpose(np.triu_indices(len(firsts), 1))]])
         graph = sparse.csr_matrix((np.ones(len(joined)), tuple(joined.T)), shape=(n, n))
         self.count, self.labels = connected_components(graph, directed=False)
         self.apart = self.labels[parted]
         if (clashes := parted[self.apart[:, 0] == self.apart[:, 1]]).size:
+            if len(set(self.labels[firsts])) < len(firsts):
+                twice = pd.Series(names[self.named]).groupby(self.labels[ends]).unique()
+                one, other = next(each for each in twice if len(each) > 1)[:2]
+                raise InputError(
+                    f"Must-links{self.whose} join the groups {one!r} and {other!r}. Give them one name."
+                )
             named = " ".join(self._contradiction(graph, *ends) for ends in clashes[:3])
             more = f" There are {len(clashes):,} such cannot-links in all." if len(clashes) > 3 else ""
             raise InputError(f"The links{self.whose} contradict each other. {named}{more}")

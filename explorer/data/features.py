@@ -1,7 +1,8 @@
 """The items to group, as numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,6 +10,8 @@ import pandas as pd
 from scipy import sparse
 
 from explorer.core import MAX_ITEMS, InputError, counted
+from explorer.data.items import Items
+from explorer.data.pictures import rows_of
 from explorer.data.words import count_terms
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
@@ -29,6 +32,12 @@ class Features:
         The text behind each row.
     notes : tuple of str
         What the user should know about how the features were read.
+    pictures : tuple of bytes or None, optional
+        The picture behind each row, to show.
+    encoder : str, optional
+        The pretrained model that made the vectors.
+    encode_texts : callable, optional
+        Turns other texts into rows like those of `matrix`, so that a user's words can be compared with the items.
     """
 
     matrix: Matrix
@@ -37,6 +46,9 @@ class Features:
     terms: tuple[str, ...] = ()
     texts: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    pictures: tuple[bytes | None, ...] = ()
+    encoder: str = ""
+    encode_texts: Callable[[Sequence[str]], np.ndarray] | None = None
 
     def __post_init__(self) -> None:
         matrix = _numeric(self.matrix)
@@ -49,6 +61,8 @@ class Features:
             raise InputError(
                 f"{n:,} × {width:,} features do not fit {len(items):,} items and {len(names):,} names."
             )
+        if {len(self.texts), len(self.pictures)} - {0, n}:
+            raise InputError(f"The features have {n:,} rows, and another number of texts or pictures.")
         if len(set(items)) < n:
             raise InputError(
                 f"Item {pd.Index(items)[pd.Index(items).duplicated()][0]!r} has two rows of features."
@@ -84,11 +98,46 @@ class Features:
         matrix = sparse.csr_array(TfidfTransformer(sublinear_tf=True).fit_transform(counts))
         return cls(matrix, tuple(items), names, terms, tuple(texts))
 
+    @property
+    def reads_words(self) -> bool:
+        """Whether `vectors_of` can be used."""
+        return bool(self.terms) or self.encode_texts is not None
+
+    def vectors_of(self, texts: Sequence[str]) -> Matrix:
+        """Describe other texts as the items are described.
+
+        Parameters
+        ----------
+        texts : sequence of str
+
+        Returns
+        -------
+        array or sparse array of shape (texts, features)
+            With TF-IDF, a text that shares no word with the items has only zeros.
+        """
+        from sklearn.preprocessing import normalize
+
+        if self.encode_texts is not None:
+            return self.encode_texts(texts)
+        if not self.terms:
+            raise InputError("These features are not of texts, so words cannot be compared with them.")
+        counts, terms, _ = count_terms(list(texts))
+        columns = pd.Index(self.terms).get_indexer(pd.Index(terms))
+        known = np.flatnonzero(columns >= 0)
+        rarity = 1 + np.log((1 + len(self)) / (1 + (self.matrix[:, columns[known]] != 0).sum(axis=0)))
+        weights = sparse.csr_array((rarity, (known, columns[known])), shape=(len(terms), len(self.terms)))
+        return sparse.csr_array(normalize((counts > 0) @ weights))
+
+    @cached_property
+    def content(self) -> Items:
+        """The items' ids, texts and pictures."""
+        return Items(self.items, self.texts, self.pictures)
+
     def __len__(self) -> int:
         return len(self.items)
 
     def positions(self, items: Sequence[str] | pd.Series | np.ndarray, what: str) -> np.ndarray:
-        """Look items up by their ids, which are compared as text.
+        """Look items up by their ids, which are compared as text. A picture may be named without its extension.
 
         Parameters
         ----------
@@ -102,7 +151,7 @@ class Features:
             Their rows of `matrix`.
         """
         ids = pd.Index([str(item) for item in items], dtype=object)
-        rows = pd.Index(self.items).get_indexer(ids)
+        rows = rows_of(ids.tolist(), self.items)
         if (unknown := ids[rows < 0].unique()).size:
             raise InputError(
                 f"{what} name {counted(len(unknown), 'item')} without features, such as {unknown[0]!r}. "
@@ -121,7 +170,7 @@ class Features:
         array or sparse array of shape (items, features)
         """
         matrix = self.matrix
-        if not isinstance(matrix, np.ndarray):
+        if not isinstance(matrix, np.ndarray) or self.encoder:
             return matrix
         spread = matrix.std(axis=0, dtype=np.float64)
         varying = spread > 1e-12 * np.abs(matrix).max(axis=0)

@@ -2,19 +2,29 @@
 
 import io
 import posixpath
+import re
 import unicodedata
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from typing import Generic, TypeVar
 from urllib.parse import unquote
 
+import numpy as np
+import pandas as pd
 from PIL import Image
 
 PICTURE_SIDE = 512
 """Pixels on the longer side: enough for a vision model, and to look at closely."""
 THUMBNAIL_SIDE = 128
 _DEEPEST_PATH = 8
+_PICTURE_NAME = re.compile(r"\.(jpe?g|jfif|png|gif|webp|avif|heic|bmp|tiff?)(\?\S*)?$", re.IGNORECASE)
+Found = TypeVar("Found", bytes, str)
+
+
+def is_picture_name(name: str) -> bool:
+    return _PICTURE_NAME.search(name) is not None
 
 
 def picture_bytes(image: Image.Image, file_format: str = "PNG") -> bytes:
@@ -45,22 +55,32 @@ def _shrunk(picture: bytes, side: int) -> bytes | None:
     return None
 
 
+def rows_of(wanted: Sequence[str], ids: Sequence[str]) -> np.ndarray:
+    """Each wanted id's position among `ids`, or -1. Pictures' paths need not agree in extension or folders."""
+    index = pd.Index(ids, dtype=object)
+    rows = index.get_indexer(pd.Index(wanted, dtype=object))
+    if (rows < 0).any() and len(ids) and is_picture_name(ids[0]):
+        find = PictureFinder({path: path for path in ids}).find
+        rows[rows < 0] = index.get_indexer(pd.Index([find(wanted[at]) for at in np.flatnonzero(rows < 0)]))
+    return rows
+
+
 def data_uri(picture: bytes) -> str:
     """The picture as the `src` of an HTML image."""
     return f"data:image/{'png' if picture[1:4] == b'PNG' else 'jpeg'};base64,{b64encode(picture).decode()}"
 
 
-class PictureFinder:
+class PictureFinder(Generic[Found]):
     """Finds a picture by its name, with or without the extension, or by a path or address that ends in it.
 
     Accents match whether composed or decomposed, and letter case counts only where it tells two pictures
     apart. A name that fits two pictures finds neither. No file is opened.
     """
 
-    def __init__(self, pictures: Mapping[str, bytes]) -> None:
-        self._pictures = pictures
-        self._by_ending: dict[str, bytes | None] = {}
-        self._by_folded_ending: dict[str, bytes | None] = {}
+    def __init__(self, pictures: Mapping[str, Found]) -> None:
+        self._pictures: Mapping[str, Found] = pictures
+        self._by_ending: dict[str, Found | None] = {}
+        self._by_folded_ending: dict[str, Found | None] = {}
         for name, picture in pictures.items():
             keys = {key for ending in _endings(name) for key in (ending, posixpath.splitext(ending)[0])}
             for key in keys:
@@ -68,7 +88,7 @@ class PictureFinder:
             for key in {key.casefold() for key in keys}:
                 self._by_folded_ending[key] = None if key in self._by_folded_ending else picture
 
-    def find(self, reference: str) -> bytes | None:
+    def find(self, reference: str) -> Found | None:
         if reference in self._pictures:
             return self._pictures[reference]
         if "://" in reference:

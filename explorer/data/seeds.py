@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import InputError, counted
+from explorer.data.features import Features
 from explorer.data.words import count_terms
 
 MEMBERSHIP = ["user", "group", "item"]
@@ -14,7 +15,7 @@ MEMBERSHIP = ["user", "group", "item"]
 
 
 def with_text_columns(table: object, columns: list[str], what: str) -> pd.DataFrame:
-    """A copy with `columns` first. They and `words` are text, "" where empty; only `user` may be absent."""
+    """A copy with `columns` first. They, `words` and `text` are text, "" where empty; only `user` may be absent."""
     if not isinstance(table, pd.DataFrame):
         raise InputError(f"{what} must be a DataFrame, not {type(table).__name__}.")
     if table.columns.has_duplicates:
@@ -22,7 +23,10 @@ def with_text_columns(table: object, columns: list[str], what: str) -> pd.DataFr
     copy = table.reset_index(drop=True).assign(user=lambda rows: rows.get("user", ""))
     if missing := set(columns) - set(copy):
         raise InputError(f"{what} need a column {min(missing)!r}.")
-    for name in [*columns, *({"words"} & set(copy))]:
+    for name in [
+        *columns,
+        *({"words", "text"} & set(copy.select_dtypes(exclude="number")) | {"words"} & set(copy)),
+    ]:
         copy[name] = copy[name].astype(object).where(copy[name].notna(), "").astype(str)
     return copy[[*columns, *copy.columns.drop(columns)]]
 
@@ -39,7 +43,8 @@ class Seeds:
     ----------
     table : DataFrame
         The columns `[user,]group,item`, then either `words` or numeric perception features. A row without
-        words, or with NaN throughout, has no perception vector. `user` is "" where none is named.
+        words, or with NaN throughout, has no perception vector. `user` is "" where none is named. Among
+        texts, a row may have no item: it then describes its group by `words`, or by an example `text`.
     notes : tuple of str
         What the user should know about how the table was read.
 
@@ -54,11 +59,17 @@ class Seeds:
     notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        table = with_text_columns(self.table, MEMBERSHIP, "Seeds")
+        table = self.table
+        if isinstance(table, pd.DataFrame) and "item" not in table and {"words", "text"} & set(table):
+            table = table.assign(item="")
+        table = with_text_columns(table, MEMBERSHIP, "Seeds")
         if not len(table):
             raise InputError("There are no seeds. Give at least one example item for each group.")
-        if (blank := (table[["group", "item"]] == "").any(axis=1)).any():
+        said = table.select_dtypes(exclude="number").filter(["item", "words", "text"])
+        if (blank := (table["group"] == "") | (said == "").all(axis=1)).any():
             raise InputError(f"Seed {blank.argmax() + 1} has no group or no item.")
+        if "text" in said and "words" not in table:
+            table = table.assign(words="")
         object.__setattr__(self, "table", table)
 
     @property
@@ -75,6 +86,27 @@ class Seeds:
     def group_of_row(self) -> np.ndarray:
         """Each seed's position in `groups`."""
         return self.table.groupby(["user", "group"], sort=False).ngroup().to_numpy()
+
+    @property
+    def overlap(self) -> bool:
+        """Whether some user gave one item to two groups."""
+        examples = self.table.loc[self.table["item"] != "", MEMBERSHIP].drop_duplicates()
+        return bool(examples.duplicated(["user", "item"]).any())
+
+    def mask(self, features: Features) -> np.ndarray:
+        """Find the example items.
+
+        Parameters
+        ----------
+        features : Features
+
+        Returns
+        -------
+        bool array of shape (items, groups)
+        """
+        mask, named = np.zeros((len(features), len(self.groups)), bool), (self.table["item"] != "").to_numpy()
+        mask[features.positions(self.table["item"][named], "The seeds"), self.group_of_row[named]] = True
+        return mask
 
     @property
     def vectors(self) -> np.ndarray:

@@ -21,6 +21,7 @@ from explorer.data.constraints import Constraints, as_hints
 from explorer.data.features import Features, as_features
 from explorer.data.seeds import MEMBERSHIP, Seeds
 from explorer.metrics import FScore, f_score
+from explorer.perception.descriptions import with_example_items
 from explorer.perception.grouping import truth_masks
 from explorer.perception.link_seeds import apply_constraints, as_seeds
 from explorer.perception.method_table import PERCEPTION_METHODS, TABLE_1, find_method
@@ -57,11 +58,12 @@ def iter_comparison(
     masks = truth_masks(truth, features.items, seeds.users if user is None else [_check_user(user, seeds)])
     rows, pooled, seed = [], {}, check_seed(seed)
     for index, (owner, mask) in enumerate(masks.items()):
-        problem = GroupingProblem(features, seeds.of_user(owner), settings, seed)
+        problem = GroupingProblem(features, seeds.of_user(owner), settings, seed, overlap=seeds.overlap)
         for step, name in enumerate(COMPARED):
             progress((index + step / len(COMPARED)) / len(masks), f"Scoring {name}")
             if name == NUMBERED:
-                members = perceive(features, problem.seeds.numbered(), seed=seed).members
+                nameless = problem.seeds.numbered().table.assign(group=problem.seeds.group_of_row)
+                members = perceive(features, nameless, overlap=seeds.overlap, seed=seed).members
             elif pool and "pool" in PERCEPTION_METHODS[name].settings:
                 if name not in pooled:
                     pooled[name] = perceive(features, seeds, name, settings=settings, seed=seed).members
@@ -107,6 +109,7 @@ def held_out_seeds(
     settings: Settings = DEFAULT_SETTINGS,
     leave_out: bool = False,
     pool: bool = True,
+    overlap: bool | None = None,
     seed: int = 0,
     progress: Progress = no_progress,
 ) -> pd.DataFrame:
@@ -114,7 +117,7 @@ def held_out_seeds(
 
     Parameters
     ----------
-    features, hints, method, k, settings, leave_out, pool, seed, progress
+    features, hints, method, k, settings, leave_out, pool, overlap, seed, progress
         As for `perceive`.
     user : str, optional
         Whose seeds to hide; by default everyone's.
@@ -143,6 +146,7 @@ def held_out_seeds(
             settings=settings,
             leave_out=leave_out,
             pool=pool,
+            overlap=seeds.overlap if overlap is None else overlap,
             seed=seed,
             progress=part,
         )
@@ -150,9 +154,7 @@ def held_out_seeds(
         columns = pd.MultiIndex.from_frame(found.groups).get_indexer(
             pd.MultiIndex.from_frame(tested[["user", "group"]])
         )
-        given = (
-            rest.table.drop_duplicates(MEMBERSHIP).groupby(["user", "group"], sort=False).size().to_numpy()
-        )
+        given = found.seeded.sum(axis=0)
         chance = ((found.members.sum(axis=0) - given) / (len(features) - given).clip(1))[columns]
         back = found.members[features.positions(tested["item"], "The seeds"), columns]
         trials += zip(tested["user"], back, chance, strict=True)
@@ -180,7 +182,7 @@ def over_seed_sets(
     features, chosen = as_features(features), [find_method(name) for name in methods]
     for method in chosen:
         method.check_size(len(features))
-    user = _check_user(user, seeds)
+    user, overlap, seeds = _check_user(user, seeds), seeds.overlap, with_example_items(features, seeds)
     own, others = seeds.of_user(user), seeds.table[seeds.table["user"] != user]
     mask = truth_masks(truth, features.items, [user])[user]
     sources = _true_groups(GroupingProblem(features, own), mask)
@@ -192,12 +194,14 @@ def over_seed_sets(
             places = np.flatnonzero(group_of_row == group)
             drawn = rng.choice(source, len(places), replace=len(places) > len(source))
             items[places] = [features.items[row] for row in drawn]
-        problem = GroupingProblem(features, Seeds(own.table.assign(item=items)), settings, seed)
+        problem = GroupingProblem(
+            features, Seeds(own.table.assign(item=items)), settings, seed, overlap=overlap
+        )
         for method in chosen:
             given = problem
             if pool and "pool" in method.settings:
                 given = GroupingProblem(
-                    features, Seeds(pd.concat([problem.seeds.table, others])), settings, seed
+                    features, Seeds(pd.concat([problem.seeds.table, others])), settings, seed, overlap=overlap
                 )
             members = method.solve(given).members[:, : len(own.groups)]
             rows.append((method.name, seed_set, _score(mask.to_numpy(), members, problem, count_seeds).f))
@@ -238,7 +242,7 @@ def _check_user(user: str | None, seeds: Seeds) -> str:
 
 
 def _score(truth: np.ndarray, members: np.ndarray, problem: GroupingProblem, count_seeds: bool) -> FScore:
-    kept = count_seeds | ~problem.seeded.any(axis=1)
+    kept = count_seeds | ~problem.given.any(axis=1)
     return f_score(truth[kept], members[kept])
 
 
@@ -247,7 +251,8 @@ def _folds(seeds: Seeds, users: list[str]) -> list[np.ndarray]:
     keys = list(zip(seeds.table["user"], seeds.table["item"], strict=True))
     groups_of: dict[tuple[str, str], set[int]] = {}
     for key, group in zip(keys, seeds.group_of_row, strict=True):
-        groups_of.setdefault(key, set()).add(group)
+        if key[1]:
+            groups_of.setdefault(key, set()).add(group)
     sizes = np.bincount([group for groups in groups_of.values() for group in groups])
     busy: list[set[int]] = [set() for _ in range(_MOST_FOLDS)]
     fold_of = {}

@@ -11,6 +11,7 @@ from explorer.files.sources import Upload
 from explorer.files.table import Table as Table
 from explorer.files.tasks import TASK_PLATFORMS as TASK_PLATFORMS
 from explorer.files.tasks import task_archive, task_files
+from explorer.files.vectors import write_features
 from explorer.files.writing import table_bytes as table_bytes
 from explorer.files.writing import write_answers, write_table
 from explorer.files.writing import write_bytes as write_bytes
@@ -28,5 +29,6 @@ __all__ = [
     "task_archive",
     "task_files",
     "write_answers",
+    "write_features",
     "write_table",
 ]

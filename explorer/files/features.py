@@ -1,15 +1,20 @@
-"""Read the items' features: a table of numbers or texts, or an array."""
+"""Read what is known of the items: numbers, texts or pictures."""
 
+import os
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from explorer.core import InputError, counted
+from explorer.core import InputError, Progress, counted, no_progress
 from explorer.data.cells import listed, quoted
 from explorer.data.features import Features
+from explorer.data.items import Items
+from explorer.data.pictures import is_picture_name
+from explorer.encoders.encoding import features_of
 from explorer.files.arrays import array_matrix, check_shape, float_type
 from explorer.files.columns import (
     data_columns,
@@ -20,25 +25,39 @@ from explorer.files.columns import (
     numbers_or_flags,
     without_remarks,
 )
-from explorer.files.items import ITEM_NAMES, ITEM_SYNONYMS
+from explorer.files.images import File, holds_pictures, is_folder, pictures_at, read_pictures
+from explorer.files.items import IMAGE_SYNONYMS, ITEM_NAMES, ITEM_SYNONYMS
 from explorer.files.reading import read_table
 from explorer.files.sources import Source, Upload, read_bytes
 from explorer.files.table import Table
+from explorer.files.vectors import saved_features
 
 _TEXT = ("texts", "description", "caption", "content", "sentence", "document", "abstract", "body", "review")
-_COLUMNS = {"item": ITEM_NAMES, "text": _TEXT}
+_COLUMNS = {"item": ITEM_NAMES, "text": _TEXT, "image": IMAGE_SYNONYMS}
 _ID_NAME = re.compile(r"(?i:index|key|.*[\W_]id)|.*[a-z]I[dD]")
+_ROWS_JUDGED = 200
 
 
-def read_features(source: Source, *, encoding: str | None = None) -> Features:
-    """Read what is known of each item: `item` and columns of numbers, or `item,text`.
+def read_features(
+    source: Source | Sequence[File],
+    *,
+    encoding: str | None = None,
+    encoder: str | None = None,
+    progress: Progress = no_progress,
+) -> Features:
+    """Read what is known of each item: numbers, texts or pictures.
 
     Parameters
     ----------
-    source : path, Upload or DataFrame
-        The table, or an .npy or sparse .npz file, whose rows are then numbered from 0.
+    source : path, Upload or DataFrame; or a list of files, with one table at most
+        A table of `item` and numbers, of `item,text` or of `item,image`; a folder or zip of pictures; a file from
+        `write_features`; or an .npy or sparse .npz file, whose rows are then numbered from 0.
     encoding : str, optional
         The encoding of a text file, such as "cp1251". UTF-8, UTF-16 and Windows-1252 need none.
+    encoder : str, optional
+        How texts or pictures become numbers; see `explorer.encoders.encode`. Without it, texts become TF-IDF.
+    progress : callable
+        Called with the share done and a message.
 
     Returns
     -------
@@ -50,23 +69,95 @@ def read_features(source: Source, *, encoding: str | None = None) -> Features:
     >>> read_features(Upload("f.csv", "ID;size\\n007;1,5\\n7;2")).matrix.tolist()
     [[1.5], [2.0]]
     """
-    if not isinstance(source, pd.DataFrame):
-        name, content = read_bytes(source)
-        if (matrix := array_matrix(name, content)) is not None:
-            return Features(matrix)
-        if not isinstance(source, Upload) and not Path(name).is_file():  # a pipe is read only once
-            source = Upload(name, content)
-        del content
+    return features_of(read_content(source, encoding=encoding), encoder, progress)
+
+
+def read_content(source: Source | Sequence[File], *, encoding: str | None = None) -> Features | Items:
+    """Numbers as Features, and texts or pictures as Items, which have yet to be encoded."""
+    if isinstance(source, pd.DataFrame):
+        return _from_table(source, encoding, None)
+    pictures, tables = [], []
+    for file in source if isinstance(source, list | tuple) else [source]:
+        if is_folder(file):
+            pictures.append(file)
+        else:
+            upload = Upload(*read_bytes(file))
+            (pictures if holds_pictures(upload.name, upload.content) else tables).append(upload)
+    if len(tables) > 1:
+        raise InputError(f"Give one table of items, not {listed([file.name for file in tables])}.")
+    shown = read_pictures(pictures) if pictures else None
+    if not tables:
+        if shown is None or len(shown) < 2:
+            raise InputError("It takes at least two pictures. Give a folder or a zip of them.")
+        return shown
+    (file,) = tables
+    content = saved_features(file.name, file.content)
+    if content is None and (matrix := array_matrix(file.name, file.content)) is not None:
+        content = Features(matrix)
+    if content is None:
+        on_disk = isinstance(source, str | os.PathLike)  # an upload may not name files on this computer
+        given = source if isinstance(source, Upload) else file
+        content = _from_table(given, encoding, Path(file.name).expanduser().parent if on_disk else None)
+    content = content if shown is None else with_pictures(content, shown)
+    if isinstance(content, Items) and not content.has_texts and any(content.paths):
+        _check_pictures(file.name, content)
+    return content
+
+
+def with_pictures(content: Features | Items, pictures: Items) -> Features | Items:
+    """Each item gets the picture that its path or its id names."""
+    by_path = {
+        path: picture for path, picture in zip(pictures.ids, pictures.pictures, strict=True) if picture
+    }
+    if isinstance(content, Items):
+        return replace(content.with_pictures(by_path), notes=(*content.notes, *pictures.notes))
+    return replace(content, pictures=tuple(content.content.with_pictures(by_path).pictures))
+
+
+def _check_pictures(name: str, items: Items) -> None:
+    if lacking := [
+        path or item for item, path in zip(items.ids, items.paths, strict=True) if not items.picture(item)
+    ]:
+        raise InputError(
+            f"{name} names {counted(len(lacking), 'picture')} that could not be found or read: {listed(lacking)}. "
+            "Paths start at the table's folder, and web addresses are not fetched. On a page, upload the pictures "
+            "together with the table."
+        )
+
+
+def _from_table(source: Source, encoding: str | None, folder: Path | None) -> Features | Items:
     table = _with_names(read_table(source, _COLUMNS, others_are_numbers=True, encoding=encoding))
     item = _item_column(table)
-    columns = data_columns(table, [item])
-    if not columns:
+    image = _image_column(table, item)
+    columns = [column for column in data_columns(table, [item]) if column != image]
+    if not columns and image is None:
         raise table.error("there are no features. Beside 'item', add columns of numbers or a column 'text'.")
-    check_shape(table.name, (len(table), len(columns)))
+    check_shape(table.name, (len(table), len(columns) or 1))
     ids = np.arange(len(table)).astype(str) if item is None else filled_ids(table, item, "an item")
-    if (text := _text_column(table, columns)) is not None:
-        return _from_texts(table, ids, text)
-    return _from_numbers(table, ids, without_remarks(table, columns))
+    if image is not None and all(holds_text(table, column) for column in columns):
+        # Beside pictures, only a column that is called so holds texts. Another may be the true labels.
+        text = table.find("text", _TEXT)
+        note_unused(table, [column for column in columns if column != text])
+    elif (text := _text_column(table, columns)) is None:
+        note_unused(
+            table, [] if image in (None, item) else [image], ", for holding text among columns of numbers"
+        )
+        return _from_numbers(table, ids, without_remarks(table, columns))
+    items = _items(table, ids, text, image)
+    return items.with_pictures(pictures_at(items.paths, folder)) if folder and image is not None else items
+
+
+def _image_column(table: Table, item: int | None) -> int | None:
+    """The column of pictures' paths, whatever it is called. It may be that of the ids."""
+
+    def holds_paths(column: int) -> bool:
+        if table.cells[column].dtype.kind in "fiub":
+            return False
+        filled = [text for text in table.coded(column, slice(_ROWS_JUDGED))[1] if text]
+        named = column == table.find("image", IMAGE_SYNONYMS)
+        return sum(is_picture_name(text) or (named and "/" in text) for text in filled) > len(filled) / 2
+
+    return next(filter(holds_paths, [*table.other_columns([item]), *([] if item is None else [item])]), None)
 
 
 def _with_names(table: Table) -> Table:
@@ -90,6 +181,8 @@ def _item_column(table: Table) -> int | None:
         if (column := table.find("item", synonyms)) is not None:
             return column
     first, others = table.header[0], table.other_columns([])
+    if others == [table.find("image", IMAGE_SYNONYMS)]:
+        return others[0]
     if 0 not in others:
         table.notes.append("There is no column 'item', so the unnamed first column gives the ids.")
         return 0
@@ -120,16 +213,14 @@ def _text_column(table: Table, columns: list[int]) -> int | None:
     return text
 
 
-def _from_texts(table: Table, ids: np.ndarray, column: int) -> Features:
-    texts = table.text(column)
-    kept = _first_rows(table, ids, texts[:, None], [column])
-    if blank := int((texts[kept] == "").sum()):
+def _items(table: Table, ids: np.ndarray, text: int | None, image: int | None) -> Items:
+    columns = {name: column for name, column in (("texts", text), ("paths", image)) if column is not None}
+    cells = np.column_stack([table.text(column) for column in columns.values()])
+    kept = _first_rows(table, ids, cells, list(columns.values()))
+    content = dict(zip(columns, cells[kept].T.tolist(), strict=True))
+    if blank := content.get("texts", []).count(""):
         table.notes.append(f"Kept {counted(blank, 'item')} without a text.")
-    try:
-        features = Features.from_texts(texts[kept].tolist(), ids[kept].tolist())
-    except InputError as error:
-        raise InputError(f"{table.name}: {error}") from error
-    return replace(features, notes=tuple(table.notes))
+    return Items(ids[kept].tolist(), **content, notes=table.notes)
 
 
 def _from_numbers(table: Table, ids: np.ndarray, columns: list[int]) -> Features:

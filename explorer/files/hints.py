@@ -32,6 +32,7 @@ _WORDS = (
     "word", "keywords", "tags", "reason", "reasons", "why", "perception", "perception words", "description",
     "terms", "text",
 )  # fmt: skip
+_EXAMPLE_TEXT = ("example text", "sentence", "utterance")
 _LINK = ("links", "link type", "constraint", "constraint type", "type", "relation", "kind")
 _ANSWER = ("answer", "label", "same", "must link")
 _PAIR = {name: ANSWER_COLUMNS[name] for name in ("item_a", "item_b")}
@@ -52,7 +53,8 @@ _SEEDS, _CONSTRAINTS = "group,item,words", "item_a,item_b,link,words"
 def read_hints(source: Source, *, encoding: str | None = None) -> Seeds | Constraints:
     """Read seeds (`[user,]group,item`) or constraints (`[user,]item_a,item_b,link`), as the header says.
 
-    Perception vectors are a column `words`, or the remaining columns of numbers.
+    Perception vectors are a column `words`, or the remaining columns of numbers. A seed without an item describes
+    its group by `words` or by an example `text`. A column `group` names the group of a must-link.
 
     Parameters
     ----------
@@ -119,7 +121,9 @@ def read_groups(source: Source, *, encoding: str | None = None) -> pd.DataFrame:
     words = [word for word in names[unlabelled].unique() if word]
     table.note_left_out(unlabelled, "without a group" + (f", such as {listed(words)}" if words else ""))
     table = table.take(~unlabelled)
-    truth = without_repeats(table, _memberships(table, *columns)).reset_index(drop=True)
+    truth = without_repeats(
+        table, _memberships(table, *columns[:2], filled_ids(table, columns[2], "an item"))
+    ).reset_index(drop=True)
     truth.attrs["notes"] = tuple(table.notes)
     return truth
 
@@ -158,8 +162,8 @@ def _users(table: Table, column: int | None) -> np.ndarray:
     return filled_ids(table, column, "a user, as other rows have one")
 
 
-def _memberships(table: Table, user: int | None, group: int, item: int) -> pd.DataFrame:
-    ids = _users(table, user), filled_ids(table, group, "a group"), filled_ids(table, item, "an item")
+def _memberships(table: Table, user: int | None, group: int, items: np.ndarray) -> pd.DataFrame:
+    ids = _users(table, user), filled_ids(table, group, "a group"), items
     frame = pd.DataFrame(dict(zip(MEMBERSHIP, ids, strict=True)))
     for names in frame.groupby("user", sort=False)["group"].unique():
         if note_lookalikes(table, names, "groups"):
@@ -168,16 +172,36 @@ def _memberships(table: Table, user: int | None, group: int, item: int) -> pd.Da
 
 
 def _seeds(table: Table, layout: str) -> Seeds:
-    columns = _membership_columns(table, layout)
-    frame = without_repeats(table, _memberships(table, *columns).join(_perception(table, columns)))
-    if (again := frame.duplicated(MEMBERSHIP)).any():
+    user, group = table.find("user", _USER), _first_found(table, "group", layout, _GROUP, _LABEL)
+    item = next(
+        (at for names in (ITEM_SYNONYMS, _EXAMPLE) if (at := table.find("item", names)) is not None), None
+    )
+    items = np.full(len(table), "", object) if item is None else table.ids(item)
+    # Beside an item, a lone column of text says why. Without one, it is an example in its own right.
+    has_both = table.find("words", _WORDS[:-1]) is not None
+    text = table.find("text", _EXAMPLE_TEXT) if has_both or (items == "").any() else None
+    said = _perception(table, (user, group, item, text, table.find("confidence")))
+    if text is not None:
+        said = said.reindex(columns=["words"], fill_value="").assign(
+            text=np.where(items == "", table.text(text), "")
+        )
+    if item is None and "words" not in said:
+        raise table.missing("item", layout)
+    silent = (items == "") & (said.filter(["words", "text"]) == "").all(axis=1).to_numpy()
+    needs = "needs an item, or words. Fill it in, or remove the row."
+    table.refuse(
+        silent, group if item is None else item, "has no words. Add some." if item is None else needs
+    )
+    frame = without_repeats(table, _memberships(table, user, group, items).join(said))
+    keys = [*MEMBERSHIP, *({"text"} & set(frame))]
+    if (again := frame.duplicated(keys)).any():
         if "words" not in frame:
             problem = "this seed has another perception vector in an earlier row. Keep one of the rows."
-            raise table.error(problem, frame.index[again].tolist()[0], columns[2])
+            raise table.error(problem, frame.index[again].tolist()[0], item)
         table.notes.append(
             f"Added the words of {counted(int(again.sum()), 'row')} to the same seed's first row."
         )
-        frame = frame.groupby(MEMBERSHIP, sort=False, as_index=False).agg({"words": "; ".join})
+        frame = frame.groupby(keys, sort=False, as_index=False).agg({"words": "; ".join})
     return Seeds(frame, tuple(table.notes))
 
 
@@ -193,7 +217,9 @@ def _constraints(table: Table) -> Constraints:
         "item_b": filled_ids(table, second, "an item"),
         "link": _links(table, link),
     }
-    frame = pd.DataFrame(pairs).join(_perception(table, (user, first, second, link)))
+    if (group := table.find("group", _GROUP)) is not None:
+        pairs["group"] = table.ids(group)
+    frame = pd.DataFrame(pairs).join(_perception(table, (user, first, second, link, group)))
     frame = without_repeats(table, frame)
     try:
         return Constraints(frame, tuple(table.notes))

@@ -2,12 +2,15 @@
 
 import io
 import os
+import re
 import unicodedata
 import warnings
 import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
 
 import chardet
 import numpy as np
@@ -15,7 +18,8 @@ from PIL import Image, ImageOps
 
 from explorer.core import MAX_FILE_BYTES, InputError, check_whole, counted
 from explorer.data.cells import listed
-from explorer.data.pictures import THUMBNAIL_SIDE, PictureFinder, picture_bytes
+from explorer.data.items import Items
+from explorer.data.pictures import PICTURE_SIDE, THUMBNAIL_SIDE, PictureFinder, is_picture_name, picture_bytes
 from explorer.files.sources import Upload, read_bytes
 
 MAX_IMAGES, MAX_PIXELS = 20_000, 70_000_000
@@ -23,6 +27,8 @@ _FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP", "TIFF")
 _UNREADABLE = "not readable as JPEG, PNG, GIF, WebP, AVIF, BMP or TIFF"
 _TOO_LARGE = f"over {MAX_PIXELS // 10**6} megapixels"
 _NAME_IS_UTF8 = 0x800
+_HIDDEN = re.compile(r"(^|[/\\])\.[^./\\]")
+_MOST_BYTES_TO_ENCODE = 1024**3
 File = Upload | str | os.PathLike
 ImageFinder = PictureFinder  # its name in release 0.1.0
 
@@ -39,7 +45,7 @@ def read_images(uploads: File | Iterable[File], side: int = 128) -> Images:
     Parameters
     ----------
     uploads : path, Upload, or several of them
-        JPEG, PNG, GIF, WebP, AVIF, BMP or TIFF files, or zips of them.
+        JPEG, PNG, GIF, WebP, AVIF, BMP or TIFF files, or zips or folders of them.
     side : int
         The most pixels on either side. A smaller picture is not enlarged.
 
@@ -50,8 +56,31 @@ def read_images(uploads: File | Iterable[File], side: int = 128) -> Images:
         Its attribute `notes` says which files were left out.
     """
     check_whole("The side of a picture", side, 1, 10_000)
+    by_path = _by_path(uploads, side, MAX_FILE_BYTES)
+    uses = Counter(map(_name, by_path))
+    images = Images({_name(path) if uses[_name(path)] == 1 else path: t for path, t in by_path.items()})
+    images.notes = by_path.notes
+    return images
+
+
+def read_pictures(sources: File | Iterable[File]) -> Items:
+    """An item for each picture in these folders, zips and files. Its id is its path inside the folder or zip."""
+    return Items.from_pictures(_by_path(sources, PICTURE_SIDE, _MOST_BYTES_TO_ENCODE))
+
+
+def holds_pictures(name: str, content: bytes) -> bool:
+    """Whether the file is a picture, or a zip of mostly pictures."""
+    if not content.startswith(b"PK") or not zipfile.is_zipfile(io.BytesIO(content)):
+        return is_picture_name(name)
+    with suppress(zipfile.BadZipFile, OSError, ValueError), zipfile.ZipFile(io.BytesIO(content)) as archive:
+        names = [m.filename for m in archive.infolist() if not m.is_dir() and not _is_hidden(m.filename)]
+        return "[Content_Types].xml" not in names and sum(map(is_picture_name, names)) > len(names) / 2
+    return False
+
+
+def _by_path(uploads: File | Iterable[File], side: int, most_bytes: int) -> Images:
     kept_bytes = 0
-    thumbnails: dict[str, bytes] = {}
+    thumbnails = Images()
     left_out: dict[str, list[str]] = {}
     for path, content in _files([uploads] if isinstance(uploads, Upload | str | os.PathLike) else uploads):
         path = unicodedata.normalize("NFC", path)
@@ -62,20 +91,17 @@ def read_images(uploads: File | Iterable[File], side: int = 128) -> Images:
             continue
         if thumbnails.setdefault(path, thumbnail) != thumbnail:
             raise InputError(f"Two different images are called {path}. Rename one of them.")
-        if (kept_bytes := kept_bytes + len(thumbnail)) > MAX_FILE_BYTES:
+        if (kept_bytes := kept_bytes + len(thumbnail)) > most_bytes:
             raise InputError(
-                f"At {side} pixels the images take over {MAX_FILE_BYTES // 1024**2} MB. Use fewer."
+                f"At {side} pixels the images take over {most_bytes // 1024**2:,} MB. Use fewer."
             )
-    notes = tuple(
+    thumbnails.notes = tuple(
         f"Left out {counted(len(paths), 'file')} {reason}: {listed(paths)}."
         for reason, paths in left_out.items()
     )
     if not thumbnails:
-        raise InputError(" ".join(["There is no image to read.", *notes]))
-    uses = Counter(map(_name, thumbnails))
-    images = Images({_name(path) if uses[_name(path)] == 1 else path: t for path, t in thumbnails.items()})
-    images.notes = notes
-    return images
+        raise InputError(" ".join(["There is no image to read.", *thumbnails.notes]))
+    return thumbnails
 
 
 def _name(path: str) -> str:
@@ -95,6 +121,15 @@ def _files(uploads: Iterable[File]) -> Iterator[tuple[str, bytes]]:
             )
 
     for upload in uploads:
+        if is_folder(upload):
+            folder = Path(upload).expanduser()  # type: ignore[arg-type]
+            paths = sorted(
+                file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()
+            )
+            paths = [path for path in paths if not _is_hidden(path)]
+            admit(str(upload), [0] * len(paths))  # they are read one at a time
+            yield from ((path, picture_file(folder / path)) for path in paths)
+            continue
         name, content = read_bytes(upload)
         if not content.startswith(b"PK"):
             admit(name, [len(content)])
@@ -118,6 +153,18 @@ def _files(uploads: Iterable[File]) -> Iterator[tuple[str, bytes]]:
             ) from error
 
 
+def is_folder(source: object) -> bool:
+    return isinstance(source, str | os.PathLike) and os.path.isdir(os.path.expanduser(source))  # noqa: PTH111, PTH112
+
+
+def picture_file(path: Path) -> bytes:
+    """Nothing for a file that cannot be a picture, such as a long video; it is then counted as unreadable."""
+    try:
+        return read_bytes(path)[1]
+    except InputError:
+        return b""
+
+
 def _name_encoding(content: bytes) -> str | None:
     """macOS writes a zip's names in UTF-8 without saying so, and Windows in the format's own cp437."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -128,7 +175,7 @@ def _name_encoding(content: bytes) -> str | None:
 
 
 def _is_hidden(path: str) -> bool:
-    return "__MACOSX/" in path or _name(path).startswith(".") or _name(path) == "Thumbs.db"
+    return "__MACOSX/" in path or bool(_HIDDEN.search(path)) or _name(path) == "Thumbs.db"
 
 
 def _thumbnail(content: bytes, side: int) -> bytes:
@@ -169,3 +216,13 @@ def _shrunk(image: Image.Image, side: int) -> Image.Image:
     image = image if image.mode == mode else image.convert(mode)
     image.thumbnail((side, side))
     return image.copy()  # the file is about to be closed
+
+
+def pictures_at(paths: Iterable[str], folder: Path) -> Images:
+    """The pictures that a table names, relative to its own folder. Those that are not there are left out."""
+    found = Images()
+    for path in paths:
+        with suppress(InputError):
+            if is_picture_name(path):
+                found[path] = _thumbnail(picture_file(folder / path.replace("\\", "/")), PICTURE_SIDE)
+    return found

@@ -20,8 +20,9 @@ LABEL_SYNONYMS = (
     "labels", "true label", "truth", "ground truth", "gold", "gold label", "class", "true class",
     "category", "cluster", "group", "species",
 )  # fmt: skip
+IMAGE_SYNONYMS = ("image url", "image path", "img", "picture", "photo", "url", "path")
 _CONTENT = {
-    "image": ("image url", "image path", "img", "picture", "photo", "url", "path"),
+    "image": IMAGE_SYNONYMS,
     "text": ("description", "caption", "content", "sentence"),
 }
 _TRUTH_LAYOUTS = "item,label, or for pairs item_a,item_b[,match]"

@@ -37,7 +37,7 @@ class FScore(NamedTuple):
         return pd.DataFrame([self._asdict()])
 
 
-def f_score(truth: ArrayLike, found: ArrayLike) -> FScore:
+def f_score(truth: ArrayLike, found: ArrayLike, all_items: bool = False) -> FScore:
     """Score groups that may overlap, after pairing found with true groups in the way that gives the highest F.
 
     Precision counts only items that are in some true group (the paper's footnote 4). A true group without a
@@ -47,6 +47,7 @@ def f_score(truth: ArrayLike, found: ArrayLike) -> FScore:
     ----------
     truth : (n_items, n_true_groups) mask, true where an item belongs to a group.
     found : (n_items, n_found_groups) mask for the same items. The order of its groups does not matter.
+    all_items : whether precision counts the items in no true group too.
 
     Returns
     -------
@@ -62,8 +63,8 @@ def f_score(truth: ArrayLike, found: ArrayLike) -> FScore:
         raise InputError(
             f"Scoring needs two items × groups masks, not shapes {true.shape} and {predicted.shape}."
         )
-    picked = true.any(axis=1)
-    if not picked.any():
+    picked = true.any(axis=1) | all_items
+    if not true.any():
         return FScore(np.nan, np.nan, np.nan)
     true, predicted = true[picked][:, true.any(axis=0)], predicted[picked]
     shared = true.T.astype(float) @ predicted / true.shape[1]

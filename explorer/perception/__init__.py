@@ -10,6 +10,7 @@ from explorer.perception.method_table import TABLE_1 as TABLE_1
 from explorer.perception.methods import perceive
 from explorer.perception.npe import NPE
 from explorer.perception.problem import Settings
+from explorer.perception.questions import next_items
 
 __all__ = [
     "LPE",
@@ -20,5 +21,6 @@ __all__ = [
     "Grouping",
     "Seeds",
     "Settings",
+    "next_items",
     "perceive",
 ]

@@ -1,11 +1,13 @@
 """The groups that a method found."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from explorer.core import InputError, counted
+from explorer.data.pictures import rows_of
 from explorer.data.seeds import Seeds, as_truth
 from explorer.metrics import f_score
 
@@ -29,6 +31,13 @@ class Grouping:
     scores : array of shape (items, groups), optional
         How well an item fits a group, from the methods that tell (the default does). Higher is surer; they
         are not probabilities.
+    confidence : array of shape (items, groups), optional
+        From the default method, the chance that a group is an item's best, provided that one of them fits it.
+    unlike, far : bool arrays of shape (items, groups), optional
+        Marked under all of a user's groups: the items that resemble none of them, and of those the ones so far
+        away that they joined none.
+    texts : tuple of str
+        The items' texts, if they have any.
     """
 
     items: tuple[str, ...]
@@ -37,14 +46,50 @@ class Grouping:
     method: str
     notes: tuple[str, ...] = ()
     scores: np.ndarray | None = None
+    confidence: np.ndarray | None = None
+    unlike: np.ndarray | None = None
+    far: np.ndarray | None = None
+    texts: tuple[str, ...] = ()
 
     @property
     def groups(self) -> pd.DataFrame:
         """`user,group`, a row for each column of `members`."""
         return self.seeds.groups
 
-    def to_frame(self) -> pd.DataFrame:
+    @cached_property
+    def seeded(self) -> np.ndarray:
+        """(items, groups): whether the user gave the item as an example."""
+        rows = rows_of(self.seeds.table["item"].tolist(), self.items)
+        mask = np.zeros(self.members.shape, bool)
+        mask[rows[rows >= 0], self.seeds.group_of_row[rows >= 0]] = True
+        return mask
+
+    def columns_of(self, user: str | None = None) -> np.ndarray:
+        """Find a user's groups.
+
+        Parameters
+        ----------
+        user : str, optional
+            By default the first.
+
+        Returns
+        -------
+        int array
+            Their columns of `members`.
+        """
+        if user is not None and user not in self.seeds.users:
+            raise InputError(f"User {user!r} gave no seeds. The first who did is {self.seeds.users[0]!r}.")
+        return np.flatnonzero(self.groups["user"] == (self.seeds.users[0] if user is None else user))
+
+    def to_frame(self, confidence: bool = False, text: bool = False) -> pd.DataFrame:
         """The groups as a table.
+
+        Parameters
+        ----------
+        confidence : bool
+            Add each membership's `confidence`, and a row with an empty group for each item that is in none.
+        text : bool
+            Add the item's `text`.
 
         Returns
         -------
@@ -52,9 +97,22 @@ class Grouping:
             `user,group,item`, a row for each membership.
         """
         groups, rows = np.nonzero(self.members.T)
-        return self.groups.take(groups).assign(item=np.array(self.items, object)[rows]).reset_index(drop=True)
+        table = self.groups.take(groups).assign(item=rows)
+        if confidence:
+            known = (
+                np.nan if self.confidence is None else self.confidence[rows, groups].astype(float).round(4)
+            )
+            parts = [table.assign(confidence=known)]
+            for user in self.seeds.users:
+                if (outside := np.flatnonzero(~self.members[:, self.columns_of(user)].any(axis=1))).size:
+                    parts.append(pd.DataFrame({"user": user, "group": "", "item": outside}))
+            table = pd.concat(parts)
+        rows = table["item"].to_numpy()
+        if text:
+            table["text"] = np.array(self.texts, object)[rows] if self.texts else ""
+        return table.assign(item=np.array(self.items, object)[rows]).reset_index(drop=True)
 
-    def score(self, truth: pd.DataFrame, count_seeds: bool = False) -> pd.DataFrame:
+    def score(self, truth: pd.DataFrame, count_seeds: bool = False, all_items: bool = False) -> pd.DataFrame:
         """Compare the groups with the true ones, by the paper's F-score.
 
         Parameters
@@ -63,18 +121,19 @@ class Grouping:
             `[user,]group,item`. A truth that names no user holds for all of them.
         count_seeds : bool
             Whether a user's seeds are scored too. That flatters, since they were given.
+        all_items : bool
+            Whether a member that is in no true group counts as wrong. The paper skips it.
 
         Returns
         -------
         DataFrame
             `user,recall,precision,f`, a row for each user whom the truth covers.
         """
-        masks = truth_masks(truth, self.items, self.seeds.users)
-        owners, table, items = self.groups["user"].to_numpy(), self.seeds.table, pd.Index(self.items)
         rows = []
-        for user, mask in masks.items():
-            kept = count_seeds | ~items.isin(table["item"][table["user"] == user])
-            rows.append((user, *f_score(mask.to_numpy()[kept], self.members[:, owners == user][kept])))
+        for user, mask in truth_masks(truth, self.items, self.seeds.users).items():
+            columns = self.columns_of(user)
+            kept = count_seeds | ~self.seeded[:, columns].any(axis=1)
+            rows.append((user, *f_score(mask.to_numpy()[kept], self.members[:, columns][kept], all_items)))
         return pd.DataFrame(rows, columns=["user", "recall", "precision", "f"])
 
     def __repr__(self) -> str:
@@ -82,7 +141,7 @@ class Grouping:
         return f"<Grouping by {self.method}: {counted(len(self.items), 'item')} in {groups} of {users}>"
 
     def _repr_html_(self) -> str:
-        sizes = self.groups.assign(seeds=np.bincount(self.seeds.group_of_row), items=self.members.sum(axis=0))
+        sizes = self.groups.assign(seeds=self.seeded.sum(axis=0), items=self.members.sum(axis=0))
         return sizes.to_html(max_rows=12, index=False)
 
 
@@ -97,9 +156,9 @@ def truth_masks(truth: pd.DataFrame, items: tuple[str, ...], users: list[str]) -
         parts = {user: by_user[user] for user in users if user in by_user}
     if not parts:
         raise InputError(f"The truth has no groups for the seeds' users, such as {users[0]!r}.")
-    index, masks = pd.Index(items), {}
+    masks = {}
     for user, part in parts.items():
-        rows = index.get_indexer(pd.Index(part["item"]))
+        rows = rows_of(part["item"].tolist(), items)
         if (rows < 0).any():
             raise InputError(
                 f"The truth names item {part['item'].iloc[rows.argmin()]!r}, which has no features."

@@ -6,12 +6,12 @@ from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from explorer.data.features import Features
-from explorer.perception.neighbours import nearest_neighbours, squared_distances
+from explorer.data.graph import neighbour_graph, resolvent, symmetric_walk
+from explorer.data.neighbours import squared_distances
 
 _DENSE_UP_TO = 1_200
 _NEIGHBOURS, _SLOW_MODES, _MOST_DAMPING = 10, 3, 0.05
@@ -134,7 +134,7 @@ def _rbf_kernel(points: np.ndarray, rng: np.random.Generator) -> Kernel:
 
 def _graph_kernel(points: np.ndarray, rng: np.random.Generator, seed: int) -> Kernel:
     n = len(points)
-    walk = _normalised_graph(points, min(_NEIGHBOURS, int(np.sqrt(n)), n - 1), seed)
+    walk = symmetric_walk(neighbour_graph(points, min(_NEIGHBOURS, int(np.sqrt(n)), n - 1), seed))
     if n <= _DENSE_UP_TO:
         # Along a thin curve influence spreads slowly, which shows as small eigenvalues, so ε follows them.
         values, vectors = np.linalg.eigh(np.eye(n) - walk.toarray())
@@ -142,33 +142,8 @@ def _graph_kernel(points: np.ndarray, rng: np.random.Generator, seed: int) -> Ke
         square = (vectors / (values + damping) ** 2) @ vectors.T
         return Kernel(square.__matmul__, np.diag(square))
     # Among more items a seed's influence must travel further.
-    resolvent = partial(_resolvent, walk, max(_MOST_DAMPING * float(np.sqrt(500 / n)), _MOST_DAMPING / 10))
-    probes = resolvent(
+    spread = partial(resolvent, walk, max(_MOST_DAMPING * float(np.sqrt(500 / n)), _MOST_DAMPING / 10))
+    probes = spread(
         rng.choice(np.array([-1, 1], np.float32), (n, int(np.clip(_PROBE_ENTRIES // n, 32, 256))))
     )
-    return Kernel(lambda block: resolvent(resolvent(block)), np.mean(probes**2, axis=1))
-
-
-def _normalised_graph(points: np.ndarray, count: int, seed: int) -> sparse.csr_array:
-    """D^-½ W D^-½ of the neighbour graph, each item's distances measured against its own neighbourhood."""
-    neighbours, distances = nearest_neighbours(points, count, seed)
-    reach = np.sqrt(np.where(np.isfinite(distances), distances, 0).max(axis=1)) + 1e-3
-    weights = np.exp(-np.minimum(distances / (reach[:, None] * reach[neighbours]), 20)).astype(points.dtype)
-    n = len(points)
-    graph = sparse.csr_array((weights.ravel(), neighbours.ravel(), np.arange(n + 1) * count), shape=(n, n))
-    graph = graph + graph.T
-    scale = sparse.diags_array(graph.sum(axis=1) ** -0.5)
-    return sparse.csr_array(scale @ graph @ scale)
-
-
-def _resolvent(walk: sparse.csr_array, damping: float, block: np.ndarray) -> np.ndarray:
-    """((1 + damping) I - walk)⁻¹ @ block by its Chebyshev series, which unlike an iterative solver stays linear."""
-    root = float(np.sqrt((1 + damping) ** 2 - 1))
-    decay = 1 + damping - root
-    block = np.ascontiguousarray(block, walk.dtype)
-    earlier, term = block, walk @ block
-    total = block + 2 * decay * term
-    for step in range(2, int(np.log(0.005) / np.log(decay)) + 1):
-        earlier, term = term, 2 * (walk @ term) - earlier
-        total += 2 * decay**step * term
-    return total / root
+    return Kernel(lambda block: spread(spread(block)), np.mean(probes**2, axis=1))

@@ -1,5 +1,7 @@
 """Turn links into seeds: share the must-link components among k groups, keeping cannot-links apart."""
 
+from itertools import count
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -19,7 +21,17 @@ _CANDIDATES = 1_000
 
 
 def as_seeds(features: Features, hints: Seeds | Constraints, k: int | None, seed: int) -> Seeds:
-    return hints if isinstance(hints, Seeds) else seeds_from_links(features, hints, k, check_seed(seed))
+    """Seeds whose items are spelled as the features spell them."""
+    seeds = hints if isinstance(hints, Seeds) else seeds_from_links(features, hints, k, check_seed(seed))
+    given = seeds.table["item"].to_numpy(object)
+    ids = given.copy()
+    ids[given != ""] = [features.items[row] for row in features.positions(given[given != ""], "The seeds")]
+    if (examples := seeds.table.get("text")) is not None:
+        item_of = dict(zip(features.texts, features.items, strict=False)) | {"": ""}
+        ids = np.array(
+            [item or item_of.get(text, "") for item, text in zip(ids, examples, strict=True)], object
+        )
+    return seeds if (ids == given).all() else Seeds(seeds.table.assign(item=ids), seeds.notes)
 
 
 def apply_constraints(features: Features, seeds: Seeds, members: np.ndarray) -> np.ndarray:
@@ -33,13 +45,15 @@ def apply_constraints(features: Features, seeds: Seeds, members: np.ndarray) -> 
 
 
 def seeds_from_links(features: Features, constraints: Constraints, k: int | None, seed: int) -> Seeds:
-    """Seeds for the groups g1, g2, … of each user, with every linked item in exactly one group."""
+    """Seeds with every linked item in exactly one group. Groups that no link names are g1, g2, …"""
     if k is None:
         raise InputError("Links do not say how many groups there are. Give the number k (--k).")
     k = check_whole("The number of groups k", k, 1, len(features))
     points, tables, notes = features.scaled(), [], list(constraints.notes)
     for user, links in constraints.table.groupby("user", sort=False):
         parts = Components(links)
+        if (named := len(set(links.get("group", ())) - {""})) > k:
+            raise InputError(f"The links{parts.whose} name {named} groups, but k is {k}. Raise k.")
         rows = features.positions(parts.items, "The links")
         table = _linked_items(links, parts)
         codes = table.index.to_numpy()
@@ -56,9 +70,12 @@ def seeds_from_links(features: Features, constraints: Constraints, k: int | None
             )
         added = pd.DataFrame({"user": user, "item": [features.items[row] for row in extra]})
         numbers = np.r_[groups[codes], covered + np.arange(len(extra))]
-        table = pd.concat([table, added] if extra else [table]).assign(group=[f"g{n + 1}" for n in numbers])
+        names = _names(links, parts, groups, k)
+        table = pd.concat([table, added] if extra else [table]).assign(group=[names[n] for n in numbers])
         tables.append(table.iloc[np.argsort(numbers, kind="stable")])
-    described = constraints.table[constraints.table["link"] == "cannot"].drop(columns=LINK)
+    described = constraints.table[constraints.table["link"] == "cannot"].drop(
+        columns=[*LINK, "group"], errors="ignore"
+    )
     if (described.notna() & ~described.isin(["", 0])).any(axis=None):
         notes.append(
             "Perception vectors on cannot-links were not used: they do not say which item they describe."
@@ -66,9 +83,17 @@ def seeds_from_links(features: Features, constraints: Constraints, k: int | None
     return Seeds(pd.concat(tables), tuple(notes))
 
 
+def _names(links: pd.DataFrame, parts: Components, groups: np.ndarray, k: int) -> list[str]:
+    given = dict(
+        zip(groups[parts.ends[parts.named, 0]], links.get("group", links["link"])[parts.named], strict=True)
+    )
+    free = (name for number in count(1) if (name := f"g{number}") not in given.values())
+    return [given.get(group) or next(free) for group in range(k)]
+
+
 def _linked_items(links: pd.DataFrame, parts: Components) -> pd.DataFrame:
     """`user,item` and each vector that must-links give the item, indexed by its position in `parts.items`."""
-    described = links.drop(columns=LINK)
+    described = links.drop(columns=[*LINK, "group"], errors="ignore")
     described = described.iloc[np.flatnonzero(parts.must).repeat(2)].set_axis(parts.ends[parts.must].ravel())
     described = described[(described.notna() & (described != "")).any(axis=1)]
     table = pd.DataFrame({"user": links["user"].iloc[0], "item": parts.items})
@@ -129,18 +154,18 @@ def _colour_graph(parts: Components, bound: np.ndarray, costs: np.ndarray) -> np
     )
 
 
-def _extra_seeds(points: Matrix, linked: np.ndarray, centres: Matrix, count: int, seed: int) -> list[int]:
+def _extra_seeds(points: Matrix, linked: np.ndarray, centres: Matrix, wanted: int, seed: int) -> list[int]:
     """Unlinked items that, as further centres, most reduce the k-means error. So they are no outliers."""
     from sklearn.metrics.pairwise import euclidean_distances
 
     free = np.setdiff1d(np.arange(points.shape[0]), linked)
-    if not count or not free.size:
+    if not wanted or not free.size:
         return []
-    free = np.random.default_rng(seed).permutation(free)[: max(_CANDIDATES, count)]
+    free = np.random.default_rng(seed).permutation(free)[: max(_CANDIDATES, wanted)]
     between = Space(points[free]).squared_distances()
     errors = euclidean_distances(points[free], centres, squared=True).min(axis=1)
     chosen: list[int] = []
-    for _ in range(min(count, len(free))):
+    for _ in range(min(wanted, len(free))):
         totals = np.minimum(between, errors).sum(axis=1)
         totals[chosen] = np.inf
         chosen.append(int(totals.argmin()))

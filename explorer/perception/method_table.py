@@ -24,7 +24,7 @@ class PerceptionMethod:
         (items, groups) mask of seeds, and returns a mask of members. Without one, it takes the whole
         `GroupingProblem` and returns an `Assignment`.
     settings : tuple of str
-        Those that have an effect: fields of `Settings`, "leave_out" and "pool". Only a method with "pool"
+        Those that have an effect: fields of `Settings`, "leave_out", "overlap" and "pool". Only a method with "pool"
         gets the seeds of several users at once.
     dense : bool
         Whether it needs an items × items matrix, which limits the number of items.
@@ -51,7 +51,7 @@ class PerceptionMethod:
         if self.space:
             return Assignment(function(getattr(problem, self.space), problem.seeded) | problem.seeded)
         found = function(problem)
-        return replace(found, members=found.members | problem.seeded)
+        return replace(found, members=found.members | problem.given)
 
     def check_size(self, n_items: int) -> None:
         if self.dense:
@@ -81,7 +81,7 @@ _ROWS = [
         "default",
         "Default",
         "default:group_by_default",
-        settings=("pool", "leave_out"),
+        settings=("pool", "leave_out", "overlap"),
         needs_two_groups=False,
     ),
     PerceptionMethod("okm", "OKM (no seeds)", "baselines.okm:unseeded_okm", compared=False),

@@ -9,6 +9,7 @@ from explorer.core import InputError, Progress, check_seed, counted, no_progress
 from explorer.data.constraints import Constraints, as_hints
 from explorer.data.features import Features, as_features
 from explorer.data.seeds import Seeds
+from explorer.perception.descriptions import notes_on_words
 from explorer.perception.grouping import Grouping
 from explorer.perception.link_seeds import apply_constraints, as_seeds
 from explorer.perception.method_table import METHODS as METHODS  # a released path, as is the next
@@ -26,10 +27,11 @@ def perceive(
     settings: Settings = DEFAULT_SETTINGS,
     leave_out: bool = False,
     pool: bool = True,
+    overlap: bool | None = None,
     seed: int = 0,
     progress: Progress = no_progress,
 ) -> Grouping:
-    """Find each user's groups, which may overlap. Seeds stay in their groups, and every link holds.
+    """Find each user's groups. Seeds stay in their groups, and every link holds.
 
     Parameters
     ----------
@@ -46,6 +48,8 @@ def perceive(
         Whether an item that resembles no group joins none (default method).
     pool : bool
         Whether users who use the same words learn from each other's seeds (default method).
+    overlap : bool, optional
+        Whether an item may join several groups (default method). By default only if some seed is in two.
     seed : int
         The random seed.
     progress : callable
@@ -67,26 +71,31 @@ def perceive(
         raise InputError(f"Only the {able} method can leave items out, and {chosen.name} cannot.")
     chosen.check_size(len(features))
     seeds = as_seeds(features, hints, k, check_seed(seed))
+    overlap = seeds.overlap if overlap is None else overlap
     owners = seeds.groups["user"]
     batches = [seeds.users] if pool and "pool" in chosen.settings else [[user] for user in seeds.users]
-    members, scores, remarks = np.zeros((len(features), len(owners)), bool), None, []
+    members, unlike, far = np.zeros((3, len(features), len(owners)), bool)
+    graded: dict[str, np.ndarray] = {}
+    remarks = []
     for index, users in enumerate(batches):
         part = progress_between(progress, index / len(batches), (index + 1) / len(batches))
         part(0.0, f"Grouping by {chosen.name}")
         own, columns = seeds.take(seeds.table["user"].isin(users)), owners.isin(users).to_numpy()
-        found = chosen.solve(GroupingProblem(features, own, settings, seed, part))
+        found = chosen.solve(GroupingProblem(features, own, settings, seed, part, overlap))
         members[:, columns] = found.members & ~found.outliers if leave_out else found.members
-        if found.scores is not None:
-            scores = np.full(members.shape, np.nan, found.scores.dtype) if scores is None else scores
-            scores[:, columns] = found.scores
+        unlike[:, columns], far[:, columns] = found.outliers, found.far
+        for name, values in (("scores", found.scores), ("confidence", found.confidence)):
+            if values is not None:
+                graded.setdefault(name, np.full(members.shape, np.nan, values.dtype))[:, columns] = values
         remarks.append(found.notes)
     if isinstance(hints, Constraints):
         members = apply_constraints(features, seeds, members)
     # A method's note does not say whom it is about, so it is kept only if it holds for everyone.
     shared = [note for note in remarks[0] if all(note in notes for notes in remarks)]
     progress(1.0, "Done")
-    notes = (*_notes_on_hints(chosen, hints, seeds, k), *shared)
-    return Grouping(features.items, members, seeds, chosen.name, notes, scores)
+    notes = (*_notes_on_hints(chosen, hints, seeds, k), *notes_on_words(features, seeds), *shared)
+    details = {"unlike": unlike, "far": far, **graded}
+    return Grouping(features.items, members, seeds, chosen.name, notes, texts=features.texts, **details)
 
 
 def _notes_on_hints(
@@ -104,6 +113,10 @@ def _notes_on_hints(
             notes.append(
                 f"{counted(wordless, 'user')} gave no perception vectors, so group numbers stood in."
             )
+    if method.space and (seeds.table["item"] == "").any():
+        notes.append(
+            f"{method.label} needs example items, so a group given in words got the item most like them."
+        )
     if method.needs_two_groups and (lone := int((sizes == 1).sum())):
         notes.append(f"{counted(lone, 'user')} gave one group only, and {method.name} puts every item in it.")
     return notes

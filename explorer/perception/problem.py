@@ -12,6 +12,7 @@ from explorer.core import InputError, Progress, check_choice, no_progress
 from explorer.data.features import Features
 from explorer.data.seeds import Seeds
 from explorer.perception.baselines.space import Space
+from explorer.perception.descriptions import with_example_items
 from explorer.perception.lpe import LPE
 from explorer.perception.npe import KERNELS, NPE
 
@@ -58,13 +59,33 @@ DEFAULT_SETTINGS = Settings()
 class Assignment:
     """A method's answer, in arrays of (items, groups). Higher `scores` mark surer members.
 
-    `outliers` marks the items that resemble none of that user's groups, which "leave_out" removes.
+    `outliers` marks the items that resemble none of that user's groups, which "leave_out" removes, and `far`
+    those of them that join no group in any case. `confidence` holds chances.
     """
 
     members: np.ndarray
     scores: np.ndarray | None = None
     outliers: np.ndarray | np.bool_ = np.False_
     notes: tuple[str, ...] = ()
+    confidence: np.ndarray | None = None
+    far: np.ndarray | np.bool_ = np.False_
+
+
+@dataclass(frozen=True, eq=False)
+class Beliefs:
+    """What the default method's evidence says, before any item is assigned; see `Assignment`."""
+
+    scores: np.ndarray
+    chances: np.ndarray
+    unlike: np.ndarray
+    far: np.ndarray
+    notes: tuple[str, ...] = ()
+
+    def of_groups(self, columns: np.ndarray) -> "Beliefs":
+        scores, chances, unlike, far = (
+            a[:, columns] for a in (self.scores, self.chances, self.unlike, self.far)
+        )
+        return Beliefs(scores, chances, unlike, far, self.notes)
 
 
 _PLAIN: WeakKeyDictionary[Features, Space] = WeakKeyDictionary()
@@ -74,8 +95,9 @@ _PLAIN: WeakKeyDictionary[Features, Space] = WeakKeyDictionary()
 class GroupingProblem:
     """Features and seeds, which are one user's unless the method pools them.
 
-    `seeded` is the (items, groups) mask of the seeds. The spaces `plain`, `augmented`, `lpe` and `npe` are built
-    when first asked for and then kept, so that the methods of a comparison share them.
+    `hints` are the seeds as the user gave them, and `given` is their (items, groups) mask. In `seeds` and `seeded`,
+    items stand in for the groups that were given in words alone. The spaces `plain`, `augmented`, `lpe` and `npe`
+    are built when first asked for and then kept, so that the methods of a comparison share them.
     """
 
     def __init__(
@@ -85,13 +107,22 @@ class GroupingProblem:
         settings: Settings = DEFAULT_SETTINGS,
         seed: int = 0,
         progress: Progress = no_progress,
+        overlap: bool | None = None,
     ) -> None:
-        self.features, self.seeds, self.settings = features, seeds, settings
-        self.seed, self.progress = seed, progress
+        self.features, self.hints, self.settings = features, seeds, settings
+        self.seed, self.progress, self.overlap = seed, progress, overlap
+        self.seeds = seeds = with_example_items(features, seeds)
         self.rows = features.positions(seeds.table["item"], "The seeds")
-        self.seeded = np.zeros((len(features), len(seeds.groups)), bool)
-        self.seeded[self.rows, seeds.group_of_row] = True
-        self.has_vectors = bool(np.nan_to_num(seeds.vectors).any())
+        self.seeded, self.given = seeds.mask(features), self.hints.mask(features)
+
+    def of_user(self, user: str) -> "GroupingProblem":
+        return (
+            self if self.hints.users == [user] else GroupingProblem(self.features, self.hints.of_user(user))
+        )
+
+    @property
+    def has_vectors(self) -> bool:
+        return bool(np.nan_to_num(self.seeds.vectors).any())
 
     @property
     def plain(self) -> Space:

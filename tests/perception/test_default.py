@@ -6,8 +6,9 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import make_blobs, make_moons
 
 from explorer import InputError
+from explorer.data import neighbours
 from explorer.data.words import count_terms, terms
-from explorer.perception import Features, Seeds, kernel, neighbours, perceive
+from explorer.perception import Features, Seeds, kernel, perceive
 
 pytestmark = pytest.mark.filterwarnings("error")
 

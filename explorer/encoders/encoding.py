@@ -1,0 +1,102 @@
+"""`encode`: from items to features."""
+
+from dataclasses import replace
+
+from explorer.core import InputError, Progress, counted, no_progress, progress_between
+from explorer.data.cells import listed
+from explorer.data.features import Features
+from explorer.data.items import Items
+from explorer.encoders import hub
+from explorer.encoders.pretrained import Pretrained
+from explorer.encoders.table import AUTO, KNOWN_MODELS, PHOTOS, TEXTS, TFIDF, best_for_texts, full_name
+
+PICTURES_NEED_A_MODEL = (
+    f"Pictures need a pretrained model. Add --encoder auto, which downloads {PHOTOS.name} "
+    f"({PHOTOS.megabytes} MB) once."
+)
+
+
+def encode(items: Items, encoder: str = AUTO, progress: Progress = no_progress) -> Features:
+    """Describe texts or pictures by numbers.
+
+    Parameters
+    ----------
+    items : Items
+        If they have both texts and pictures, the texts are used, unless the model is one for pictures.
+    encoder : str
+        "tfidf", which counts words; "auto", our choice of pretrained model; a model's name on the Hugging Face
+        hub; or a model's folder. A model needs the extra `encoders`, and is downloaded once.
+    progress : callable
+        Called with the share done and a message.
+
+    Returns
+    -------
+    Features
+        They keep the items' texts and pictures.
+
+    Examples
+    --------
+    >>> encode(Items(["a", "b"], texts=["a red cat", "a red dog"]), "tfidf")
+    <Features: 2 items × 3 features>
+    """
+    name = chosen_name(items, encoder)
+    if name == TFIDF:
+        if items.has_pictures and not items.has_texts:
+            raise InputError(PICTURES_NEED_A_MODEL)
+        counts = Features.from_texts(items.texts, items.ids)
+        return replace(counts, notes=tuple(items.notes), pictures=tuple(items.pictures))
+    model = Pretrained(name, hub.model_folder(name, progress_between(progress, 0, 0.2)))
+    if not (items.has_texts if model.reads == TEXTS else items.has_pictures):
+        raise InputError(
+            f"The model {name} reads {model.reads}, and the items have none. Try --encoder auto."
+        )
+    contents = items.texts if model.reads == TEXTS else items.pictures
+    if lacking := [item for item, content in zip(items.ids, contents, strict=True) if content is None]:
+        raise InputError(f"There is no picture for {counted(len(lacking), 'item')}: {listed(lacking)}.")
+    return Features(
+        model(contents, progress_between(progress, 0.2, 1)),
+        tuple(items.ids),
+        texts=tuple(items.texts) if items.has_texts else (),
+        notes=(*items.notes, f"Encoded the {model.reads} with {name}."),
+        pictures=tuple(items.pictures),
+        encoder=name,
+        encode_texts=model if model.reads == TEXTS else None,
+    )
+
+
+def features_of(content: Features | Items, encoder: str | None, progress: Progress = no_progress) -> Features:
+    """What a file held, as features. Without an `encoder`, nothing is downloaded."""
+    if isinstance(content, Items):
+        return encode(content, encoder or TFIDF, progress)
+    if content.encoder:
+        return _with_model(content, encoder, progress)
+    note = "The encoder was not used: the features are numbers already."
+    return replace(content, notes=(*content.notes, note)) if encoder else content
+
+
+def chosen_name(items: Items, encoder: str) -> str:
+    name = full_name(str(encoder))
+    if name != AUTO:
+        return name
+    return (best_for_texts(items.texts) if items.has_texts else PHOTOS).name
+
+
+def _with_model(saved: Features, encoder: str | None, progress: Progress) -> Features:
+    """Saved vectors, with the model that made them, so that words can be compared with them.
+
+    A file alone cannot make us download a model, or open a folder.
+    """
+    name, asked = saved.encoder, full_name(str(encoder)) if encoder else None
+    if asked not in (None, AUTO, name):
+        raise InputError(
+            f"These vectors were made by {name}, not {asked}. Encode the texts or pictures again."
+        )
+    if not saved.texts:
+        return saved
+    if asked == name or (asked and name in KNOWN_MODELS):
+        folder = hub.model_folder(name, progress)
+    elif name not in KNOWN_MODELS or (folder := hub.on_disk(name)) is None:  # type: ignore[assignment]
+        note = f"To compare words with these vectors, add --encoder {name}."
+        return replace(saved, notes=(*saved.notes, note))
+    model = Pretrained(name, folder)
+    return replace(saved, encode_texts=model) if model.reads == TEXTS else saved

@@ -1,0 +1,129 @@
+"""One user's groups among directions: each group has a centre, and also spreads from its seeds to their neighbours.
+
+Centres suit groups with one theme, and spreading those with several. The items' own guesses then move the centres.
+"""
+
+import numpy as np
+from scipy.special import softmax
+
+from explorer.core import InputError, Progress
+from explorer.data.cells import listed
+from explorer.perception.calibration import chances, fitted_scale, held_out_folds
+from explorer.perception.descriptions import descriptions
+from explorer.perception.directions import Directions, unit
+from explorer.perception.problem import Beliefs, GroupingProblem
+
+_ROUNDS, _SHARPNESS, _SPREAD_WEIGHT, _SHRINKAGE = 6, 15.0, 2.0, 0.3
+_USUAL_SCALE = 0.55
+_UNLIKE, _FAR = 0.5, 0.25
+"""Shares of the usual likeness between an anchor and its neighbours."""
+
+
+class SelfTraining:
+    """*Anchors* are the seeds, and the descriptions that the features can place."""
+
+    def __init__(self, problem: GroupingProblem) -> None:
+        self._space = space = Directions.of(problem.features)
+        self._item, self._group = np.nonzero(problem.given)
+        self._k = k = problem.given.shape[1]
+        self._said, self._said_of = (
+            np.zeros((0, space.points.shape[1]), np.float32),
+            np.zeros((0, k), np.float32),
+        )
+        self._likeness = np.zeros((len(space.points), 0), np.float32)
+        if problem.features.reads_words and len(said := descriptions(problem.hints)):
+            rows = problem.features.vectors_of(said["text"].tolist())
+            known = np.flatnonzero(abs(rows).sum(axis=1))
+            said, self._said, self._likeness = (
+                said.iloc[known],
+                space.place(rows[known]),
+                space.likeness(rows[known]),
+            )
+            group = said["group"].to_numpy()
+            weights = np.where(said["is_example"], 1, self._agreement(group, problem.given))
+            self._said_of = (np.eye(k)[group] * weights[:, None]).astype(np.float32)
+        # Words enter the graph at the items most like them.
+        self._word_sources = softmax(2 * _SHARPNESS * self._likeness, axis=0) @ self._said_of
+        self._anchored = problem.given.any(axis=0) | self._said_of.any(axis=0)
+        self._empty = problem.hints.groups["group"][~self._anchored].tolist()
+        if not self._anchored.any():
+            raise InputError(
+                f"Nothing is known of {listed(self._empty)}: no text has their words. Give an example item or other "
+                "words, or use a pretrained encoder."
+            )
+
+    def beliefs(self, progress: Progress) -> Beliefs:
+        scale, folds = _USUAL_SCALE, held_out_folds(self._item, self._group)
+        progress(0.5, "Testing on held-out seeds")
+        if folds:
+            held_out = np.concatenate([self._scores(~held)[self._item[held]] for held in folds])
+            scale = fitted_scale(held_out, np.concatenate([self._group[held] for held in folds]), scale)
+        progress(0.8, "Grouping")
+        scores, fit = self._scores(np.ones(len(self._item), bool)), self._resemblance()[:, None]
+        notes = [] if folds else ["No group has two seeds to test the confidences on, so they are rough."]
+        if self._empty:
+            notes.append(f"Left empty, since no text has their words: {listed(self._empty)}.")
+        return Beliefs(scores, chances(scores, scale), fit < _UNLIKE, fit < _FAR, tuple(notes))
+
+    def _agreement(self, group: np.ndarray, seeded: np.ndarray) -> np.ndarray:
+        """From 0 to 1, how well each description picks out its group's seeds. So "alpha" as a name does no harm."""
+        weights = np.ones(len(group))
+        for column, own in enumerate(seeded.T[group]):
+            if own.any():
+                likeness, middle = self._likeness[:, column], self._likeness[own, column].mean()
+                below, above = (likeness < middle).mean(), (likeness > middle).mean()
+                # A word that neither the seeds nor most other texts have is not refuted by them.
+                weights[column] = 1 - 2 * above / max(below + above, 0.5) if below else 1 - 2 * above
+        return weights.clip(0)
+
+    def _scores(self, used: np.ndarray) -> np.ndarray:
+        """(items, groups) log-chances, from these seeds and all the words."""
+        space, points, item = self._space, self._space.smoothed, self._item[used]
+        seeded = np.zeros((len(points), self._k), np.float32)
+        seeded[item, self._group[used]] = 1
+        known = seeded[item] / seeded[item].sum(axis=1, keepdims=True)
+        anchors = unit(seeded[np.unique(item)].T @ points[np.unique(item)] + self._said_of.T @ self._said)
+        sources = seeded + self._word_sources
+        reached = space.spread(sources / np.sqrt(sources.sum(axis=0) + 1e-9)) + 1e-12
+        prior = _SPREAD_WEIGHT * np.log(reached / reached.sum(axis=1, keepdims=True) + 1e-3)
+        prior[:, ~self._anchored] = -np.inf
+        total, likeness = points.T @ points, points @ anchors.T
+        for remaining in reversed(range(_ROUNDS)):
+            beliefs = _evened(softmax(_SHARPNESS * likeness + prior, axis=1))
+            beliefs[item] = known
+            beliefs = (beliefs + space.average @ beliefs) / 2
+            beliefs[item] = known
+            if remaining:
+                whiten = _whitening(points, total, beliefs)
+                white = unit(points @ whiten)
+                likeness = white @ unit(unit(beliefs.T @ white) + unit(anchors @ whiten)).T
+        return np.asarray(np.where(self._anchored, np.log(beliefs + 1e-9), -np.inf))
+
+    def _resemblance(self) -> np.ndarray:
+        """Each item's likeness to its nearest anchor, as a share of that of the anchors' own neighbours."""
+        space, rows = self._space, np.unique(self._item)
+        anchors = np.vstack([space.smoothed[rows], self._said[self._said_of.any(axis=1)]])
+        nearest = np.concatenate(
+            [
+                (part @ anchors.T).max(axis=1)
+                for part in np.array_split(space.smoothed, len(anchors) // 50 + 1)
+            ]
+        )
+        close = min(len(anchors) * (space.neighbours + 1), len(nearest) // 2 + 1)
+        return np.asarray(nearest / max(np.median(np.sort(nearest)[-close:]), 1e-9))
+
+
+def _evened(beliefs: np.ndarray) -> np.ndarray:
+    """Leans halfway to groups of equal size, so that none swallows its neighbour and none is forced to grow."""
+    weights = np.ones(beliefs.shape[1], np.float32)
+    for _ in range(3):
+        weights = ((1 / (beliefs @ weights)) @ beliefs / len(beliefs) + 1e-9) ** -0.5
+    return np.asarray(beliefs * weights / (beliefs @ weights)[:, None])
+
+
+def _whitening(points: np.ndarray, total: np.ndarray, beliefs: np.ndarray) -> np.ndarray:
+    """Shrinks the directions in which items vary within their groups, as linear discriminant analysis does."""
+    sums = beliefs.T @ points
+    spreads, axes = np.linalg.eigh(total - sums.T / (beliefs.sum(axis=0) + 1e-6) @ sums)
+    spreads = spreads.clip(0) + 1e-9
+    return np.asarray(axes / np.sqrt((1 - _SHRINKAGE) * spreads / spreads.mean() + _SHRINKAGE))
