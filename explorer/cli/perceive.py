@@ -12,6 +12,7 @@ from explorer.core import InputError, counted
 if TYPE_CHECKING:
     import pandas as pd
 
+    from explorer.data.features import Features
     from explorer.perception.grouping import Grouping
     from explorer.perception.method_table import PerceptionMethod
 
@@ -35,6 +36,25 @@ _CHECKED_ITEMS, _CHECKED_ITEMS_BY_USERS = 2_000, 12_000
 )
 @click.option("--count-seeds", is_flag=True, help="Score the seeds too, which flatters every method.")
 @click.option("--leave-out", is_flag=True, help="Leave out items that resemble no group (default method).")
+@click.option(
+    "--overlap/--one-group",
+    default=None,
+    help="Whether an item may join several groups (default method). By default only if some seed is in two.",
+)
+@click.option(
+    "--confidence", is_flag=True, help="Add each membership's chance, and list the items in no group."
+)
+@click.option("--text", is_flag=True, help="Add each item's text.")
+@click.option(
+    "--ask",
+    type=shared.WholeNumber(1),
+    metavar="N",
+    help="Write only the N items whose answer would help most. Correct their groups, and add them to SEEDS.",
+)
+@shared.encoder_option
+@click.option(
+    "--save-features", type=shared.FILE, metavar="FILE", help="Keep the encoded items in an .npz file."
+)
 @click.option("--alone", is_flag=True, help="Do not pool seeds across users (default method).")
 @click.option(
     "--beta", type=float, metavar="X", help="For LPE and NPE: the weight of the perception vectors."
@@ -52,6 +72,12 @@ def perceive(
     truth_file: Path | None,
     count_seeds: bool,
     leave_out: bool,
+    overlap: bool | None,
+    confidence: bool,
+    text: bool,
+    ask: int | None,
+    encoder: str | None,
+    save_features: Path | None,
     alone: bool,
     encoding: str | None,
     seed: int,
@@ -60,13 +86,14 @@ def perceive(
 ) -> None:
     """Group the items in FEATURES by the examples in SEEDS.
 
-    FEATURES is a table of item and numbers, or of item,text, or an .npy or sparse .npz file. SEEDS is a table
-    of [user,]group,item, or, with --k, of [user,]item_a,item_b,link (must or cannot). Either may have a column
-    of words, or numeric perception features.
+    FEATURES is a table of item and numbers, of item,text or of item,image; a folder or zip of pictures; or an
+    .npy or .npz file. SEEDS is a table of [user,]group,item, or, with --k, of [user,]item_a,item_b,link (must or
+    cannot). Either may have a column of words, or numeric perception features. Among texts, words alone can
+    give a group.
 
     Writes user,group,item as CSV, a row for each membership, and a summary to standard error.
     """
-    from explorer.files import read_features, read_groups, read_hints
+    from explorer.files import read_features, read_groups, read_hints, write_features
     from explorer.perception import Seeds, methods
     from explorer.perception.grouping import truth_masks
     from explorer.perception.method_table import find_method
@@ -79,7 +106,10 @@ def perceive(
         given["--leave-out"] = "leave_out"
     if alone:
         given["--alone"] = "pool"
+    if overlap is not None:
+        given["--overlap" if overlap else "--one-group"] = "overlap"
     options: dict[str, Any] = {
+        "overlap": overlap,
         "k": k,
         "settings": Settings(**tuning),
         "leave_out": leave_out,
@@ -87,12 +117,14 @@ def perceive(
         "seed": seed,
     }
     shared.check_out(out, [features_file, seeds_file, truth_file])
+    shared.check_out(save_features, [features_file, seeds_file, truth_file], "--save-features")
 
     with shared.progress_bar("Reading") as progress:
         hints = read_hints(seeds_file, encoding=encoding)
         if k is None and not isinstance(hints, Seeds):
             raise InputError(f"{seeds_file} holds constraints, so give the number of groups with --k.")
-        features, truth = read_features(features_file, encoding=encoding), None
+        features = read_features(features_file, encoding=encoding, encoder=encoder, progress=progress)
+        truth = None
         lines = shared.notes_on(features_file, features.notes) + shared.notes_on(seeds_file, hints.notes)
         if truth_file:
             truth = read_groups(truth_file, encoding=encoding)
@@ -106,6 +138,7 @@ def perceive(
             *_unused(chosen, given, count_seeds and truth is None),
             *found.notes,
             *_sizes(found, leave_out),
+            *_misfits(features, found),
         ]
         if truth is not None:
             lines += _scores(found, truth, count_seeds)
@@ -115,8 +148,33 @@ def perceive(
             from explorer.experiments.perception import held_out_seeds
 
             lines.append(_recovery(held_out_seeds(features, hints, method, progress=progress, **options)))
-    shared.write_result(found.to_frame(), out)
+    table = _questions(features, found, ask) if ask else found.to_frame(confidence, text)
+    if save_features:
+        write_features(features, save_features)
+    shared.write_result(table, out)
     shared.report(lines)
+
+
+def _questions(features: "Features", found: "Grouping", count: int) -> "pd.DataFrame":
+    import pandas as pd
+
+    from explorer.perception import next_items
+
+    asked = [(user, item) for user in found.seeds.users for item in next_items(features, found, count, user)]
+    guesses = found.to_frame(confidence=True, text=bool(features.texts)).sort_values("confidence")
+    guesses = guesses.drop_duplicates(["user", "item"], keep="last")
+    return pd.DataFrame(asked, columns=["user", "item"]).merge(guesses)[guesses.columns]
+
+
+def _misfits(features: "Features", found: "Grouping") -> list[str]:
+    from explorer.analysis.new_groups import possible_groups
+    from explorer.data.cells import listed
+
+    if found.far is None or len(found.seeds.users) > 1:
+        return []
+    far = [features.items[row] for row in found.far[:, 0].nonzero()[0]]
+    lines = [f"Far from every group, and so left out: {listed(far)}."] if far else []
+    return lines + [f"A possible new group: {group}." for group in possible_groups(features, found)]
 
 
 def _unused(method: "PerceptionMethod", given: dict[str, str], seeds_unscored: bool) -> list[str]:
@@ -155,6 +213,10 @@ def _scores(found: "Grouping", truth: "pd.DataFrame", count_seeds: bool) -> list
         f"Against the truth ({how}): {means(scores)}.",
         f"Every item in every group: {means(everything)}.",
     ]
+    if not (strict := found.score(truth, count_seeds, all_items=True)).equals(scores):
+        lines.append(
+            f"That skips items in no true group, as the paper does. Over all items: {means(strict)}."
+        )
     lines = lines if scored.any() else []
     if unscored := len(found.seeds.users) - int(scored.sum()):
         lines.append(f"Not scored, for lack of true groups to score: {counted(unscored, 'user')}.")

@@ -62,6 +62,12 @@ encoding_option = click.option(
     metavar="NAME",
     help="The text encoding of the tables, such as cp1251. UTF-8, UTF-16 and Windows-1252 need none.",
 )
+encoder_option = click.option(
+    "--encoder",
+    metavar="NAME",
+    help="How texts or pictures become numbers: auto (our choice of pretrained model, downloaded once), tfidf, "
+    "a model's name on Hugging Face, or its folder. Without it, texts become TF-IDF.",
+)
 out_option = click.option(
     "--out",
     type=FILE,

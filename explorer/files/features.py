@@ -69,7 +69,13 @@ def read_features(
     >>> read_features(Upload("f.csv", "ID;size\\n007;1,5\\n7;2")).matrix.tolist()
     [[1.5], [2.0]]
     """
-    return features_of(read_content(source, encoding=encoding), encoder, progress)
+    content = read_content(source, encoding=encoding)
+    try:
+        return features_of(content, encoder, progress)
+    except InputError as error:
+        if encoder or not isinstance(source, str | os.PathLike | Upload):
+            raise
+        raise InputError(f"{source.name if isinstance(source, Upload) else source}: {error}") from error
 
 
 def read_content(source: Source | Sequence[File], *, encoding: str | None = None) -> Features | Items:

@@ -180,6 +180,7 @@ def _seeds(table: Table, layout: str) -> Seeds:
     # Beside an item, a lone column of text says why. Without one, it is an example in its own right.
     has_both = table.find("words", _WORDS[:-1]) is not None
     text = table.find("text", _EXAMPLE_TEXT) if has_both or (items == "").any() else None
+    frame = _memberships(table, user, group, items)
     said = _perception(table, (user, group, item, text, table.find("confidence")))
     if text is not None:
         said = said.reindex(columns=["words"], fill_value="").assign(
@@ -192,7 +193,7 @@ def _seeds(table: Table, layout: str) -> Seeds:
     table.refuse(
         silent, group if item is None else item, "has no words. Add some." if item is None else needs
     )
-    frame = without_repeats(table, _memberships(table, user, group, items).join(said))
+    frame = without_repeats(table, frame.join(said))
     keys = [*MEMBERSHIP, *({"text"} & set(frame))]
     if (again := frame.duplicated(keys)).any():
         if "words" not in frame:

@@ -8,6 +8,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from explorer.data.features import Features, dense
 from explorer.data.graph import neighbour_graph, resolvent, symmetric_walk
+from explorer.perception.kernel import coordinates
 
 _NEIGHBOURS, _DIMENSIONS, _MOST_SAMPLED, _DAMPING = 7, 128, 5_000, 0.3
 _FEWEST_COLUMNS = 100
@@ -20,6 +21,15 @@ def unit(rows: np.ndarray) -> np.ndarray:
 def are_directions(features: Features) -> bool:
     """Among many columns the angle between two rows says more than their distance."""
     return bool(features.terms or features.encoder) or features.matrix.shape[1] > _FEWEST_COLUMNS
+
+
+def unit_points(features: Features, rows: np.ndarray) -> np.ndarray:
+    """These items as directions from the mean item, whatever the features are."""
+    return (
+        Directions.of(features).points[rows]
+        if are_directions(features)
+        else unit(coordinates(features, 0)[rows])
+    )
 
 
 class Directions:

@@ -21,7 +21,7 @@ _PRIOR_WEIGHTS = np.array([0.7, 0.35, 1.0])
 _LEAST_WEIGHTS = (0.1, 0.0, 0.0)
 _PRIOR_STRENGTH = 2.0
 _OUTLIER_SIMILARITY = 0.01  # the kernel is 0 for an average item and 1 for the seed itself
-_FAR = 3.0  # times the greatest distance between seeds, and times the median item's from its nearest seed
+_GAP = 3.0
 _USUAL_SCALE = 1.5
 
 
@@ -72,12 +72,15 @@ class Evidence:
         return Beliefs(scores, confidence, unlike | far, far, (note,))
 
     def _far(self, seeds: np.ndarray) -> np.ndarray:
+        """Items several times as far from the seeds as the seeds are apart, and as any nearer item is."""
         from sklearn.metrics import pairwise_distances_argmin_min
 
         points = self._features.scaled()
         distances = pairwise_distances_argmin_min(points, points[seeds])[1]
         span = pdist(dense(points[seeds[:: len(seeds) // 200 + 1]])).max(initial=0)
-        return np.asarray(distances > _FAR * max(span, np.median(distances)))
+        ranked = np.sort(distances)[len(distances) // 2 :]
+        beyond_a_gap = ranked[1:][ranked[1:] > _GAP * np.maximum(ranked[:-1], span)]
+        return np.asarray(distances >= beyond_a_gap.min(initial=np.inf))
 
     def _sources(self, used: np.ndarray) -> np.ndarray:
         counts = self._counts(used)

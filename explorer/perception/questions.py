@@ -4,9 +4,8 @@ import numpy as np
 
 from explorer.core import InputError, check_whole
 from explorer.data.features import Features
-from explorer.perception.directions import Directions, are_directions, unit
+from explorer.perception.directions import unit_points
 from explorer.perception.grouping import Grouping
-from explorer.perception.kernel import coordinates
 
 _CANDIDATES_A_QUESTION = 20
 
@@ -42,8 +41,7 @@ def next_items(features: Features, grouping: Grouping, count: int = 10, user: st
         doubt = np.random.default_rng(0).random(len(features)) * grouping.members[:, columns[0]] + 1e-6
     rows = np.argsort(-doubt, kind="stable")
     rows = rows[~grouping.seeded[:, columns].any(axis=1)[rows]][: _CANDIDATES_A_QUESTION * count]
-    points = Directions.of(features).points if are_directions(features) else coordinates(features, 0)
-    points, doubt, chosen = unit(points[rows]), doubt[rows], []
+    points, doubt, chosen = unit_points(features, rows), doubt[rows], []
     for _ in range(min(count, len(rows))):
         chosen.append(best := int(doubt.argmax()))
         doubt *= 1 - (points @ points[best]).clip(0, 1) ** 2

@@ -73,7 +73,7 @@ def test_items_like_no_group_are_left_out_and_a_lone_group_takes_only_its_like()
 )
 def test_degenerate_features_still_keep_the_seeds(matrix):
     found = perceive(Features(matrix), seeds_of(("", "a", 0, "x"), ("", "b", 1, "x")))
-    assert np.isfinite(found.scores).all() and found.members.any(axis=1).all()
+    assert np.isfinite(found.scores).all() and (found.members | found.far).any(axis=1).all()
     assert found.members[:2].tolist() == [[True, False], [False, True]]
 
 
