@@ -143,7 +143,7 @@ def unlike():
                 flags = {"unlike": found.unlike[these, 0].mean(), "far": found.far[these, 0].mean()}
                 rows.append({"groups": count, "items": kind} | flags)
     print(
-        f"\nFlagged when only some intents have seeds\n{pd.DataFrame(rows).groupby(['groups', 'items']).mean().round(3)}"
+        f"\nFlagged, with seeds for some\n{pd.DataFrame(rows).groupby(['groups', 'items']).mean().round(3)}"
     )
 
 

@@ -1,4 +1,5 @@
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -11,3 +12,15 @@ def real_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("real data: set EXPLORER_TEST_DATA to the folder that holds crowd/ and perception/")
     return Path(folder)
+
+
+@pytest.fixture(autouse=True)
+def pretrained_models(request):
+    """Tests marked `encoders` need the extra, and get a cache of vectors of their own."""
+    if request.node.get_closest_marker("encoders"):
+        if not find_spec("sentence_transformers"):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(
+                'real models: pip install -e ".[encoders]"'
+            )
+        folder = request.getfixturevalue("tmp_path") / ".cache"
+        request.getfixturevalue("monkeypatch").setenv("EXPLORER_CACHE_DIR", str(folder))

@@ -1,25 +1,30 @@
-"""What the `perception` page works on: an example or uploaded files, and the seeds picked on its map."""
+"""What the `perception` page works on: an example or uploaded files, and the user's corrections."""
 
-import json
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import product
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from explorer.core import InputError
+from explorer.analysis.seed_edits import Edit, edited
+from explorer.core import InputError, Progress
 from explorer.data.constraints import Constraints
 from explorer.data.features import Features
 from explorer.data.items import Items
-from explorer.data.seeds import Seeds
+from explorer.data.seeds import MEMBERSHIP, Seeds
 from explorer.datasets import make_digit_users
+from explorer.encoders import encode
+from explorer.encoders.table import TFIDF
+from explorer.perception.descriptions import check_examples
 from explorer.perception.grouping import truth_masks
+from explorer.perception.link_seeds import as_seeds
 
 YOU = "you (map)"
-"""The user whose seeds were picked on the map."""
-Picks = list[tuple[str, str, list[str]]]
-"""Group, words and items, for each time that seeds were added."""
+"""The user who starts from nothing on an example."""
+TEN_DIGITS = "the sorter of all ten digits"
+_EXAMPLES_A_DIGIT = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +39,30 @@ class PerceptionInputs:
     simulated: bool = False
     pixels_across: int = 0
     """The pictures' width, if the features are their pixels."""
+    alone: "PerceptionInputs | None" = None
+    """One more user of an example, who is not pooled with the others."""
 
     @property
     def users(self) -> list[str]:
         return [] if self.hints is None else self.hints.users
+
+    @property
+    def can_be_encoded(self) -> bool:
+        return bool(self.features.terms) or self.awaits_encoder
+
+    @property
+    def awaits_encoder(self) -> bool:
+        return self.features.names == _NOT_ENCODED
+
+    def encoded(self, encoder: str, known: dict[Any, Features], progress: Progress) -> "PerceptionInputs":
+        """`known` keeps the last encoded features, and with them all that the methods have derived from them."""
+        if encoder == TFIDF or not self.can_be_encoded:
+            return self
+        if (features := known.get(key := (self.features, encoder))) is None:
+            features = encode(replace(self.items, notes=self.features.notes), encoder, progress)
+            known.clear()
+            known[key] = features
+        return replace(self, features=features)
 
     def truth_of(self, user: str) -> pd.DataFrame | None:
         """This user's true groups. A truth that names no users holds for all of them."""
@@ -48,36 +73,44 @@ class PerceptionInputs:
         rows = self.truth if for_all else self.truth[self.truth["user"] == user]
         return rows.assign(user=user) if len(rows) else None
 
-    def with_picks(self, picks: Picks) -> "PerceptionInputs":
-        """Adds the user YOU. Others stay, to be pooled with, only if they too gave seeds with words."""
-        if not picks:
+    def with_edits(self, edits: list[Edit], k: int, seed: int) -> "PerceptionInputs":
+        """Links become the seeds that they gave, so that their groups can be edited too."""
+        if not edits:
             return self
-        rows = [(YOU, group, item, words) for group, words, items in picks for item in items]
-        table = pd.DataFrame(rows, columns=["user", "group", "item", "words"])
-        self.features.positions(table["item"], "The picked seeds")
-        if isinstance(self.hints, Seeds) and "words" in self.hints.table:
-            table = pd.concat([self.hints.table, table])
-        return replace(self, hints=Seeds(table.drop_duplicates(["user", "group", "item"], keep="last")))
+        self.features.positions([item for edit in edits for item in edit.items], "The picked seeds")
+        seeds = None if self.hints is None else as_seeds(self.features, self.hints, k, seed)
+        return replace(self, hints=edited(seeds, edits, self.features.reads_words))
+
+
+_NOT_ENCODED = ("not encoded yet",)
+
+
+def first_features(items: Items) -> Features:
+    """Texts start as TF-IDF. Pictures have no numbers until a model is chosen, only ids to check the hints against."""
+    if items.has_texts:
+        return encode(items, TFIDF)
+    blank = np.zeros((len(items), 1))
+    return Features(
+        blank, tuple(items.ids), _NOT_ENCODED, notes=tuple(items.notes), pictures=tuple(items.pictures)
+    )
 
 
 @lru_cache(maxsize=8)
 def digits_example(kind: str, seed: int) -> PerceptionInputs:
     data = make_digit_users(kind, seed=seed)
-    assert data.images is not None
+    assert data.images is not None and data.tags is not None
     items, width = Items.from_pixels(data.features.items, data.images, ink=True), data.images.shape[2]
-    return PerceptionInputs(
-        data.features, items, data.seeds, data.truth, data.description, data.simulated, width
+    example = PerceptionInputs(data.features, items, data.seeds, data.truth, data.description, True, width)
+    if kind != "classes":
+        return example
+    rows = [(TEN_DIGITS, name, item) for name, inside in data.tags.items() for item in inside.index[inside]]
+    truth = pd.DataFrame(rows, columns=MEMBERSHIP)
+    seeds = Seeds(truth.groupby("group", sort=False).head(_EXAMPLES_A_DIGIT).assign(words=truth["group"]))
+    about = (
+        f"Simulated: one user gave {_EXAMPLES_A_DIGIT} random examples of each digit, among {len(items):,} "
+        "handwritten ones (UCI; Alpaydin and Kaynak). Choose another user for the paper's setting."
     )
-
-
-def parse_picks(text: str) -> Picks:
-    try:
-        return [
-            (str(group), str(words), list(map(str, items)))
-            for group, words, items in json.loads(text or "[]")
-        ]
-    except (ValueError, TypeError, RecursionError) as error:
-        raise InputError("The link's picked seeds cannot be read. Clear them on the map.") from error
+    return replace(example, alone=replace(example, hints=seeds, truth=truth, description=about))
 
 
 def combine_files(
@@ -104,7 +137,7 @@ def combine_files(
             continue
         left_out = truth is None and truths[0] is not None
         note = "The truth file does not fit these files, so it was left out." if left_out else ""
-        return PerceptionInputs(features, Items(features.items, features.texts), hints, truth, note)
+        return PerceptionInputs(features, features.content, hints, truth, note)
     raise InputError(f"{errors[0]} The file is kept until the others fit it; the result below is unchanged.")
 
 
@@ -114,7 +147,7 @@ def _check_fit(
     if features is None:
         raise InputError("Now upload the features.")
     if isinstance(hints, Seeds):
-        features.positions(hints.table["item"], "The seeds")
+        check_examples(features, hints)
     elif hints is not None:
         features.positions([*hints.table["item_a"], *hints.table["item_b"]], "The constraints")
     if truth is not None:

@@ -1,7 +1,7 @@
 """What each view of the `perception` page computes."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.analysis.item_map import item_map
+from explorer.analysis.new_groups import PossibleGroup, possible_groups
 from explorer.analysis.perception_inputs import YOU, PerceptionInputs
 from explorer.core import Progress, counted, progress_between
 from explorer.data.seeds import Seeds
@@ -19,15 +20,17 @@ from explorer.experiments.perception import (
     over_seed_sets,
     word_features,
 )
-from explorer.perception.grouping import Grouping
+from explorer.metrics.overlapping import paired_groups
+from explorer.perception.grouping import Grouping, truth_masks
 from explorer.perception.link_seeds import as_seeds
 from explorer.perception.method_table import TABLE_1
 from explorer.perception.methods import perceive
 from explorer.perception.problem import Settings
+from explorer.perception.questions import next_items
 
 FIGURE_3_METHODS = ("okm*", "npe+okm*", "default")
 SEED_SETS = 30
-_MOST_WEIGHTS = 64
+_MOST_WEIGHTS, _QUESTIONS = 64, 16
 _SECONDS_BETWEEN_DRAWINGS = 0.3
 
 
@@ -46,6 +49,7 @@ class ViewRequest:
     leave_out: bool
     count_seeds: bool
     seed: int
+    overlap: bool | None = None
 
     @property
     def study(self) -> PerceptionInputs:
@@ -69,17 +73,45 @@ class ViewRequest:
         """Whether the user is one of several who can be scored together."""
         return len(self.data.users) > 1 and self.user != YOU
 
+    def without_strangers(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Your own rows on an example leave out the simulated users whom you were pooled with."""
+        return table[table["user"] == YOU].reset_index(drop=True) if self.user == YOU else table
+
     def group(self, progress: Progress) -> Grouping:
         features, hints = self.data.features, self.data.hints
         assert hints is not None
-        key = (features, hints, self.method, self.leave_out, repr(self.options))
+        key = (features, hints, self.method, self.leave_out, self.overlap, repr(self.options))
         if (found := self.groupings.get(key)) is None:
             found = perceive(
-                features, hints, self.method, leave_out=self.leave_out, progress=progress, **self.options
+                features,
+                hints,
+                self.method,
+                leave_out=self.leave_out,
+                overlap=self.overlap,
+                progress=progress,
+                **self.options,
             )
             self.groupings.clear()
             self.groupings[key] = found
         return found
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """Which items are in a true group, and which of them are `wrong` in each of the user's groups."""
+
+    scored: np.ndarray
+    wrong: np.ndarray
+
+    @classmethod
+    def of(cls, found: Grouping, truth: pd.DataFrame, user: str) -> "Marks":
+        """Groups are paired as the F-score pairs them, whatever they are called."""
+        true, columns = truth_masks(truth, found.items, [user])[user].to_numpy(), found.columns_of(user)
+        members, scored = found.members[:, columns], true.any(axis=1)
+        wrong = members & scored[:, None]
+        for column, partner in paired_groups(true, members).items():
+            wrong[:, column] &= ~true[:, partner]
+        return cls(scored, wrong & ~found.seeded[:, columns])
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,11 +126,14 @@ class ViewResult:
     table: pd.DataFrame | None = None
     own: pd.DataFrame | None = None
     places: tuple[np.ndarray, np.ndarray] | None = None
+    marks: Marks | None = None
+    questions: Sequence[str] = ()
+    possible_groups: Sequence[PossibleGroup] = ()
 
     def to_frame(self) -> pd.DataFrame:
         """The memberships, or the view's figures."""
         if self.grouping is not None:
-            return self.grouping.to_frame()
+            return self.request.without_strangers(self.grouping.to_frame())
         return next((table for table in (self.table, self.own) if table is not None), pd.DataFrame())
 
     def _repr_html_(self) -> str:
@@ -107,26 +142,36 @@ class ViewResult:
 
 def _groups(request: ViewRequest, progress: Progress) -> Iterator[ViewResult]:
     data, user = request.data, request.user
-    if data.hints is None:
-        yield ViewResult(
-            "groups", request, "There are no seeds yet.", "Upload some, or pick them on the map."
-        )
+    if user not in data.users:
+        words = ", or describe a group in words" if data.features.reads_words else ""
+        detail = f"Click an item to start a group with it{words}. You can also upload seeds."
+        yield ViewResult("groups", request, "There are no groups yet.", detail)
         return
+    assert data.hints is not None
     result = _grouped("groups", request, progress)
+    assert result.grouping is not None
+    if result.grouping.confidence is not None:
+        result = replace(
+            result,
+            questions=next_items(data.features, result.grouping, _QUESTIONS, user),
+            possible_groups=possible_groups(data.features, result.grouping, user),
+        )
     if (truth := data.truth_of(user)) is not None:
+        grouping, marks = result.grouping, Marks.of(result.grouping, truth, user)
         trivial = perceive(data.features, data.hints, "everything", **request.options)
-        found, floor = (
-            grouping.score(truth, request.count_seeds).set_index("user").loc[user]
-            for grouping in (result.grouping, trivial)
-            if grouping is not None
+        found, floor, strict = (
+            each.score(truth, request.count_seeds, all_items).set_index("user").loc[user]
+            for each, all_items in ((grouping, False), (trivial, False), (grouping, True))
         )
         detail = (
             f"Recall {found['recall']:.2f}, precision {found['precision']:.2f}, {_seed_rule(request)}. "
             f"Putting everything in every group scores F = {floor['f']:.2f}."
         )
-        if (covered := truth["item"].nunique()) < len(data.features):
-            detail += f" Only the {covered:,} items in a true group are scored, as in the paper."
-        yield replace(result, headline=f"{result.headline[:-1]}, with F = {found['f']:.2f}.", detail=detail)
+        scores = f"F = {found['f']:.2f}"
+        if not marks.scored.all():
+            scores += f" on the {marks.scored.sum():,} items in a true group, and {strict['f']:.2f} on all"
+            detail += " The paper's F skips the items in no true group."
+        yield replace(result, headline=f"{result.headline[:-1]}, with {scores}.", detail=detail, marks=marks)
         return
     yield replace(result, detail="There is no truth to score against. Holding out seeds…")
     held = held_out_seeds(
@@ -135,6 +180,7 @@ def _groups(request: ViewRequest, progress: Progress) -> Iterator[ViewResult]:
         request.method,
         user=user,
         leave_out=request.leave_out,
+        overlap=request.overlap,
         progress=progress,
         **request.options,
     )
@@ -161,7 +207,7 @@ def _grouped(view: str, request: ViewRequest, progress: Progress) -> ViewResult:
 def _map(request: ViewRequest, progress: Progress) -> Iterator[ViewResult]:
     progress(0.1, "Drawing the map")
     places = item_map(request.data.features, apart=request.data.items.has_pictures)
-    if YOU in request.users:
+    if request.user in request.data.users:
         yield replace(_grouped("map", request, progress), places=places)
     else:
         yield ViewResult("map", request, "Pick a few examples for each of your groups.", places=places)
@@ -169,7 +215,12 @@ def _map(request: ViewRequest, progress: Progress) -> Iterator[ViewResult]:
 
 def _comparison(request: ViewRequest, progress: Progress) -> Iterator[ViewResult]:
     data = request.data
-    if (truth := data.truth_of(request.user)) is None or data.hints is None or data.truth is None:
+    if (
+        (truth := data.truth_of(request.user)) is None
+        or data.hints is None
+        or data.truth is None
+        or request.user not in data.users
+    ):
         yield _needs_truth("comparison", request)
         return
     options: dict[str, Any] = request.options | {"count_seeds": request.count_seeds}
@@ -207,7 +258,12 @@ def _verdict(table: pd.DataFrame, over: str) -> str:
 
 def _figure_3(request: ViewRequest, progress: Progress) -> Iterator[ViewResult]:
     data, user = request.data, request.user
-    if (truth := data.truth_of(user)) is None or data.hints is None or data.truth is None:
+    if (
+        (truth := data.truth_of(user)) is None
+        or data.hints is None
+        or data.truth is None
+        or request.user not in data.users
+    ):
         yield _needs_truth("figure3", request)
         return
     result, parts = ViewResult("figure3", request, "Scoring each user, then other seeds…"), []
@@ -252,7 +308,7 @@ def _figure_3(request: ViewRequest, progress: Progress) -> Iterator[ViewResult]:
 
 def _words(request: ViewRequest, progress: Progress) -> Iterator[ViewResult]:
     data = request.data
-    if data.hints is None:
+    if data.hints is None or request.user not in data.users:
         yield ViewResult(
             "words", request, "There are no words yet.", "Upload seeds, or pick them on the map."
         )
@@ -262,6 +318,10 @@ def _words(request: ViewRequest, progress: Progress) -> Iterator[ViewResult]:
         yield ViewResult(
             "words", request, "These seeds have no words.", "Add words, or numeric perception columns."
         )
+        return
+    if data.features.encoder:
+        detail = "A pretrained model's features have no names. With TF-IDF, this shows the words behind your words."
+        yield ViewResult("words", request, "There are no features to show.", detail)
         return
     table = word_features(data.features, seeds, request.user, request.settings, most=_MOST_WEIGHTS)
     headline = f"The features behind {counted(table['word'].nunique(), 'word')} from {request.who}."

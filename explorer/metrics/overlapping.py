@@ -71,6 +71,20 @@ def f_score(truth: ArrayLike, found: ArrayLike, all_items: bool = False) -> FSco
     return _best_matching(shared / true.sum(axis=0)[:, None], shared / np.maximum(predicted.sum(axis=0), 1))
 
 
+def paired_groups(truth: np.ndarray, found: np.ndarray) -> dict[int, int]:
+    """The true group of each found one that has a partner, as `f_score` weighs them."""
+    score, picked = f_score(truth, found), truth.any(axis=1)
+    if not score.f > 0:
+        return {}
+    shared = truth.T.astype(float) @ found
+    recall, precision = (
+        shared / truth.sum(axis=0).clip(1)[:, None],
+        shared / found[picked].sum(axis=0).clip(1),
+    )
+    rows, columns = linear_sum_assignment(_tangent(recall, precision, _tangent_point(score)), maximize=True)
+    return dict(zip(columns.tolist(), rows.tolist(), strict=True))
+
+
 def _best_matching(recall: np.ndarray, precision: np.ndarray) -> FScore:
     """F is not a sum over pairs of groups, but it is the minimum over t of 2(t² R + (1 − t)² P), which is one.
 

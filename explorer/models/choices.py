@@ -5,6 +5,7 @@ from typing import Any
 import param
 
 from explorer.crowd.methods import CROWD_METHODS
+from explorer.encoders.table import AUTO, KNOWN_MODELS, TFIDF
 
 
 def method_selector(default: str) -> Any:
@@ -23,4 +24,13 @@ def order_selector(default: str = "truth") -> Any:
         objects={"By truth": "truth", "By result": "result", "Shuffled": "shuffled"},
         label="Item order",
         doc="The order of the heatmaps' rows and columns. Shuffled is what the method has to work with.",
+    )
+
+
+def encoder_selector() -> param.Selector:
+    models = {f"{model.label} ({model.megabytes} MB)": name for name, model in KNOWN_MODELS.items()}
+    return param.Selector(
+        objects={"None: count words": TFIDF, "Automatic": AUTO, **models},
+        label="Pretrained model",
+        doc="A model finds what texts mean and what pictures show. It is downloaded to the server once.",
     )

@@ -1,39 +1,43 @@
 """Features and a few examples in, each user's groups out."""
 
-import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import param
 
+from explorer.analysis import seed_edits
 from explorer.analysis.misleading_seeds import misleading_seeds
 from explorer.analysis.perception_inputs import (
     YOU,
     PerceptionInputs,
-    Picks,
     combine_files,
     digits_example,
-    parse_picks,
+    first_features,
 )
-from explorer.analysis.perception_views import VIEWS, ViewRequest
-from explorer.core import InputError, Progress
+from explorer.analysis.perception_views import VIEWS, ViewRequest, ViewResult
+from explorer.analysis.seed_edits import Edit, edits_text, parse_edits
+from explorer.core import InputError, Progress, counted
 from explorer.data.constraints import Constraints, as_hints
 from explorer.data.features import Features, as_features
+from explorer.data.items import Items
 from explorer.data.seeds import Seeds, as_truth
+from explorer.encoders.table import TFIDF
 from explorer.models.base import HIDDEN, Job, Model
+from explorer.models.choices import encoder_selector
 from explorer.perception.method_table import PERCEPTION_METHODS
 from explorer.perception.problem import Settings
 
 UPLOAD = "upload"
 _LONGEST_PICKS_IN_A_LINK = 1000
-_SETTINGS = {"method", "k", "beta", "gamma", "kernel", "pool", "leave_out", "count_seeds"}
+_SETTINGS = {"method", "k", "beta", "gamma", "kernel", "pool", "leave_out", "overlap", "count_seeds"}
 _SETTINGS_OF_VIEW = {
     "groups": {"method", "k", "count_seeds"},
     "map": {"method"},
-    "comparison": _SETTINGS - {"method", "leave_out"},
+    "comparison": _SETTINGS - {"method", "leave_out", "overlap"},
     "figure1": {"beta", "gamma", "count_seeds"},
-    "figure3": _SETTINGS - {"method", "leave_out"},
+    "figure3": _SETTINGS - {"method", "leave_out", "overlap"},
     "words": {"beta", "gamma", "k"},
 }
 """What each view uses. One that uses "method" also uses that method's settings."""
@@ -63,7 +67,7 @@ class PerceptionModel(Model):
     view = param.Selector(
         objects={
             "Groups": "groups",
-            "Pick seeds": "map",
+            "Map": "map",
             "Comparison": "comparison",
             "Figure 1: drag seeds": "figure1",
             "Figure 3: spread": "figure3",
@@ -113,12 +117,16 @@ class PerceptionModel(Model):
     leave_out = param.Boolean(
         False, label="Leave out unlike items", doc="An item that resembles no group joins none."
     )
+    overlap = param.Selector(
+        objects={"As the seeds show": "auto", "One": "one", "Several": "several"},
+        label="Groups for an item",
+        doc="By default an item may join several groups only if some seed is in two.",
+    )
+    encoder = encoder_selector()
     count_seeds = param.Boolean(
         False, label="Count seeds in scores", doc="As the paper does. It flatters, since seeds are given."
     )
-    picks = param.String(
-        "", precedence=HIDDEN, doc="The seeds picked on the map, as JSON: [[group, words, [item, …]], …]."
-    )
+    picks = param.String("", precedence=HIDDEN, doc="The user's corrections to the seeds, in order, as JSON.")
     dragged = param.String(
         "", precedence=HIDDEN, doc="The items that Figure 1's seeds were moved to, with commas."
     )
@@ -127,10 +135,12 @@ class PerceptionModel(Model):
         super().__init__(**values)
         self._waiting: dict[str, Any] = {}
         self._groupings: dict[Any, Any] = {}
+        self._encoded: dict[Any, Features] = {}
+        self._corrected: dict[Any, PerceptionInputs] = {}
 
     def use(
         self,
-        features: Features | Any = None,
+        features: Features | Items | Any = None,
         hints: Seeds | Constraints | pd.DataFrame | None = None,
         truth: pd.DataFrame | None = None,
     ) -> None:
@@ -138,8 +148,8 @@ class PerceptionModel(Model):
 
         Parameters
         ----------
-        features : Features, DataFrame or array, optional
-            As for `perceive`.
+        features : Features, Items, DataFrame or array, optional
+            As for `perceive`. Texts and pictures are encoded as `encoder` says.
         hints : Seeds, Constraints, or a DataFrame of either, optional
         truth : DataFrame, optional
             `[user,]group,item`. It is used for scoring only.
@@ -149,6 +159,7 @@ class PerceptionModel(Model):
         InputError
             If something is unusable, or does not fit the rest. What merely does not fit is kept until it does.
         """
+        features = first_features(features) if isinstance(features, Items) else features
         given = (("features", features, as_features), ("hints", hints, as_hints), ("truth", truth, as_truth))
         new = {kind: convert(file) for kind, file, convert in given if file is not None}
         self._waiting = self._waiting | new
@@ -156,47 +167,131 @@ class PerceptionModel(Model):
         self._waiting = {
             kind: file for kind, file in self._waiting.items() if file is not getattr(data, kind)
         }
-        view = "map" if data.hints is None else "groups" if self.view in ("map", "figure1") else self.view
-        self.param.update(own=data, dataset=UPLOAD, view=view)
+        view = "groups" if data.hints is None or self.view == "figure1" else self.view
+        same_kind = self.own is None or self.own.items.has_texts == data.items.has_texts
+        self.param.update(own=data, dataset=UPLOAD, view=view, encoder=self.encoder if same_kind else TFIDF)
 
     def forget_files(self) -> None:
         """Drop all that `use` was given, and go back to the digits."""
-        self._waiting, self._groupings = {}, {}
-        self.param.update(own=None, dataset="classes" if self.dataset == UPLOAD else self.dataset)
+        self._waiting, self._groupings, self._encoded, self._corrected = {}, {}, {}, {}
+        self.param.update(
+            own=None, encoder=TFIDF, dataset="classes" if self.dataset == UPLOAD else self.dataset
+        )
 
-    def pick(self, group: str, items: Sequence[str], words: str = "") -> None:
-        """Add seeds to one of your own groups, as picking them on the map does.
+    def pick(
+        self,
+        group: str,
+        items: Sequence[str],
+        words: str = "",
+        *,
+        user: str | None = None,
+        also: bool = False,
+    ) -> None:
+        """Make items the seeds of a group, and of no other.
 
         Parameters
         ----------
         group : str
-            The group's name, new or not.
+            The group's name, new or not. Letter case is ignored.
         items : sequence of str
-            The seeds' ids.
+            The seeds' ids. Among texts there may be none.
         words : str
             Why they belong together.
+        user : str, optional
+            Whose group it is. By default the user on show; but on an example, a new user who is you.
+        also : bool
+            Keep the items in the groups that they are seeds of already.
         """
-        if not group.strip() or not len(items):
+        data, group, words = _chosen_data(self.dataset, self.own, self.seed), group.strip(), words.strip()
+        if not group or not (len(items) or data.features.reads_words):
             raise InputError("Choose at least one item, and give the group a name.")
+        ids = tuple(data.features.items[row] for row in data.features.positions(items, "The picked seeds"))
+        self._check_words(words)
+        self._add(
+            Edit(
+                seed_edits.ADD if also else seed_edits.MOVE,
+                user,
+                group,
+                ids,
+                words or (None if ids else group),
+            )
+        )
+
+    def unpick(self, items: Sequence[str], *, user: str | None = None) -> None:
+        """Let the method place these seeds, like any other item.
+
+        Parameters
+        ----------
+        items : sequence of str
+        user : str, optional
+            As for `pick`.
+        """
         _chosen_data(self.dataset, self.own, self.seed).features.positions(items, "The picked seeds")
-        self._keep([*parse_picks(self.picks), (group.strip(), words.strip(), list(map(str, items)))])
+        self._add(Edit(seed_edits.REMOVE, user, items=tuple(map(str, items))))
+
+    def edit_group(
+        self, group: str, name: str | None = None, words: str | None = None, *, user: str | None = None
+    ) -> None:
+        """Rename a group, or give it other words.
+
+        Parameters
+        ----------
+        group : str
+        name : str, optional
+            The new name. If another group has it, the two are merged.
+        words : str, optional
+            They replace the group's words.
+        user : str, optional
+            As for `pick`.
+        """
+        if name is not None and not name.strip():
+            raise InputError("Give the group a name.")
+        self._check_words(words or "")
+        self._add(
+            Edit(seed_edits.EDIT, user, group, words=words and words.strip(), name=(name or "").strip())
+        )
+
+    def delete_group(self, group: str | None = None, *, user: str | None = None) -> None:
+        """Remove a group with its seeds.
+
+        Parameters
+        ----------
+        group : str, optional
+            By default all of the user's groups.
+        user : str, optional
+            As for `pick`.
+        """
+        self._add(Edit(seed_edits.CLEAR, user) if group is None else Edit(seed_edits.DELETE, user, group))
 
     def undo_pick(self) -> None:
-        """Take back the last `pick`."""
-        self._keep(parse_picks(self.picks)[:-1])
+        """Take back the last correction."""
+        text = edits_text(parse_edits(self.picks)[:-1])
+        self.param.update(picks=text, user="" if self.user == YOU and not text else self.user)
+
+    def will_encode(self) -> bool:
+        """Tell whether the next result has to run a pretrained model over the items.
+
+        Returns
+        -------
+        bool
+        """
+        own = self.own if self.dataset == UPLOAD and self.encoder != TFIDF else None
+        return own is not None and own.can_be_encoded and (own.features, self.encoder) not in self._encoded
 
     def ignored(self) -> set[str]:
         data, used = self.own if self.dataset == UPLOAD else None, set(_SETTINGS_OF_VIEW[self.view])
         if "method" in used:
             used.update(PERCEPTION_METHODS[self.method].settings)
-        if data is None or not isinstance(data.hints, Constraints) or self.user == YOU:
+        if data is None or not isinstance(data.hints, Constraints):
             used.discard("k")
         if data is not None and data.truth is None and self.view != "figure1":
             used.discard("count_seeds")
-        return (_SETTINGS - used) | {"figure1": {"dataset", "user"}, "map": {"user"}}.get(self.view, set())
+        if data is not None and data.can_be_encoded and self.view != "figure1":
+            used.add("encoder")
+        return (_SETTINGS | {"encoder"}) - used | ({"dataset", "user"} if self.view == "figure1" else set())
 
     def shareable(self) -> dict[str, Any]:
-        left_out = {"dataset", "user", "picks"} if self.dataset == UPLOAD else set()
+        left_out = {"encoder", "dataset", "user", "picks"} if self.dataset == UPLOAD else {"encoder"}
         left_out |= {"picks"} if len(self.picks) > _LONGEST_PICKS_IN_A_LINK else set()
         return {name: value for name, value in super().shareable().items() if name not in left_out}
 
@@ -210,43 +305,90 @@ class PerceptionModel(Model):
                 if getattr(self.own, kind) is not None
             ]
             lines.append(f"model.use({', '.join(given)})  # your files")
+            if self.encoder != TFIDF and self.own.can_be_encoded:
+                source = "features.csv" if self.own.items.has_texts else "pictures"
+                lines[0] = lines[0].replace('("features.csv")', f'("{source}", encoder={self.encoder!r})')
         if lines or "picks" not in self.shareable():
             lines.append(f"model.param.update(view={self.view!r}, user={self.user!r}, picks={self.picks!r})")
         return lines
 
     def job(self) -> Job:
-        given, groupings = self.inputs(), self._groupings
+        given, groupings, encoded, corrected = self.inputs(), self._groupings, self._encoded, self._corrected
         settings = Settings(beta=self.beta, gamma=self.gamma or None, kernel=self.kernel)
 
         def run(progress: Progress) -> Iterator[Any]:
-            if given["view"] == "figure1":
+            if (view := given["view"]) == "figure1":
                 yield misleading_seeds(given["dragged"], settings, given["count_seeds"], given["seed"])
                 return
             base = _chosen_data(given["dataset"], given["own"], given["seed"])
-            picks = parse_picks(given["picks"])
-            users = [*base.users, YOU] if picks else base.users
-            user = given["user"] if given["user"] in users else users[0] if users else YOU
-            user = YOU if given["view"] == "map" else user
-            # Picked seeds never change the example users' figures.
-            data = base.with_picks(picks) if user == YOU else base
+            base = base.encoded(given["encoder"], encoded, progress)
+            users = _users(base)
+            # The views that compare users open on those who can be compared.
+            usual = users[0] if view in ("groups", "map") or not base.users else base.users[0]
+            user = given["user"] if given["user"] in users else usual
+            key = (
+                base.features,
+                base.hints,
+                id(base.truth),
+                given["picks"],
+                given["k"],
+                base.simulated and user,
+            )
+            if (data := corrected.get(key)) is None:
+                data = _corrected(base, user, parse_edits(given["picks"]), given["k"], given["seed"])
+                corrected.clear()
+                corrected[key] = data
             options = {name: given[name] for name in ("method", "pool", "leave_out", "count_seeds", "seed")}
             options["leave_out"] &= given["method"] == "default"
+            options["overlap"] = {"auto": None, "one": False, "several": True}[given["overlap"]]
             k = given["k"] if isinstance(data.hints, Constraints) else None
-            yield from VIEWS[given["view"]](
-                ViewRequest(data, user, users, k, settings, groupings, **options), progress
-            )
+            request = ViewRequest(data, user, users, k, settings, groupings, **options)
+            if data.awaits_encoder:
+                headline = f"{counted(len(data.items), 'picture')} are loaded. To group them takes a pretrained model."
+                yield ViewResult("pictures", request, headline)
+            else:
+                yield from VIEWS[view](request, progress)
 
         return run
 
-    def _keep(self, picks: Picks) -> None:
-        text = json.dumps(picks, ensure_ascii=False, separators=(",", ":")) if picks else ""
-        self.param.update(picks=text, user=YOU if picks else "")
+    def _check_words(self, words: str) -> None:
+        hints = self.own.hints if self.dataset == UPLOAD and self.own is not None else None
+        if (
+            words
+            and hints is not None
+            and "words" not in hints.table
+            and hints.table.select_dtypes("number").size
+        ):
+            raise InputError(
+                "Your file gives its reasons as numbers, so words cannot be added. Leave them empty."
+            )
+
+    def _add(self, edit: Edit) -> None:
+        users = _users(_chosen_data(self.dataset, self.own, self.seed))
+        usual = YOU if YOU in users else self.user if self.user in users else users[0]
+        edit = replace(edit, user=usual) if edit.user is None else edit
+        self.param.update(picks=edits_text([*parse_edits(self.picks), edit]), user=edit.user)
 
     @param.depends("dataset", "own", "seed", watch=True)
     def _forget_picks(self) -> None:
         """Picks name items, so they go when the items change, unless they came with the change."""
         if _item_set(self.inputs()) != _item_set(self._inputs) and self.picks == self._inputs["picks"]:
             self.picks = ""
+
+
+def _users(data: PerceptionInputs) -> list[str]:
+    if not data.simulated:
+        return data.users or [""]
+    return [*(data.alone.users if data.alone else ()), *data.users, YOU]
+
+
+def _corrected(base: PerceptionInputs, user: str, edits: list[Edit], k: int, seed: int) -> PerceptionInputs:
+    if base.simulated:  # one user's corrections never change another's figures
+        own = [replace(edit, user=user) for edit in edits if (edit.user or YOU) == user]
+        return (base.alone if base.alone and user in base.alone.users else base).with_edits(own, k, seed)
+    # Corrections made before a file of seeds came are its first user's.
+    users = _users(base)
+    return base.with_edits([e if e.user in users else replace(e, user=users[0]) for e in edits], k, seed)
 
 
 def _item_set(inputs: dict[str, Any]) -> object:

@@ -198,7 +198,7 @@ class Page(pn.viewable.Viewer):
     def compute(self) -> None:
         """Start the model's job, and drop the one that is running."""
         self.bar.param.update(state="busy", progress=[0, ""])
-        self._runner.schedule = self._scheduler()
+        self._runner.schedule, self._runner.slots = self._scheduler(), self._job_slots()
         if (example := _EXAMPLES.get(self._example_key())) is not None:
             self._runner.cancel()
             self._on_update(Update(example, fresh=True, done=True))
@@ -289,6 +289,10 @@ class Page(pn.viewable.Viewer):
         None runs jobs at once: in a script, and until a notebook has displayed the page.
         """
         return self._schedule
+
+    def _job_slots(self) -> threading.Semaphore:
+        """The queue that the next job waits in."""
+        return self.slots
 
     def _example_key(self) -> str:
         """Names a page's opening example; empty once any setting or file is the visitor's own."""

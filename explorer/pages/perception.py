@@ -1,34 +1,52 @@
 """The `perception` page: a few examples and words in, a user's own groups out."""
 
+import threading
 from functools import cached_property, partial
 from typing import Any
 
 from markupsafe import Markup
 
 from explorer.analysis.misleading_seeds import MisleadingSeeds
-from explorer.analysis.perception_inputs import YOU
+from explorer.analysis.perception_inputs import YOU, first_features
 from explorer.analysis.perception_views import FIGURE_3_METHODS, ViewResult
 from explorer.core import InputError
+from explorer.data.features import Features
+from explorer.data.items import Items
 from explorer.datasets import sample_path
-from explorer.files import read_features, read_groups, read_hints
+from explorer.encoders.encoding import features_of
+from explorer.files import read_groups, read_hints
+from explorer.files.features import read_content
+from explorer.files.vectors import features_bytes
 from explorer.models.perception import PerceptionModel
-from explorer.pages.fields import across, button, section, select, tabs
+from explorer.pages.encoder_offer import EncoderOffer
+from explorer.pages.fields import across, button, note, section, select, tabs
 from explorer.pages.form import Field, Form
+from explorer.pages.group_board import GroupBoard
 from explorer.pages.misleading_seeds import MisleadingSeedsView, announce_handles
 from explorer.pages.page import Download, Page, csv_download
 from explorer.pages.panes import column, html
 from explorer.pages.seed_picker import STYLES, SeedPicker
 from explorer.pages.upload import TableUpload, TableUploads
-from explorer.plots.galleries import gallery_legend, group_cards, word_cards
+from explorer.plots.galleries import item_tile, word_cards
 from explorer.plots.perception_scores import comparison_table, histograms
 from explorer.plots.tables import headline, notes_list, tag
-from explorer.server.runner import LONG_JOBS
+from explorer.server.runner import ENCODING_JOBS, LONG_JOBS
+
+
+def _read_items(files: Any, encoding: str | None = None) -> Features:
+    content = read_content(files, encoding=encoding)
+    features = first_features(content) if isinstance(content, Items) else features_of(content, None)
+    # Thumbnails are made now, in the background, so that a gallery does not hold up the server.
+    for item in features.items if features.pictures else ():
+        features.content.thumbnail(item)
+    return features
+
 
 _UPLOADS = {
     "features": (
-        "Features",
-        "item and numeric columns, or item, text; also .npy or .npz.",
-        read_features,
+        "Items to group",
+        "Pictures or a zip of them; a table of item, text; item and numeric columns; or .npy or .npz.",
+        _read_items,
     ),
     "hints": (
         "Seeds or constraints",
@@ -37,6 +55,7 @@ _UPLOADS = {
     ),
     "truth": ("Truth (optional)", "[user,] group, item. Used for scoring only.", read_groups),
 }
+_PICTURES_PREVIEWED = 40
 _NOBODY = "–"
 _TEMPLATES = ("features", "texts", "seeds", "constraints", "truth")
 
@@ -54,20 +73,22 @@ class PerceptionPage(Page):
 
     slug = "perception"
     title = "Groups that follow your reasons"
-    intro = "Give two examples and a few words for each group, and get the rest of the items sorted your way."
+    intro = "Give a few examples and words for each group, and get the rest sorted your way. Click an item to correct it."
     model_type = PerceptionModel
     shares_examples = True
     slots = LONG_JOBS
 
     def prepare(self) -> None:
-        self._uploads = TableUploads(self)
+        self._uploads, self._offer = TableUploads(self), EncoderOffer(self.model)
+        self._files: dict[str, list[tuple[str, Any]]] = {kind: [] for kind in _UPLOADS}
+        self._loaded = note()
         self.model.param.watch(lambda _: self.report("", "files"), "revision")
 
     def python(self) -> str:
         code = super().python()
         for kind, encoding in self._encodings.items():
             if encoding:
-                code = code.replace(f'("{kind}.csv")', f'("{kind}.csv", encoding="{encoding}")')
+                code = code.replace(f'("{kind}.csv"', f'("{kind}.csv", encoding="{encoding}"')
         return code
 
     def controls(self) -> list[Field]:
@@ -80,11 +101,14 @@ class PerceptionPage(Page):
             self.control("dataset"),
             self._user,
             *map(self._upload, _UPLOADS),
+            self._loaded,
             self._forget_button,
             section("Grouping"),
+            self.control("encoder"),
             self.control("method"),
             self.control("beta", "kernel", typed=True),
             self.control("gamma", typed=True),
+            self.control("overlap"),
             self.control("pool"),
             self.control("leave_out"),
             self.control("count_seeds"),
@@ -93,9 +117,10 @@ class PerceptionPage(Page):
 
     def content(self) -> list[Any]:
         self._sheet = html(stylesheets=STYLES)
+        self._notes, self._board = html(), GroupBoard(self.model)
         self._stage = column(self._sheet)
         return [
-            Form(self._uploads.fields, tabs(self.model), margin=(4, 0, 0, 0)),
+            Form(self._uploads.fields, tabs(self.model), self._offer.field, margin=(4, 0, 0, 0)),
             announce_handles(),
             self._stage,
         ]
@@ -104,16 +129,22 @@ class PerceptionPage(Page):
         if isinstance(result, MisleadingSeeds):
             self._user.update(options={_NOBODY: _NOBODY}, value=_NOBODY, disabled=True)
             self._figure_1.show(result)
-            shown = self._figure_1.layout
+            shown = [self._figure_1.layout]
+            self._offer.show(None)
         else:
             self._list_users(result)
+            self._offer.show(result.request.data.items if result.request.data.can_be_encoded else None)
             if result.view == "map":
                 self._picker.show(result)
-                shown = self._picker.layout
+                shown = [self._picker.layout]
             else:
-                self._sheet.object, shown = _sheet(result), self._sheet
-        if self._stage.objects != [shown]:
-            self._stage.objects = [shown]
+                self._sheet.object, self._notes.object = _sheet(result), _notes(result)
+                shown = [self._sheet, self._notes]
+                if result.view == "groups":
+                    self._board.show(result)
+                    shown.insert(1, self._board)
+        if self._stage.objects != shown:
+            self._stage.objects = shown
 
     def downloads(self, result: ViewResult | MisleadingSeeds) -> dict[str, Download]:
         offers = {}
@@ -121,9 +152,14 @@ class PerceptionPage(Page):
             offers["Scores"] = csv_download("simulated-figure-1", result.to_frame)
         else:
             prefix = "simulated-" if result.request.simulated else ""
-            if (grouping := result.grouping) is not None:
-                offers["Memberships"] = csv_download(f"{prefix}memberships", grouping.to_frame)
-                offers["Seeds"] = csv_download(f"{prefix}seeds", grouping.seeds.table.copy)
+            own, features = result.request.without_strangers, result.request.data.features
+            if (found := result.grouping) is not None:
+                offers["Memberships"] = csv_download(
+                    f"{prefix}memberships", lambda: own(found.to_frame(True, bool(features.texts)))
+                )
+                offers["Seeds"] = csv_download(f"{prefix}seeds", lambda: own(found.seeds.table))
+            if features.encoder:
+                offers["Encoded items"] = "features.npz", partial(features_bytes, features)
             labels = {
                 "groups": ("Held-out seeds", ""),
                 "comparison": ("Scores of all users", "Scores of this user"),
@@ -152,9 +188,24 @@ class PerceptionPage(Page):
         return SeedPicker(self.model, self.report)
 
     def _list_users(self, result: ViewResult) -> None:
-        users = result.request.users if result.view != "map" and result.request.users else [YOU]
-        options = {user or "(unnamed)": user for user in users}
+        users = result.request.users
+        options = {{"": "you", YOU: "you, from scratch"}.get(user, user): user for user in users}
         self._user.update(options=options, value=result.request.user, disabled=len(users) < 2)
+
+    def _job_slots(self) -> threading.Semaphore:
+        return ENCODING_JOBS if self.model.will_encode() else self.slots
+
+    def _list_files(self) -> None:
+        lines = []
+        for kind, files in self._files.items():
+            in_use = getattr(self.model.own, kind, None)
+            files[:-1] = [(name, content) for name, content in files[:-1] if _same(content, in_use)]
+            for name, content in files:
+                state = "" if _same(content, in_use) else " (not in use)"
+                lines.append(
+                    tag("p", tag("b", _UPLOADS[kind][0].split()[0]), f": {name}{state}", class_="muted")
+                )
+        self._loaded.value = Markup().join(lines)
 
     def _on_user(self, user: str) -> None:
         self.model.user = user
@@ -163,6 +214,8 @@ class PerceptionPage(Page):
         self.model.forget_files()
         self._uploads.forget(*(label for label, _, _ in _UPLOADS.values()))
         self._encodings.clear()
+        self._files = {kind: [] for kind in _UPLOADS}
+        self._list_files()
         self._forget_button.visible = False
         self.report("")
         self.report("", "files")
@@ -177,6 +230,8 @@ class PerceptionPage(Page):
             except InputError as error:
                 # Not raised: the file is kept for the others, and another encoding may be what makes it fit.
                 self.report(str(error), "files")
+            self._files[kind].append((upload.name, content))
+            self._list_files()
 
         template = "seeds" if kind == "hints" else kind
         example = button(
@@ -187,30 +242,43 @@ class PerceptionPage(Page):
             width=76,
         )
         return across(
-            self._uploads.button(label, f"{layout} Files can come in any order.", read, use), example
+            self._uploads.button(
+                label, f"{layout} Files can come in any order.", read, use, kind == "features"
+            ),
+            example,
         )
 
 
-def _sheet(result: ViewResult) -> Markup:
-    """The views that are plain HTML."""
-    request, data, body, legend = result.request, result.request.data, Markup(), Markup()
+def _same(file: Any, in_use: Any) -> bool:
+    """The model keeps a copy of a table."""
+    return file is in_use or (hasattr(file, "equals") and file.equals(in_use))
+
+
+def _notes(result: ViewResult) -> Markup:
+    data = result.request.data
     notes = [data.description, *data.features.notes, *(data.hints.notes if data.hints else ())]
     notes += [] if data.truth is None else data.truth.attrs.get("notes", ())
     if result.grouping is not None:
-        body = group_cards(data, result.grouping, request.user)
-        legend = gallery_legend(data.truth_of(request.user) is not None)
         notes += [] if result.grouping.scores is None else ["The surest members come first."]
         notes += result.grouping.notes
     elif result.view == "comparison" and result.own is not None:
-        body = comparison_table(result.own, result.table, request.who, request.among_others)
         notes.insert(0, "The dashed line is the score for putting everything in every group.")
+    return notes_list(dict.fromkeys(notes))
+
+
+def _sheet(result: ViewResult) -> Markup:
+    """The headline, and the views that are plain HTML."""
+    request, data, body = result.request, result.request.data, Markup()
+    if result.view == "pictures":
+        tiles = (item_tile(data.items, item) for item in data.items.ids[:_PICTURES_PREVIEWED])
+        body = tag("div", *tiles, class_="gallery preview")
+    elif result.view == "comparison" and result.own is not None:
+        body = comparison_table(result.own, result.table, request.who, request.among_others)
     elif result.view == "figure3" and result.table is not None:
         body = histograms("(a) F over users", result.table, FIGURE_3_METHODS, "users")
         body += histograms(
             f"(b) F over seed sets, for {request.who}", result.own, FIGURE_3_METHODS, "seed sets"
         )
-    elif result.table is not None:
+    elif result.view == "words" and result.table is not None:
         body = word_cards(data, result.table)
-    top = headline(result.headline, simulated=request.simulated)
-    detail = tag("div", tag("p", result.detail), legend, class_="spread")
-    return top + detail + body + notes_list(dict.fromkeys(notes))
+    return headline(result.headline, simulated=request.simulated) + tag("p", result.detail) + body

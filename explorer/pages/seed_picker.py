@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ class SeedPicker:
 
     def __init__(self, model: PerceptionModel, report: Callable[[str], None]) -> None:
         self._model, self._report, self._map = model, report, ItemMap()
+        self._user: str | None = None
         self._top, self._notes, self._groups = html(), html(), html(stylesheets=STYLES, margin=(8, 6))
         self._items = text("Chosen items", help="Their ids, with commas between them.")
         self._name = text("Group name", help="Such as “round”. A name that you have used adds to that group.")
@@ -38,9 +40,7 @@ class SeedPicker:
             self._name,
             self._words,
             button("Add seeds", self._add, look="main"),
-            across(
-                button("Undo", self._undo), button("Clear", lambda: model.param.update(picks="", user=""))
-            ),
+            across(button("Undo", self._undo), button("Clear", lambda: model.delete_group(user=self._user))),
             margin=(0, 0, 0, 8),
         )
         form = column(fields, self._groups, sizing_mode=None, width=270)
@@ -51,6 +51,7 @@ class SeedPicker:
 
     def show(self, result: ViewResult) -> None:
         data, user, found = result.request.data, result.request.user, result.grouping
+        self._user = user
         self._map.show(result)
         self._top.object = headline(result.headline)
         about = "Near items are alike; the axes have no units. Seeds are framed. Shared items take one group's colour."
@@ -59,11 +60,13 @@ class SeedPicker:
         self._notes.object = notes_list([about])
         entries = []
         if found is not None:
-            table = found.seeds.table
-            for index, position in enumerate(np.flatnonzero(found.groups["user"] == user)):
-                name = found.groups["group"].iloc[position]
-                seeds = table.loc[(table["user"] == user) & (table["group"] == name), "item"][:_MOST_TILES]
-                facts = [counted(found.members[:, position].sum(), "item"), seed_words(found, user, name)]
+            columns = found.columns_of(user)
+            names = found.groups["group"].iloc[columns].tolist()
+            for index, (name, words) in enumerate(zip(names, seed_words(found, user, names), strict=True)):
+                seeds = [
+                    found.items[row] for row in np.flatnonzero(found.seeded[:, columns[index]])[:_MOST_TILES]
+                ]
+                facts = [counted(found.members[:, columns[index]].sum(), "item"), words[:200]]
                 tiles = (item_tile(data.items, item, "seed") for item in seeds)
                 entries += [
                     tag("h3", swatch(palette.cluster_colour(index), name)),
@@ -79,7 +82,12 @@ class SeedPicker:
 
     def _add(self) -> None:
         items = [item.strip() for item in next(csv.reader([self._items.value], skipinitialspace=True), [])]
-        if self._attempt(self._model.pick, self._name.value, list(filter(None, items)), self._words.value):
+        if self._attempt(
+            partial(self._model.pick, user=self._user),
+            self._name.value,
+            list(filter(None, items)),
+            self._words.value,
+        ):
             self._items.value = self._name.value = self._words.value = ""
             self._map.source.selected.indices = []
 

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from explorer.core import MAX_FILE_BYTES, InputError
-from explorer.data.pictures import THUMBNAIL_SIDE, Picture
+from explorer.data.pictures import THUMBNAIL_SIDE, Picture, is_picture_name
 from explorer.files import Upload, read_images
 from explorer.files.archive import unzipped
 from explorer.files.images import Images
@@ -75,7 +75,8 @@ class TableUpload:
 
     @property
     def name(self) -> str:
-        return " + ".join(file.name for file in self.files)
+        names = [file.name for file in self.files]
+        return " + ".join(names if len(names) <= 4 else [*names[:2], f"{len(names) - 2:,} more"])
 
 
 class TableUploads:
@@ -123,7 +124,8 @@ class TableUploads:
     def load(self, upload: TableUpload) -> None:
         def read() -> tuple[Any, list[str]]:
             files, encoding = upload.files, upload.options.get("encoding")
-            remarks = [remark for file in files for remark in _encoding_remarks(file, encoding)]
+            tables = (file for file in files if not is_picture_name(file.name))
+            remarks = [remark for file in tables for remark in _encoding_remarks(file, encoding)]
             try:
                 return upload.read(files if files[1:] else files[0], **upload.options), remarks
             except InputError as error:

@@ -52,6 +52,15 @@ def notes_on_words(features: Features, seeds: Seeds) -> list[str]:
     return []
 
 
+def check_examples(features: Features, seeds: Seeds) -> None:
+    bare = ~seeds.mask(features).any(axis=0)
+    if bare.any() and not features.reads_words:
+        raise InputError(
+            f"Only words describe {listed(seeds.groups['group'][bare].unique().tolist())}, and words cannot be "
+            "compared with pictures or numbers. Give each group an example item."
+        )
+
+
 def with_example_items(features: Features, seeds: Seeds) -> Seeds:
     """For methods that need them: a group without example items gets the item most like each of its descriptions.
 
@@ -63,11 +72,7 @@ def with_example_items(features: Features, seeds: Seeds) -> Seeds:
     text = table.pop("text") if "text" in table else ""
     said, has_items = (text + " " + table["words"]).str.strip(), np.isin(group, group[~bare])
     if not has_items.all():
-        if not features.reads_words:
-            raise InputError(
-                f"Only words describe {listed(table['group'][~has_items].unique().tolist())}, and words cannot be "
-                "compared with pictures or numbers. Give each group an example item."
-            )
+        check_examples(features, seeds)
         vectors = features.vectors_of(said[~has_items].str.replace("_", " ").tolist())
         table.loc[~has_items, "item"] = np.array(features.items)[
             dense(features.matrix @ vectors.T).argmax(axis=0)

@@ -97,6 +97,8 @@ def _linked_items(links: pd.DataFrame, parts: Components) -> pd.DataFrame:
     described = described.iloc[np.flatnonzero(parts.must).repeat(2)].set_axis(parts.ends[parts.must].ravel())
     described = described[(described.notna() & (described != "")).any(axis=1)]
     table = pd.DataFrame({"user": links["user"].iloc[0], "item": parts.items})
+    if "words" not in described and not described.empty:  # a seed has one vector: the union of its links'
+        described = described.groupby(level=0).max()
     return table.join(described).drop_duplicates()
 
 

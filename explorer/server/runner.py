@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 QUICK_JOBS = threading.Semaphore(3)
 LONG_JOBS = threading.Semaphore(4)
-"""The server's limits on jobs at once; they are separate so that sliders never wait behind long work."""
+ENCODING_JOBS = threading.Semaphore(2)
+"""The server's limits on jobs at once; they are separate so that quick work never waits behind long work."""
 
 _SECONDS_BETWEEN_REPORTS = 0.3
 _SECONDS_FOR_DRAWING = 0.05
@@ -51,7 +52,7 @@ class LatestWins:
         slots: threading.Semaphore = QUICK_JOBS,
     ) -> None:
         self.schedule = schedule
-        self._listener, self._slots = listener, slots
+        self._listener, self.slots = listener, slots
         self._lock = threading.Lock()
         self._delivered = threading.Event()
         self._latest = 0
@@ -77,13 +78,13 @@ class LatestWins:
 
     def _work(self) -> None:
         while True:
-            with self._slots:
+            with self.slots:
                 with self._lock:
                     job, number, self._waiting = self._waiting, self._latest, None
                     if job is None:
                         self._working = False
                         return
-                if self._slots is QUICK_JOBS:
+                if self.slots is QUICK_JOBS:
                     quick_jobs_running.add(self)
                 try:
                     self._run(job, number)

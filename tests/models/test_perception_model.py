@@ -31,8 +31,8 @@ def test_the_headline_has_the_librarys_score_for_the_chosen_user():
     data = make_digit_users()
     scores = perceive(data.features, data.seeds, "okm*").score(data.truth)
     model = PerceptionModel(method="okm*", user=scores["user"][3])
-    assert model.result.headline.endswith(f"F = {scores['f'][3]:.2f}.")
-    assert {"beta", "gamma", "kernel", "pool", "leave_out", "k"} == model.ignored()
+    assert f"with F = {scores['f'][3]:.2f} on the" in model.result.headline
+    assert {"beta", "gamma", "kernel", "pool", "leave_out", "overlap", "encoder", "k"} == model.ignored()
 
 
 @pytest.mark.parametrize("order", ["features hints truth", "truth hints features", "hints features truth"])
@@ -77,7 +77,7 @@ def test_an_array_takes_numbers_as_ids_in_seeds_truth_and_picks():
     model.use(np.array([[0.0], [1], [8], [9]]), truth.iloc[[0, 3]], truth)
     assert model.result.headline.endswith("F = 1.00.")
     model.pick("mine", np.array([0, 1]))
-    assert model.result.request.user == "you (map)"
+    assert model.result.request.user == ""
 
 
 @pytest.mark.parametrize(
@@ -131,7 +131,7 @@ def test_the_form_offers_the_settings_and_no_files():
 def test_the_page_fits_once_for_all_users(monkeypatch):
     fits, fit = [], default.group_by_default
     monkeypatch.setattr(default, "group_by_default", lambda problem: fits.append(problem) or fit(problem))
-    page = PerceptionPage()
+    page = PerceptionPage(user="user01")
     page.model.user = "user02"
     assert "for user02" in page.result.headline and len(fits) == 1
 
@@ -185,8 +185,89 @@ def test_the_pages_python_names_a_chosen_encoding():
         {"name": "a.csv", "piece": content, "first": True},
         {"done": True},
     ):
-        fields["Features"].receive(message)
+        fields["Items to group"].receive(message)
     (choice,) = (field for field in page._uploads.fields.shown() if field.kind == "select")
     choice.edit("Cyrillic (Windows-1251)")
     assert page.model.own.items.ids == ("щи", "торт")
     assert 'read_features("features.csv", encoding="cp1251")' in page.bar.python
+
+
+def _seeds_by_group(model):
+    table = model.result.grouping.seeds.table.query("item != ''")
+    return table.groupby("group", sort=False)["item"].agg(set).to_dict()
+
+
+@pytest.fixture
+def dishes():
+    model = PerceptionModel()
+    seeds = {"group": ["soup", "soup", "sweet"], "item": ["tomato soup", "miso soup", "lemon tart"]}
+    model.use(_tables("texts")[0], pd.DataFrame(seeds).assign(user="Anna"))
+    return model
+
+
+def test_every_correction_changes_the_uploaded_seeds_and_can_be_undone(dishes):
+    soups, before = {"tomato soup", "miso soup"}, []
+    steps = [
+        (
+            lambda: dishes.pick("Sweet", ["miso soup"]),
+            {"soup": {"tomato soup"}, "sweet": {"lemon tart", "miso soup"}},
+        ),
+        (
+            lambda: dishes.pick("SOUP", ["miso soup"], also=True),
+            {"soup": soups, "sweet": {"lemon tart", "miso soup"}},
+        ),
+        (lambda: dishes.unpick(["miso soup"]), {"soup": {"tomato soup"}, "sweet": {"lemon tart"}}),
+        (
+            lambda: dishes.edit_group("soup", "Soup", "broth"),
+            {"Soup": {"tomato soup"}, "sweet": {"lemon tart"}},
+        ),
+        (lambda: dishes.pick("raw", ["green salad"]), None),
+        (
+            lambda: dishes.edit_group("raw", "soup"),
+            {"Soup": {"tomato soup", "green salad"}, "sweet": {"lemon tart"}},
+        ),
+        (lambda: dishes.delete_group("Soup"), {"sweet": {"lemon tart"}}),
+    ]
+    for step, expected in steps:
+        before.append(_seeds_by_group(dishes))
+        step()
+        assert dishes.result.request.users == ["Anna"] and expected in (None, _seeds_by_group(dishes))
+    dishes.delete_group()
+    assert dishes.result.headline == "There are no groups yet."
+    dishes.undo_pick()
+    for seeds in reversed(before):
+        dishes.undo_pick()
+        assert _seeds_by_group(dishes) == seeds
+
+
+def test_seeds_uploaded_after_picks_join_them():
+    model, (features, seeds, _) = PerceptionModel(), _tables()
+    model.use(features)
+    model.pick("mine", ["green salad"])
+    model.use(hints=seeds.assign(user="Anna"))
+    assert set(_seeds_by_group(model)) == {*seeds["group"], "mine"}
+
+
+def test_groups_from_links_can_be_named_and_are_marked_as_they_are_scored():
+    model, (features, links, truth) = PerceptionModel(), _tables(hints="constraints")
+    model.use(
+        features, links, truth.assign(group=[f"g{(n + 1) % 3 + 1}" for n in pd.factorize(truth["group"])[0]])
+    )
+    assert model.result.headline.endswith("F = 1.00.") and not model.result.marks.wrong.any()
+    model.edit_group("g1", "first")
+    assert "first" in _seeds_by_group(model) and model.result.headline.endswith("F = 1.00.")
+
+
+def test_the_opening_example_scores_every_item_and_the_papers_users_get_both_scores():
+    model = PerceptionModel()
+    assert model.result.marks.scored.all() and float(model.result.headline[-5:-1]) > 0.85
+    model.user = "user01"
+    result, data = model.result, make_digit_users()
+    strict = result.grouping.score(data.truth, all_items=True)["f"][0]
+    assert strict < 0.6 and result.headline.endswith(f"and {strict:.2f} on all.")
+
+
+def test_your_groups_on_an_example_come_without_the_simulated_users():
+    page = PerceptionPage(picks='[["a","round",["d001"]],["b","",["d002"]]]', user="you (map)")
+    name, make = page.downloads(page.result)["Memberships"]
+    assert name == "memberships.csv" and b"user01" not in make() and make().count(b"\n") == 531

@@ -1,0 +1,34 @@
+"""The button that starts a pretrained model, with the size of its download."""
+
+from typing import Any
+
+from explorer.data.items import Items
+from explorer.encoders.encoding import chosen_name
+from explorer.encoders.table import AUTO, KNOWN_MODELS
+from explorer.pages.fields import across, button, note
+from explorer.plots.tables import tag
+
+
+class EncoderOffer:
+    """Sets the `encoder` of a model. Nothing is downloaded before the click."""
+
+    def __init__(self, model: Any) -> None:
+        self._items: Items | None = None
+        self._name, self._about = "", note()
+        self._button = button("", lambda: setattr(model, "encoder", self._name), look="main", width=300)
+        self.field = across(self._about, self._button, visible=False)
+
+    def show(self, items: Items | None) -> None:
+        """Offer the best model for these items, or nothing."""
+        if items is not None and items is not self._items:
+            self._name = chosen_name(items, AUTO)
+            gain = (
+                "finds texts by their meaning, not only their words"
+                if items.has_texts
+                else "sees what they show"
+            )
+            self._about.value = tag("p", f"The pretrained model {self._name.partition('/')[2]} {gain}.")
+            self._button.label = f"Use it ({KNOWN_MODELS[self._name].megabytes} MB, downloaded once)"
+        self._items = items
+        if self.field.visible != (items is not None):
+            self.field.visible = items is not None
