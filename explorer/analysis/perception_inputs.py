@@ -24,7 +24,7 @@ from explorer.perception.link_seeds import as_seeds
 YOU = "you (map)"
 """The user who starts from nothing on an example."""
 TEN_DIGITS = "the sorter of all ten digits"
-_EXAMPLES_A_DIGIT = 3
+_EXAMPLES_A_DIGIT = 5
 
 
 @dataclass(frozen=True, eq=False)

@@ -56,12 +56,16 @@ def _shrunk(picture: bytes, side: int) -> bytes | None:
 
 
 def rows_of(wanted: Sequence[str], ids: Sequence[str]) -> np.ndarray:
-    """Each wanted id's position among `ids`, or -1. Pictures' paths need not agree in extension or folders."""
+    """Each wanted id's position among `ids`, or -1. Pictures' paths may lack their extension or first folders."""
     index = pd.Index(ids, dtype=object)
     rows = index.get_indexer(pd.Index(wanted, dtype=object))
     if (rows < 0).any() and len(ids) and is_picture_name(ids[0]):
         find = PictureFinder({path: path for path in ids}).find
-        rows[rows < 0] = index.get_indexer(pd.Index([find(wanted[at]) for at in np.flatnonzero(rows < 0)]))
+        for at in np.flatnonzero(rows < 0):
+            found = find(wanted[at])
+            # Two folders may each have a 1.jpg.
+            if found and all(a == b for a, b in zip(_folders(found), _folders(wanted[at]), strict=False)):
+                rows[at] = index.get_loc(found)
     return rows
 
 
@@ -103,3 +107,8 @@ def _endings(path: str) -> list[str]:
     """`a/b/c` gives `a/b/c`, `b/c` and `c`."""
     parts = unicodedata.normalize("NFC", path).replace("\\", "/").split("/")[-_DEEPEST_PATH:]
     return ["/".join(parts[start:]) for start in range(len(parts))]
+
+
+def _folders(path: str) -> list[str]:
+    """From the innermost outwards."""
+    return _endings(path)[0].casefold().split("/")[-2::-1] if _endings(path)[1:] else []

@@ -25,7 +25,7 @@ from explorer.files.columns import (
     numbers_or_flags,
     without_remarks,
 )
-from explorer.files.images import File, holds_pictures, is_folder, pictures_at, read_pictures
+from explorer.files.images import File, holds_pictures, is_folder, picture_at, read_pictures
 from explorer.files.items import IMAGE_SYNONYMS, ITEM_NAMES, ITEM_SYNONYMS
 from explorer.files.reading import read_table
 from explorer.files.sources import Source, Upload, read_bytes
@@ -142,7 +142,7 @@ def _from_table(source: Source, encoding: str | None, folder: Path | None) -> Fe
     ids = np.arange(len(table)).astype(str) if item is None else filled_ids(table, item, "an item")
     if image is not None and all(holds_text(table, column) for column in columns):
         # Beside pictures, only a column that is called so holds texts. Another may be the true labels.
-        text = table.find("text", _TEXT)
+        text = None if (named := table.find("text", _TEXT)) == image else named
         note_unused(table, [column for column in columns if column != text])
     elif (text := _text_column(table, columns)) is None:
         note_unused(
@@ -150,7 +150,7 @@ def _from_table(source: Source, encoding: str | None, folder: Path | None) -> Fe
         )
         return _from_numbers(table, ids, without_remarks(table, columns))
     items = _items(table, ids, text, image)
-    return items.with_pictures(pictures_at(items.paths, folder)) if folder and image is not None else items
+    return replace(items, pictures=[picture_at(folder, path) for path in items.paths]) if folder else items
 
 
 def _image_column(table: Table, item: int | None) -> int | None:

@@ -218,11 +218,8 @@ def _shrunk(image: Image.Image, side: int) -> Image.Image:
     return image.copy()  # the file is about to be closed
 
 
-def pictures_at(paths: Iterable[str], folder: Path) -> Images:
-    """The pictures that a table names, relative to its own folder. Those that are not there are left out."""
-    found = Images()
-    for path in paths:
-        with suppress(InputError):
-            if is_picture_name(path):
-                found[path] = _thumbnail(picture_file(folder / path.replace("\\", "/")), PICTURE_SIDE)
-    return found
+def picture_at(folder: Path, path: str) -> bytes | None:
+    """The picture that a table names, relative to the table's folder."""
+    with suppress(InputError):
+        return _thumbnail(picture_file(folder / path.replace("\\", "/")), PICTURE_SIDE) if path else None
+    return None

@@ -17,6 +17,7 @@ _ROUNDS, _SHARPNESS, _SPREAD_WEIGHT, _SHRINKAGE = 6, 15.0, 2.0, 0.3
 _USUAL_SCALE = 0.55
 _UNLIKE, _FAR = 0.5, 0.25
 """Shares of the usual likeness between an anchor and its neighbours."""
+_UNREACHED = 1e-3  # of what reaches the anchors' own neighbourhoods along the graph
 
 
 class SelfTraining:
@@ -59,11 +60,11 @@ class SelfTraining:
             held_out = np.concatenate([self._scores(~held)[self._item[held]] for held in folds])
             scale = fitted_scale(held_out, np.concatenate([self._group[held] for held in folds]), scale)
         progress(0.8, "Grouping")
-        scores, fit = self._scores(np.ones(len(self._item), bool)), self._resemblance()[:, None]
+        scores = self._scores(np.ones(len(self._item), bool))
         notes = [] if folds else ["No group has two seeds to test the confidences on, so they are rough."]
         if self._empty:
             notes.append(f"Left empty, since no text has their words: {listed(self._empty)}.")
-        return Beliefs(scores, chances(scores, scale), fit < _UNLIKE, fit < _FAR, tuple(notes))
+        return Beliefs(scores, chances(scores, scale), *self._misfits(), tuple(notes))
 
     def _agreement(self, group: np.ndarray, seeded: np.ndarray) -> np.ndarray:
         """From 0 to 1, how well each description picks out its group's seeds. So "alpha" as a name does no harm."""
@@ -99,8 +100,8 @@ class SelfTraining:
                 likeness = white @ unit(unit(beliefs.T @ white) + unit(anchors @ whiten)).T
         return np.asarray(np.where(self._anchored, np.log(beliefs + 1e-9), -np.inf))
 
-    def _resemblance(self) -> np.ndarray:
-        """Each item's likeness to its nearest anchor, as a share of that of the anchors' own neighbours."""
+    def _misfits(self) -> tuple[np.ndarray, np.ndarray]:
+        """(items, 1) masks of those whose neighbourhood is unlike every anchor, and of those cut off from them too."""
         space, rows = self._space, np.unique(self._item)
         anchors = np.vstack([space.smoothed[rows], self._said[self._said_of.any(axis=1)]])
         nearest = np.concatenate(
@@ -110,7 +111,14 @@ class SelfTraining:
             ]
         )
         close = min(len(anchors) * (space.neighbours + 1), len(nearest) // 2 + 1)
-        return np.asarray(nearest / max(np.median(np.sort(nearest)[-close:]), 1e-9))
+        sources = self._word_sources.sum(axis=1)
+        sources[rows] += 1
+        likeness, total, reached = space.spread(
+            np.column_stack([nearest.clip(0), np.ones_like(nearest), sources])
+        ).T
+        likeness /= total * max(np.median(np.sort(nearest)[-close:]), 1e-9)
+        far = (likeness < _FAR) & (reached < _UNREACHED * np.average(reached, weights=sources + 1e-12))
+        return (likeness < _UNLIKE)[:, None], far[:, None]
 
 
 def _evened(beliefs: np.ndarray) -> np.ndarray:

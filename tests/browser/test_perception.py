@@ -29,7 +29,7 @@ def _type_seeds(visitor, name, words, items=None):
 def test_seeds_picked_on_the_map_and_dragged_in_figure_1_go_into_the_link(visitor):
     page = visitor.open("page=perception")
     expect(visitor.headline).to_contain_text("with F = ")
-    expect(page.locator(".seed img")).to_have_count(30)
+    expect(page.locator(".seed img")).to_have_count(50)
     with visitor.recomputing():
         visitor.choose("User", "you, from scratch")
 

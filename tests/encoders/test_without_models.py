@@ -94,3 +94,10 @@ def test_saved_features_come_back_whole_and_a_bad_file_is_named():
         read_features(Upload("f.npz", newer.getvalue()))
     with pytest.raises(InputError, match="not saved"):
         features_bytes(replace(Features.from_texts(["red cat", "red dog"])))
+
+
+def test_a_picture_is_named_without_its_extension_but_not_from_another_folder():
+    features = Features(np.eye(3), ("set/cats/1.jpg", "set/dogs/2.JPG", "set/dogs/3.png"))
+    assert features.positions(["1", "Dogs/2", "home/set/dogs/3.png"], "They").tolist() == [0, 1, 2]
+    with pytest.raises(InputError, match=r"dogs/1\.jpg"):
+        features.positions(["dogs/1.jpg"], "They")
