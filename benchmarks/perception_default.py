@@ -17,7 +17,8 @@ from sklearn.cluster import KMeans
 
 from explorer.files import read_features, read_groups, read_hints
 from explorer.perception import Features, Seeds, perceive
-from explorer.perception.default import Tuning, group_by_default
+from explorer.perception.default import group_by_default
+from explorer.perception.evidence import Tuning
 from explorer.perception.problem import GroupingProblem
 
 SETS = ("digit-classes", "digit-tags", "emotions", "dundun")

@@ -9,12 +9,12 @@ _SLIPS = 0.01  # some items look just like another group
 
 
 def held_out_folds(item: np.ndarray, group: np.ndarray) -> list[np.ndarray]:
-    """Two masks of seeds to hide, neither of which takes all of a group's; or none."""
+    """Two masks of seeds to hide, or none. Each takes a third, so that what is left predicts nearly as well as all."""
     rank = np.zeros(len(item), int)
     for own in (group == each for each in np.unique(group)):
         rank[own] = np.unique(item[own], return_inverse=True)[1]
     spare = np.bincount(group, rank > 0)[group] > 0 if len(group) else rank > 0
-    return [spare & (rank % 2 == fold) for fold in (1, 0)] if spare.any() else []
+    return [spare & (rank % 3 == fold) for fold in (1, 0)] if spare.any() else []
 
 
 def chances(scores: np.ndarray, scale: float) -> np.ndarray:

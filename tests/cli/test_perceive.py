@@ -84,3 +84,27 @@ def test_bad_input_gives_one_message_and_no_file(run, tmp_path, args, message):
     status, out, err = run("perceive", *args, "--out", "groups.csv")
     assert (status, out, err.count("\n")) == (2, "", 1) and message in err
     assert not list(tmp_path.iterdir())
+
+
+def test_memberships_can_carry_their_chance_and_text(run):
+    found = table(run("perceive", TEXTS, SEEDS, "--confidence", "--text").out).set_index("item")
+    texts = pd.read_csv(TEXTS).set_index("item")["text"]
+    assert found["text"].to_dict() == texts.to_dict()
+    assert found["confidence"].astype(float).between(0, 1).all()
+
+
+def test_questions_are_about_items_that_are_not_seeds(run):
+    asked = table(run("perceive", TEXTS, SEEDS, "--ask", 3).out)
+    assert asked["item"].nunique() == 3 and not set(asked["item"]) & set(pd.read_csv(SEEDS)["item"])
+
+
+@pytest.mark.parametrize(
+    "seeds",
+    ["group,words\ncard,card lost\nfee,fee zzyzx\n", "group,text\ncard,Where is my card?\nfee,A fee zzyzx\n"],
+)
+def test_groups_without_any_example_item(run, tmp_path, seeds):
+    (tmp_path / "texts.csv").write_text("item,text\na,lost my card\nb,new card\nc,a high fee\nd,fee again\n")
+    (tmp_path / "seeds.csv").write_text(seeds)
+    status, out, _ = run("perceive", "texts.csv", "seeds.csv")
+    groups = table(out).set_index("item")["group"].to_dict()
+    assert status == 0 and groups == {"a": "card", "b": "card", "c": "fee", "d": "fee"}
