@@ -9,6 +9,8 @@ from explorer.crowd.designs import make_designs as make_designs
 from explorer.crowd.designs import triangle_cost as triangle_cost
 from explorer.crowd.estimator import CrowdClustering
 from explorer.crowd.first_batch import first_batch
+from explorer.crowd.joint.pins import pin_items
+from explorer.crowd.joint.sources import SourceComparison, compare_sources, disagreements
 from explorer.crowd.methods import cluster
 from explorer.crowd.population import Population as Population
 from explorer.crowd.sampling import sample_queries, simulate_answers
@@ -24,15 +26,19 @@ __all__ = [
     "Clustering",
     "CrowdClustering",
     "Recovery",
+    "SourceComparison",
     "answers_behind",
     "at_equal_time",
     "cluster",
+    "compare_sources",
     "confusable_clusters",
     "confusion_matrix",
     "density_matrix",
+    "disagreements",
     "first_batch",
     "match_probabilities",
     "next_queries",
+    "pin_items",
     "recover",
     "sample_queries",
     "simulate_answers",

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,9 +20,12 @@ from explorer.core import (
 from explorer.crowd.clustering import NO_STRUCTURE, SMALL_CLUSTERS, Clustering
 from explorer.crowd.doubtful_pairs import doubtful_queries
 from explorer.crowd.foresight import Foresight
+from explorer.crowd.joint.guide import FEATURES
+from explorer.crowd.joint.method import lined_up
 from explorer.crowd.methods import cluster
 from explorer.crowd.sampling import is_repeat, random_stream, sample_queries, without_repeats
 from explorer.data.answers import EMPTY, ITEM_COLUMNS, Answers
+from explorer.data.features import as_features
 
 _CANDIDATES_A_QUERY, _MOST_CANDIDATE_BELIEFS, _MOST_ROUNDS = 40, 1_500_000, 40
 _REFERENCE_SURENESS = 0.02
@@ -112,6 +116,7 @@ def next_queries(
     k: int | None = None,
     size: int | None = None,
     *,
+    features: Any = None,
     clustering: Clustering | None = None,
     ask_skipped: bool = False,
     seed: int = 0,
@@ -123,10 +128,11 @@ def next_queries(
 
     Parameters
     ----------
-    answers : those so far. Unless clusters are small, items that were never shown come first.
+    answers : those so far. Unless clusters are small or features place them, items that were never shown come first.
     count : the number of queries.
     k : the most clusters. Without it, their number is estimated.
     size : 2 or 3 items a query; by default 2 if most answers are pairs.
+    features : as for `cluster`. Queries then go where they leave doubt, and for matching they propose the pairs.
     clustering : the likelihood clustering of these answers, if you have it, to save fitting them again.
     ask_skipped : whether queries that were skipped or marked unsure may be offered again.
     seed : the same seed gives the same batch.
@@ -137,11 +143,23 @@ def next_queries(
     A `Batch`.
     """
     check_whole("The number of queries", count, 1, MAX_ANSWERS)
+    if features is not None:
+        features = as_features(features)
+        answers = lined_up(answers, features).with_items(answers.items)
+    elif clustering is not None and clustering.guide is not None:
+        answers = answers.with_items(clustering.items)
     size = (2 if len(answers) and np.median(answers.sizes) == 2 else 3) if size is None else size
     if answers.n_items < check_whole("The size of a query", size, 2, 3):
         raise InputError(f"A query of {size} needs that many items, and there are {answers.n_items}.")
     if clustering is None or clustering.probabilities is None or clustering.items != answers.items:
-        clustering = cluster(answers, k, "likelihood", seed=seed, progress=progress_between(progress, 0, 0.7))
+        clustering = cluster(
+            answers,
+            k,
+            "likelihood",
+            features=features,
+            seed=seed,
+            progress=progress_between(progress, 0, 0.7),
+        )
     rng = random_stream(seed, f"batch after {len(answers)}")
     skipped = np.empty((0, 2), int) if ask_skipped or answers.skipped is None else answers.skipped
     barred, answered = _of_size(skipped, size), _of_size(answers.queries, size)
@@ -155,6 +173,8 @@ def next_queries(
     taken = without_repeats(np.vstack([answered, barred, doubtful]))
     wanted = min(count - len(doubtful), math.comb(answers.n_items, size) - len(taken))
     shown = answers.times_shown + np.bincount(skipped[skipped != EMPTY], minlength=answers.n_items)
+    if foresight is not None and clustering.placed_by is not None:
+        shown = shown + (clustering.placed_by == FEATURES)
     chosen = _Chooser(foresight, shown, taken, wanted, rng).choose(progress_between(progress, 0.7, 1))
     queries = rng.permuted(rng.permutation(np.vstack([doubtful, chosen])), axis=1)
 
@@ -167,8 +187,8 @@ def next_queries(
     if matching and len(queries):
         again = int(_among(doubtful, answered).sum())
         notes.append(
-            f"In doubt and asked again: {counted(again, 'query')}. New, to test a doubtful chain of matches: "
-            f"{len(doubtful) - again:,}."
+            f"In doubt and asked again: {counted(again, 'query')}. New, to test a doubtful chain of matches"
+            f"{' or alike items' if clustering.guide and clustering.guide.used else ''}: {len(doubtful) - again:,}."
         )
     if matching and len(chosen):
         notes.append(

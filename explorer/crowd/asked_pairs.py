@@ -98,6 +98,10 @@ class AskedPairs:
         upper = sparse.csr_array((values, (self.first, self.second)), shape=(self.n, self.n))
         return sparse.csr_array(upper + upper.T)
 
+    def upper(self, values: np.ndarray) -> sparse.coo_array:
+        """The n × n matrix with a value for each pair above its diagonal."""
+        return sparse.coo_array((values, (self.first, self.second)), shape=(self.n, self.n))
+
     def together(self, labels: np.ndarray) -> np.ndarray:
         """A mask of the pairs that share a cluster. Outliers, with negative labels, share none."""
         return np.asarray((labels[self.first] == labels[self.second]) & (labels[self.first] >= 0))

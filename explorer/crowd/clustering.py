@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from explorer.core import InputError, counted
+from explorer.crowd.joint.guide import Guide
 from explorer.crowd.population import OUTLIER
 from explorer.crowd.truth import Truth as Truth
 from explorer.crowd.truth import pair_scores
@@ -42,6 +43,8 @@ class Clustering:
     structure : the explanation that won: "large clusters", "small clusters" (as in record matching) or "none".
     matches : (n, n) sparse, with each asked pair's chance of sharing a cluster; see `match_probabilities`.
     contradicted : whether the clusters go against most of the answers. Then every confidence is 0.
+    placed_by : (n,) with features or pins, what placed each item: "both", "answers", "features" or "pin".
+    guide : with features, whether they were `used`, and the `verdict` on how far they are trusted.
     """
 
     items: tuple[str, ...]
@@ -55,6 +58,8 @@ class Clustering:
     structure: str = ""
     matches: sparse.coo_array | None = None
     contradicted: bool = False
+    placed_by: np.ndarray | None = None
+    guide: Guide | None = None
 
     @property
     def expected_misplaced(self) -> float | None:
@@ -78,7 +83,8 @@ class Clustering:
 
         Returns
         -------
-        `item,cluster[,confidence]`. A cluster is its name or "1", "2", …; "outlier"; or empty without any answer.
+        `item,cluster[,confidence][,placed_by]`.
+        A cluster is its name or "1", "2", …; "outlier"; or empty without any answer.
         """
         spelled = [(names or {}).get(label) or str(label + 1) for label in range(self.k)]
         frame = pd.DataFrame(
@@ -86,7 +92,38 @@ class Clustering:
         )
         if self.confidence is not None:
             frame["confidence"] = self.confidence.round(4)
+        if self.placed_by is not None:
+            frame["placed_by"] = self.placed_by
         return frame
+
+    def predict_proba(self, features: Any) -> np.ndarray:
+        """Give new items' chances for each cluster. The result must have been fitted with features.
+
+        Parameters
+        ----------
+        features : `Features`, a DataFrame or an array, with the same columns; or for texts, a list of texts.
+
+        Returns
+        -------
+        (new items, clusters), with a last column for any outliers.
+        """
+        if self.guide is None:
+            raise InputError("New items can be placed only by a result that was fitted with features.")
+        return self.guide.chances(features)
+
+    def predict(self, features: Any) -> np.ndarray:
+        """Place new items.
+
+        Parameters
+        ----------
+        features : as for `predict_proba`.
+
+        Returns
+        -------
+        A label for each.
+        """
+        best = self.predict_proba(features).argmax(axis=1)
+        return np.where(best == self.k, OUTLIER, best)
 
     def over(self, items: tuple[str, ...], skipped: np.ndarray | None = None) -> "Clustering":
         """Put the result in another order of items, or spread it over more.
@@ -133,6 +170,7 @@ class Clustering:
             confidence=spread(self.confidence),
             probabilities=spread(self.probabilities),
             matches=matches,
+            placed_by=None if self.placed_by is None else np.append(self.placed_by, "")[rows],
             notes=(*notes, *self.notes),
         )
 

@@ -1,11 +1,13 @@
 """`cluster` as a scikit-learn estimator."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted
 
 from explorer.crowd.methods import DEFAULT_METHOD, cluster
 from explorer.data.answer_frames import as_answers
@@ -50,7 +52,7 @@ class CrowdClustering(ClusterMixin, BaseEstimator):
         self.outliers = outliers
         self.random_state = random_state
 
-    def fit(self, X: Answers | pd.DataFrame, y: object = None) -> "CrowdClustering":
+    def fit(self, X: Answers | pd.DataFrame, y: object = None, features: Any = None) -> "CrowdClustering":
         """Cluster the items that the answers are about.
 
         Parameters
@@ -58,13 +60,21 @@ class CrowdClustering(ClusterMixin, BaseEstimator):
         X : Answers, or a DataFrame `item_a,item_b[,item_c…],answer[,worker]`, spelled as in an answers file.
             Pass any other table through `explorer.files.read_answers` first.
         y : ignored.
+        features : what is known of the items, as for `cluster`. With them, `predict` can place new items.
 
         Returns
         -------
         This estimator, fitted.
         """
         answers = as_answers(X)
-        found = cluster(answers, self.n_clusters, self.method, outliers=self.outliers, seed=self._seed())
+        found = cluster(
+            answers,
+            self.n_clusters,
+            self.method,
+            features=features,
+            outliers=self.outliers,
+            seed=self._seed(),
+        )
         self.clustering_ = found if answers is X else replace(found, notes=(*found.notes, *answers.notes))
         self.labels_ = found.labels
         self.n_clusters_ = found.k
@@ -72,6 +82,34 @@ class CrowdClustering(ClusterMixin, BaseEstimator):
         self.confidence_ = found.confidence
         self.workers_ = found.workers
         return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Place new items.
+
+        Parameters
+        ----------
+        X : their features, like those given to `fit`.
+
+        Returns
+        -------
+        A label for each.
+        """
+        check_is_fitted(self)
+        return self.clustering_.predict(X)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Give new items' chances for each cluster.
+
+        Parameters
+        ----------
+        X : their features, like those given to `fit`.
+
+        Returns
+        -------
+        (new items, clusters).
+        """
+        check_is_fitted(self)
+        return self.clustering_.predict_proba(X)
 
     def _seed(self) -> int:
         if self.random_state is None or isinstance(self.random_state, np.random.RandomState):

@@ -21,7 +21,7 @@ MAX_CLUSTERS = 1000
 
 @dataclass(frozen=True)
 class ClusterRequest:
-    """The arguments of `cluster`, checked. There is at least one answer, and every item occurs in one."""
+    """The arguments of `cluster`, checked. There is an answer, and without features every item occurs in one."""
 
     answers: Answers
     k: int | None

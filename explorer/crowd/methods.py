@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -21,12 +22,14 @@ from explorer.crowd.clustering import SMALL_CLUSTERS, UNASKED, Clustering
 from explorer.crowd.consistency import contradiction
 from explorer.crowd.convex.method import cluster_convexly
 from explorer.crowd.forced_choice.method import cluster_forced_choices
+from explorer.crowd.joint.method import cluster_with_features, lined_up
 from explorer.crowd.likelihood.method import cluster_by_likelihood
 from explorer.crowd.method import MAX_CLUSTERS as MAX_CLUSTERS
 from explorer.crowd.method import ClusterRequest, CrowdMethod, cluster_graph
 from explorer.crowd.sorts.method import CONSENSUS, cluster_shares, cluster_sorts
 from explorer.crowd.spectral import cluster_rows, cluster_spectrally
 from explorer.data.answers import Answers, QuestionKind
+from explorer.data.features import Features, as_features
 
 CROWD_METHODS = {
     "likelihood": CrowdMethod("Likelihood", cluster_by_likelihood, cost=4),
@@ -60,6 +63,7 @@ def cluster(
     k: int | None = None,
     method: str = DEFAULT_METHOD,
     *,
+    features: Features | Any = None,
     outliers: bool = False,
     seed: int = 0,
     progress: Progress = no_progress,
@@ -72,13 +76,16 @@ def cluster(
     k : the most clusters to find. Without it, their number is estimated.
     method : "likelihood", or one of the paper's: "spectral", "kmeans" or "convex". By default, sorts and
         similarity matrices get their consensus instead, and forced choices a model of their own.
+    features : `Features`, a DataFrame or an array that describes the items. They are trusted as far as they foretell
+        held-out answers, and also place the items that nobody was asked about.
     outliers : whether an item that resembles no cluster may be labelled -1.
     seed : the same seed gives the same result.
     progress : called with the share done and a message.
 
     Returns
     -------
-    A `Clustering` of `answers.items`. An item without any answer is labelled -2.
+    A `Clustering` of `answers.items`, and then of any that only the features have. An item that nothing places is
+    labelled -2.
 
     Examples
     --------
@@ -92,11 +99,21 @@ def cluster(
         check_whole("The number of clusters", k, 1, MAX_ITEMS)
     if not isinstance(answers, Answers):
         raise InputError(f"Expected Answers, not {type(answers).__name__}: see explorer.files.read_answers.")
+    features = None if features is None else as_features(features)
+    everything = answers if features is None else lined_up(answers, features)
+    items = answers.items if features is None else tuple(dict.fromkeys([*answers.items, *everything.items]))
     if not len(answers):
-        labels = np.full(answers.n_items, UNASKED)
-        return Clustering(answers.items, labels, method, notes=("There are no answers to cluster.",))
+        return Clustering(
+            items, np.full(len(items), UNASKED), method, notes=("There are no answers to cluster.",)
+        )
     request = ClusterRequest(answers.only_asked(), k, outliers, seed, progress)
-    return _fitted(request, method).over(answers.items, skipped=answers.only_skipped)
+    if features is None:
+        return _fitted(request, method).over(items, skipped=answers.only_skipped)
+    are_votes = method == DEFAULT_METHOD and request.piles is None and not are_shares(answers)
+    found = cluster_with_features(
+        replace(request, answers=everything), features, lambda: _fitted(request, method), are_votes
+    )
+    return replace(found, method=found.method or method, k_estimated=k is None).over(items)
 
 
 def _fitted(request: ClusterRequest, method: str) -> Clustering:

@@ -169,14 +169,19 @@ class Features:
         -------
         array or sparse array of shape (items, features)
         """
+        units = self.units()
+        return self.matrix if units is None else self.matrix / units
+
+    def units(self) -> np.ndarray | None:
+        """What `scaled` divides the columns by, if anything."""
         matrix = self.matrix
         if not isinstance(matrix, np.ndarray) or self.encoder:
-            return matrix
+            return None
         spread = matrix.std(axis=0, dtype=np.float64)
         varying = spread > 1e-12 * np.abs(matrix).max(axis=0)
         if not varying.any() or spread.max() <= 4 * np.quantile(spread[varying], 0.5, method="lower"):
-            return matrix
-        return matrix / np.where(varying, spread, np.inf).astype(matrix.dtype)
+            return None
+        return np.where(varying, spread, np.inf).astype(matrix.dtype)
 
     def __repr__(self) -> str:
         return f"<Features: {counted(len(self), 'item')} × {counted(len(self.names), 'feature')}>"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from explorer.core import progress_between
-from explorer.perception.directions import are_directions
+from explorer.data.projection import are_directions
 from explorer.perception.evidence import Evidence, Tuning
 from explorer.perception.problem import Assignment, Beliefs, GroupingProblem
 from explorer.perception.self_training import SelfTraining

@@ -4,23 +4,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import randomized_svd
 
 from explorer.data.features import Features, dense
 from explorer.data.graph import neighbour_graph, resolvent, symmetric_walk
+from explorer.data.projection import Projection, are_directions, unit
 from explorer.perception.kernel import coordinates
 
-_NEIGHBOURS, _DIMENSIONS, _MOST_SAMPLED, _DAMPING = 7, 128, 5_000, 0.3
-_FEWEST_COLUMNS = 100
-
-
-def unit(rows: np.ndarray) -> np.ndarray:
-    return np.asarray(rows / (np.sqrt(np.vecdot(rows, rows))[:, None] + 1e-9))
-
-
-def are_directions(features: Features) -> bool:
-    """Among many columns the angle between two rows says more than their distance."""
-    return bool(features.terms or features.encoder) or features.matrix.shape[1] > _FEWEST_COLUMNS
+_NEIGHBOURS, _DAMPING = 7, 0.3
 
 
 def unit_points(features: Features, rows: np.ndarray) -> np.ndarray:
@@ -38,16 +28,8 @@ class Directions:
     _made: "WeakKeyDictionary[Features, Directions]" = WeakKeyDictionary()
 
     def __init__(self, features: Features) -> None:
-        self._scaled = scaled = features.scaled().astype(np.float32, copy=False)
-        is_sparse = sparse.issparse(scaled)
-        if is_sparse:
-            self._scaled = scaled = (
-                sparse.diags_array(1 / (sparse.linalg.norm(scaled, axis=1) + 1e-9)) @ scaled
-            )
-        self._mean = np.asarray(scaled.mean(axis=0))
-        sample = scaled if is_sparse else scaled[:: len(features) // _MOST_SAMPLED + 1] - self._mean
-        self._axes = randomized_svd(sample, min(_DIMENSIONS, *sample.shape), random_state=0)[2].T
-        self.points = self.place(scaled)
+        self._projection = Projection(features)
+        self.points = self.place(features.matrix)
         self.neighbours = max(min(_NEIGHBOURS, int(np.sqrt(len(features) / 2))), 1)
         self.graph = neighbour_graph(self.points, self.neighbours, seed=0)
         self.average = sparse.csr_array(sparse.diags_array(1 / self.graph.sum(axis=1)) @ self.graph)
@@ -62,12 +44,12 @@ class Directions:
 
     def place(self, rows: np.ndarray | sparse.csr_array) -> np.ndarray:
         """The points of rows like the features'."""
-        return unit((rows @ self._axes - self._mean @ self._axes).astype(np.float32))
+        return unit(self._projection(rows))
 
     def likeness(self, rows: np.ndarray | sparse.csr_array) -> np.ndarray:
         """(items, rows) cosines. Word counts are compared in full, as the main axes leave out rare words."""
         if sparse.issparse(rows):
-            return dense(self._scaled @ rows.T).astype(np.float32)
+            return dense(self._projection.rows @ rows.T).astype(np.float32)
         return np.asarray(self.points @ self.place(rows).T)
 
     def spread(self, sources: np.ndarray) -> np.ndarray:

@@ -8,9 +8,10 @@ from scipy.special import softmax
 
 from explorer.core import InputError, Progress
 from explorer.data.cells import listed
+from explorer.data.projection import unit
 from explorer.perception.calibration import chances, fitted_scale, held_out_folds
 from explorer.perception.descriptions import descriptions
-from explorer.perception.directions import Directions, unit
+from explorer.perception.directions import Directions
 from explorer.perception.problem import Beliefs, GroupingProblem
 
 _ROUNDS, _SHARPNESS, _SPREAD_WEIGHT, _SHRINKAGE = 6, 15.0, 2.0, 0.3

@@ -3,10 +3,11 @@
 An item joins a cluster, rather than stay alone, with log-odds that are linear in
 - the cluster's size s, through 1, log s, s and whether s > 1;
 - the number of its members that the item was compared with;
-- how many other candidates the item and those members have.
+- how many other candidates the item and those members have;
+- how alike their features are, if they have any.
 
 The weights are learnt from the samples by pseudo-likelihood. The prior is conditional on the pairs asked, so it
-gains nothing by calling every block of candidates a cluster. If pairs were asked at random, the last two fade.
+gains nothing by calling every block of candidates a cluster. If pairs were asked at random, the second and third fade.
 """
 
 from dataclasses import dataclass
@@ -15,22 +16,22 @@ import numpy as np
 
 # To begin with, a pair that was asked is neutral and one that was not counts against a cluster.
 _UNASKED = 1.5
-_START, _SPREAD = np.array([-1, 0, -_UNASKED, 0, _UNASKED, 0]), 2.0
+_START, _SPREAD = np.array([-1, 0, -_UNASKED, 0, _UNASKED, 0, 0]), 2.0
 
 
 @dataclass(eq=False)
 class MatchPrior:
-    """`pairs` and their `rivalry` (the centred log of their items' numbers of partners) repeat for each chain."""
+    """`pairs` and their `traits` repeat for each chain: the centred log of their numbers of partners, and likeness."""
 
     pairs: tuple[np.ndarray, np.ndarray]
-    rivalry: np.ndarray
+    traits: np.ndarray
     chains: int
 
     def __post_init__(self) -> None:
         self._weights = _START
 
     def by_pair(self) -> np.ndarray:
-        return np.asarray(self._weights[4] + self._weights[5] * self.rivalry)
+        return np.asarray(self._weights[4] + self._weights[5:] @ self.traits)
 
     def by_size(self, most: int) -> np.ndarray:
         return np.append(0, np.cumsum(_size_features(np.arange(most)) @ self._weights[:4]))
@@ -43,7 +44,11 @@ class MatchPrior:
         chooser, cluster = np.divmod(keys, k)
         others = np.bincount(labels)[cluster] - (labels[chooser] == cluster)
         features = np.column_stack(
-            [_size_features(others), np.bincount(choice), np.bincount(choice, np.tile(self.rivalry, 2))]
+            [
+                _size_features(others),
+                np.bincount(choice),
+                *(np.bincount(choice, np.tile(trait, 2)) for trait in self.traits),
+            ]
         )
         log_odds = features @ self._weights
         after = _chances(log_odds + np.bincount(choice, np.tile(evidence, 2)), chooser, n)

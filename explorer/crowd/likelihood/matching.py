@@ -30,7 +30,12 @@ class Matching:
 
     @classmethod
     def sample(
-        cls, asked: AskedPairs, sweeps: int, rng: np.random.Generator, progress: Progress
+        cls,
+        asked: AskedPairs,
+        sweeps: int,
+        rng: np.random.Generator,
+        progress: Progress,
+        likeness: np.ndarray | None = None,
     ) -> "Matching":
         """Sample partitions, and learn the error rates and the prior between sweeps. The first half is dropped."""
         n, chains = asked.n, int(np.clip(_WORK // (len(asked) + asked.n), 1, _MOST_CHAINS))
@@ -38,7 +43,8 @@ class Matching:
         offsets = n * np.arange(chains)[:, None]
         pairs = (offsets + asked.first).ravel(), (offsets + asked.second).ravel()
         rivalry = np.log(asked.partners[asked.first]) + np.log(asked.partners[asked.second])
-        prior = MatchPrior(pairs, np.tile(rivalry - rivalry.mean(), chains), chains)
+        traits = np.stack([rivalry - rivalry.mean(), np.zeros(len(asked)) if likeness is None else likeness])
+        prior = MatchPrior(pairs, np.tile(traits, chains), chains)
         labels, rates = np.arange(n * chains), ErrorRates.learn(asked)
         samples, total = [], np.zeros(len(asked))
         for step in range(sweeps):

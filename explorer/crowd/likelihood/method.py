@@ -37,8 +37,18 @@ _MOST_CONTESTED = 10_000
 
 
 def cluster_by_likelihood(request: ClusterRequest) -> Clustering:
+    return _result(request, _Candidates(request).winner())
+
+
+def match_by_likeness(request: ClusterRequest, likeness: np.ndarray) -> Clustering:
+    """Matching, with a standardised likeness for each asked pair, whose weight is learnt."""
+    rng = random_stream(request.seed, "small clusters")
+    fit = Matching.sample(request.asked, SWEEPS, rng, request.progress, likeness)
+    return _result(request, fit.explanation(request.k or request.answers.n_items, rng))
+
+
+def _result(request: ClusterRequest, explanation: Explanation) -> Clustering:
     answers, asked, k = request.answers, request.asked, request.k
-    explanation = _Candidates(request).winner()
     labels, probabilities = _in_order(explanation, request.outliers)
     confidence, notes, found = explanation.confidence, list(explanation.notes), int(labels.max()) + 1
     if k is None and explanation.structure != NO_STRUCTURE:
@@ -51,9 +61,9 @@ def cluster_by_likelihood(request: ClusterRequest) -> Clustering:
         confidence=confidence,
         notes=tuple(notes),
         probabilities=probabilities,
-        workers=_named(explanation.workers, answers),
+        workers=named_workers(explanation.workers, answers),
         structure=explanation.structure,
-        matches=sparse.coo_array((explanation.match, (asked.first, asked.second)), shape=(asked.n, asked.n)),
+        matches=asked.upper(explanation.match),
     )
 
 
@@ -198,7 +208,7 @@ def _in_order(explanation: Explanation, outliers: bool) -> tuple[np.ndarray, np.
     return ordered, dense / dense.sum(axis=1, keepdims=True)
 
 
-def _named(workers: pd.DataFrame | None, answers: Answers) -> pd.DataFrame | None:
+def named_workers(workers: pd.DataFrame | None, answers: Answers) -> pd.DataFrame | None:
     if workers is None or answers.workers is None or len(workers) < 2:
         return None
     codes = workers.index.to_numpy()

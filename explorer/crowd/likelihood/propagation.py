@@ -15,21 +15,32 @@ MANY_FACTORS = 200_000
 _MOST_CLUSTERS, _MOST_CASES, _MOST_WORK = 26, 1_800, 12_000_000
 _INERTIA = 0.2
 
+Prior = Callable[[np.ndarray], np.ndarray]
+"""From the (K, n) log-likelihoods of each item's answers to its (K, n) prior chances."""
+
 
 class Fit:
     """Starts from (K, n) beliefs; with `outliers`, the last row is theirs. `like` lends what it learnt of workers.
 
-    `evidence` is the Bethe estimate of the log-likelihood, less the price of the parameters.
+    `evidence` is the Bethe estimate of the log-likelihood, less the price of the parameters. Without a `prior`,
+    every item's is the clusters' shares. A `brief` fit treats all clusters alike, which is quicker.
     """
 
     def __init__(
-        self, factors: Factors, beliefs: np.ndarray, outliers: bool = False, like: "Fit | None" = None
+        self,
+        factors: Factors,
+        beliefs: np.ndarray,
+        outliers: bool = False,
+        like: "Fit | None" = None,
+        prior: Prior | None = None,
+        brief: bool = False,
     ) -> None:
+        self.prior = prior
         self.factors, self.outliers, self.k = factors, outliers, len(beliefs)
         self.beliefs = np.ascontiguousarray(beliefs / beliefs.sum(axis=0), np.float32)
         cases = self.k ** max(factors.sizes)
         detailed = self.k <= _MOST_CLUSTERS and cases <= min(_MOST_CASES, _MOST_WORK / factors.n_factors)
-        self.truths = EveryTuple(self.k, outliers) if detailed else SameOrNot(self.k, outliers)
+        self.truths = EveryTuple(self.k, outliers) if detailed and not brief else SameOrNot(self.k, outliers)
         kinds = worker_kinds(factors.n_workers, 3 in factors.sizes, factors.n_factors > MANY_FACTORS)
         self.model = CrowdModel(self.truths, factors.sizes, kinds)
         self._usual_shares = usual_shares(kinds)
@@ -79,13 +90,16 @@ class Fit:
         for _ in range(newton_steps):
             self.model.learn(counts, rate)
         if len(self.kind_shares) > 1:
-            self.worker_beliefs, part = _combined(factors.to_workers, self._to_workers, self.kind_shares)
+            self.worker_beliefs, part = _combined(
+                _summed(factors.to_workers, self._to_workers), self.kind_shares[:, None]
+            )
             evidence += part
             shares = self.worker_beliefs.sum(axis=1) + IMAGINED_WORKERS * self._usual_shares
             self.kind_shares = shares / shares.sum()
         if move_items:
             shares = (self.sizes + 1) / (factors.n + self.k)
-            self.beliefs, part = _combined(factors.to_items, self._to_items, shares)
+            logs = _summed(factors.to_items, self._to_items)
+            self.beliefs, part = _combined(logs, self.prior(logs) if self.prior else shares[:, None])
             # Clusters' shares are integrated out, and any order of the clusters is the same clustering.
             unused = self.k - len(np.unique(self.beliefs.argmax(axis=0)))
             orders = gammaln(self.k + 1 - self.outliers) - gammaln(unused + 1)
@@ -123,9 +137,13 @@ class Fit:
         return float(np.log(likelihood) @ block.weights.astype(float))
 
 
-def _combined(summing: sparse.csc_array, messages: np.ndarray, prior: np.ndarray) -> tuple[np.ndarray, float]:
-    """Beliefs from their messages and prior, and the sum of their log normalisers."""
-    logs = np.stack([summing @ row for row in np.log(messages)]) + np.log(prior, dtype=np.float32)[:, None]
+def _summed(summing: sparse.csc_array, messages: np.ndarray) -> np.ndarray:
+    return np.stack([summing @ row for row in np.log(messages)])
+
+
+def _combined(logs: np.ndarray, prior: np.ndarray) -> tuple[np.ndarray, float]:
+    """Beliefs from their summed messages and prior, and the sum of their log normalisers."""
+    logs = logs + np.log(prior, dtype=np.float32)
     top = logs.max(axis=0)
     beliefs = np.exp(np.maximum(logs - top, -25))  # products of smaller numbers would be slow denormals
     total = beliefs.sum(axis=0)

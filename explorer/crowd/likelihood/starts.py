@@ -24,30 +24,30 @@ class SpectralStarts:
     """`partners` is the mean number of others that an item was compared with."""
 
     def __init__(self, answers: Answers, seed: int) -> None:
-        self._matrix, self._seed = _centred_answers(answers), seed
-        self.partners = self._matrix.nnz / answers.n_items
+        self.matrix, self._seed = _centred_answers(answers), seed
+        self.partners = self.matrix.nnz / answers.n_items
         self._values, self._vectors = np.empty(0), np.empty((answers.n_items, 0))
 
     def labels(self, k: int) -> np.ndarray:
         if k == 1:
             return np.zeros(len(self._vectors), int)
         if len(self._values) < k - 1:
-            self._values, self._vectors = top_eigenpairs(self._matrix, k - 1, tol=1e-2)
+            self._values, self._vectors = top_eigenpairs(self.matrix, k - 1, tol=1e-2)
         return kmeans(unit_rows(self._vectors[:, : k - 1]), k, self._seed, starts=3)
 
     def count(self, most: int) -> int:
         """One more than the eigenvalues that stand out from noise."""
         wanted = 4
         while True:
-            self._values, self._vectors = top_eigenpairs(self._matrix, wanted, tol=0.05)
-            standing_out = int(np.sum(self._values > _NOISE_EDGE * _row_length(self._matrix)))
+            self._values, self._vectors = top_eigenpairs(self.matrix, wanted, tol=0.05)
+            standing_out = int(np.sum(self._values > _NOISE_EDGE * _row_length(self.matrix)))
             if standing_out < wanted or wanted >= most:
                 return standing_out + 1
             wanted *= 2
 
     def misfits(self, beliefs: np.ndarray) -> np.ndarray:
         """A new cluster, of the tenth of the items that agree least with their own."""
-        agreement = np.einsum("nk,kn->n", self._matrix @ beliefs.T, beliefs) / (beliefs.sum(axis=1) @ beliefs)
+        agreement = np.einsum("nk,kn->n", self.matrix @ beliefs.T, beliefs) / (beliefs.sum(axis=1) @ beliefs)
         return np.asarray(2.0 * (agreement <= np.quantile(agreement, 0.1)) + 10 * _DOUBT)
 
     def merged(self, fit: Fit) -> np.ndarray:
@@ -57,7 +57,7 @@ class SpectralStarts:
         empty = np.bincount(fit.beliefs.argmax(axis=0), minlength=fit.k)[:real] == 0
         if empty.any() and not empty.all():
             return np.delete(fit.beliefs, np.flatnonzero(empty), axis=0) + _DOUBT
-        profiles = beliefs @ (self._matrix @ beliefs.T) / sizes[:, None] / np.sqrt(sizes)
+        profiles = beliefs @ (self.matrix @ beliefs.T) / sizes[:, None] / np.sqrt(sizes)
         gram = profiles @ profiles.T
         loss = (np.diag(gram)[:, None] + np.diag(gram) - 2 * gram) / (1 / sizes[:, None] + 1 / sizes)
         kept, gone = np.unravel_index(np.argmin(np.where(np.tri(real, dtype=bool), np.inf, loss)), loss.shape)
@@ -81,7 +81,7 @@ class SpectralStarts:
         labels, cuts = beliefs.argmax(axis=0), []
         for label in range(real):
             members = np.flatnonzero(labels == label)
-            if len(members) < 4 or not (block := self._matrix[members][:, members]).nnz:
+            if len(members) < 4 or not (block := self.matrix[members][:, members]).nnz:
                 continue
             block.data -= block.data.mean()
             values, vectors = top_eigenpairs(block, 1, tol=1e-2)
