@@ -62,7 +62,7 @@ class Analysis:
 def analyse(
     data: CrowdData, found: Clustering, truth: pd.Series | None, items: Items | None, seed: int
 ) -> Analysis:
-    answers = data.answers
+    answers = data.answers if found.guide is None else data.answers.with_items(found.items)
     if items is not None:
         answers = answers.with_items(items.ids)
         found = found.over(answers.items)

@@ -30,6 +30,12 @@ class Comparison:
             f"At this budget triangles misplace {counted(triangles.misplaced, 'item')} "
             f"of {triangles.n_items:,}, edges {edges.misplaced:,}."
         )
+        if self.scenario.reveal and (found := self["E"].clustering) is not None:
+            text += (
+                " Both use the features."
+                if found.method == "likelihood"
+                else " This method ignores the features."
+            )
         if self["E"].design.p <= self["E"].design.q:
             text += " With p ≤ q, clusters are no denser inside than between."
         return text

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.analysis.findings import alone, caution, is_fine_grained
+from explorer.collect.features import study_features
 from explorer.collect.records import KINDS, LiveStudy, StudyItems
 from explorer.collect.store import Collected, Store
 from explorer.core import counted
@@ -75,7 +76,10 @@ class Live:
         if warning := caution(found):
             return warning + (f" {counted(unasked, 'item')} not shown yet." if unasked else "")
         single = int(alone(found).sum()) if is_fine_grained(found) else 0
-        text = f"The crowd sees {counted(found.k - single, 'cluster')}"
+        who = (
+            f"With the {found.guide.subject}, the crowd" if found.guide and found.guide.used else "The crowd"
+        )
+        text = f"{who} sees {counted(found.k - single, 'cluster')}"
         if single:
             text += f" and {counted(single, 'item')} alone"
         if scores:
@@ -145,7 +149,9 @@ class Monitor:
         answers, truth, setup = tally.collected.answers, tally.collected.truth, tally.study.setup
         if not len(answers):
             return None
-        found = cluster(answers, setup.k or None, seed=setup.seed)
+        found = cluster(
+            answers, setup.k or None, features=study_features(self.store, tally.study), seed=setup.seed
+        )
         scorable = (
             truth is not None and true_classes(found.items, truth)[found.labels != UNASKED].notna().any()
         )

@@ -149,15 +149,16 @@ def _groups(request: ViewRequest, progress: Progress) -> Iterator[ViewResult]:
         return
     assert data.hints is not None
     result = _grouped("groups", request, progress)
-    assert result.grouping is not None
-    if result.grouping.confidence is not None:
+    grouping = result.grouping
+    assert grouping is not None
+    if grouping.confidence is not None:
         result = replace(
             result,
-            questions=next_items(data.features, result.grouping, _QUESTIONS, user),
-            possible_groups=possible_groups(data.features, result.grouping, user),
+            questions=next_items(data.features, grouping, _QUESTIONS, user),
+            possible_groups=possible_groups(data.features, grouping, user),
         )
     if (truth := data.truth_of(user)) is not None:
-        grouping, marks = result.grouping, Marks.of(result.grouping, truth, user)
+        marks = Marks.of(grouping, truth, user)
         trivial = perceive(data.features, data.hints, "everything", **request.options)
         found, floor, strict = (
             each.score(truth, request.count_seeds, all_items).set_index("user").loc[user]

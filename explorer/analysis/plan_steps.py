@@ -6,6 +6,7 @@ from typing import Any
 
 from explorer.core import Progress, progress_between
 from explorer.data.answers import Answers
+from explorer.data.features import Features
 from explorer.experiments.planning import Crowd, Plan, Study, iter_plan
 from explorer.experiments.planning.plans import SIZES
 
@@ -13,12 +14,19 @@ MOST_FIRST_QUERIES = 1_000_000
 
 
 def iter_plan_from_pilot(
-    study: Study, pilot: Answers, seed: int, known: dict[tuple[Any, ...], Crowd], progress: Progress
+    study: Study,
+    pilot: Answers,
+    features: Features | None,
+    seed: int,
+    known: dict[tuple[Any, ...], Crowd],
+    progress: Progress,
 ) -> Iterator[Plan]:
     """`known` keeps the last fit, so that another budget does not fit the pilot again."""
-    key = (pilot, study.k, seed)
+    key = (pilot, features, study.k, seed)
     if (crowd := known.get(key)) is None:
-        crowd = Crowd.from_pilot(pilot, study.k, seed=seed, progress=progress_between(progress, 0, 0.3))
+        crowd = Crowd.from_pilot(
+            pilot, study.k, seed=seed, progress=progress_between(progress, 0, 0.3), features=features
+        )
         known.clear()
         known[key] = crowd
     yield from iter_plan(study, crowd, seed=seed, progress=progress_between(progress, 0.3, 1))

@@ -8,10 +8,21 @@ import pandas as pd
 
 from explorer.analysis.answers import Analysis, analyse
 from explorer.analysis.findings import headline, outcome
+from explorer.analysis.pins import Pins, pinned_labels
 from explorer.analysis.sorts.study import SortAnalysis, SortStudy
-from explorer.core import Progress, progress_between
-from explorer.crowd import Batch, Clustering, at_equal_time, cluster, next_queries
-from explorer.data import Answers, Items
+from explorer.core import Progress, counted, progress_between
+from explorer.crowd import (
+    Batch,
+    Clustering,
+    SourceComparison,
+    at_equal_time,
+    cluster,
+    compare_sources,
+    next_queries,
+    pin_items,
+)
+from explorer.crowd.truth import gives_classes
+from explorer.data import Answers, Features, Items
 from explorer.datasets import CrowdData
 
 _PAIR_SCORES = ("precision", "recall", "f1")
@@ -32,6 +43,8 @@ class Report:
         The queries to ask next, if they were asked for.
     tree : SortAnalysis or None
         The tree, matrix and map of the first set, if they were asked for and fit. If not, `why_no_tree` says why.
+    sources : SourceComparison or None
+        With features, the first set's answers alone, its items alone, and both.
     """
 
     analyses: tuple[Analysis, ...]
@@ -39,6 +52,7 @@ class Report:
     batch: Batch | None = None
     tree: SortAnalysis | None = None
     why_no_tree: str = ""
+    sources: SourceComparison | None = None
 
     @property
     def clustering(self) -> Clustering:
@@ -87,9 +101,26 @@ class ClusteredAnswers:
     k: int | None
     seed: int
 
-    def report(self, truth: pd.Series | None, items: Items | None) -> Report:
-        fitted = zip(self.sets, self.clusterings, strict=True)
+    def report(self, truth: pd.Series | None, items: Items | None, pins: Pins | None = None) -> Report:
+        fitted = zip(self.sets, (self._pinned(pins or {}), *self.clusterings[1:]), strict=True)
         return Report(tuple(analyse(*each, truth, items, self.seed) for each in fitted), self.comparison)
+
+    def sources(self, truth: pd.Series | None, progress: Progress) -> SourceComparison | None:
+        """Without the pins, which only one of the three would have."""
+        if self.clusterings[0].guide is None:
+            return None
+        classes = truth if truth is not None and gives_classes(truth) else None
+        return compare_sources(
+            self.sets[0].answers, self.clusterings[0], classes, seed=self.seed, progress=progress
+        )
+
+    def _pinned(self, pins: Pins) -> Clustering:
+        labels = pinned_labels(pins, self.clusterings[0])
+        found = pin_items(self.sets[0].answers, self.clusterings[0], labels)
+        if idle := len(pins) - len(labels):
+            note = f"Not applied, as the item or its cluster is gone: {counted(idle, 'pin')}."
+            return replace(found, notes=(note, *found.notes))
+        return found
 
     def with_tree(self, report: Report) -> Report:
         answers, summary = self.sets[0].answers.only_asked(), report.analyses[0].summary
@@ -115,6 +146,7 @@ class ClusteredAnswers:
             count,
             self.k,
             size,
+            features=guide.features if (guide := report.clustering.guide) and not found else None,
             clustering=found,
             ask_skipped=ask_skipped,
             seed=self.seed,
@@ -124,7 +156,13 @@ class ClusteredAnswers:
 
 
 def fit_answers(
-    sets: Sequence[CrowdData], k: int | None, method: str, outliers: bool, seed: int, progress: Progress
+    sets: Sequence[CrowdData],
+    k: int | None,
+    method: str,
+    outliers: bool,
+    seed: int,
+    progress: Progress,
+    features: Features | None = None,
 ) -> ClusteredAnswers:
     """Cluster one set of answers, or two at equal worker time."""
     all_answers, comparison = sets[0].answers, ""
@@ -133,7 +171,7 @@ def fit_answers(
         sets = [replace(sets[0], answers=first), replace(sets[1], answers=second)]
     parts = [progress_between(progress, i / len(sets), (i + 1) / len(sets)) for i in range(len(sets))]
     clusterings = tuple(
-        cluster(data.answers, k, method, outliers=outliers, seed=seed, progress=part)
+        cluster(data.answers, k, method, features=features, outliers=outliers, seed=seed, progress=part)
         for data, part in zip(sets, parts, strict=True)
     )
     return ClusteredAnswers(tuple(sets), clusterings, comparison, all_answers, k, seed)

@@ -31,8 +31,8 @@ class Edit:
 def parse_edits(text: str) -> list[Edit]:
     def edit(entry: object) -> Edit:
         match entry:
-            case [group, words, list(items)]:  # as links of release 0.1.0 have them
-                return Edit(MOVE, None, str(group), tuple(map(str, items)), str(words))
+            case [group, words, list(ids)]:  # as links of release 0.1.0 have them
+                return Edit(MOVE, None, str(group), tuple(map(str, ids)), str(words))
             case {"action": action, "user": str() | None as user, **rest} if action in ACTIONS:
                 items = tuple(map(str, rest.get("items", ())))  # type: ignore[call-overload]
                 group, name, words = str(rest.get("group", "")), str(rest.get("name", "")), rest.get("words")

@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 from explorer.core import counted
 from explorer.experiments.adaptive import ADAPTIVE
 
-SYMBOLS = {"p": "p", "q": "q", "zeta": "ζ", "r": "r", "k": "K", "budget": "budget"}
+SYMBOLS = {"p": "p", "q": "q", "zeta": "ζ", "r": "r", "k": "K", "budget": "budget", "reveal": "reveal"}
 """The settings that the curves page can vary, as they are written."""
 TIE, ALL_FAIL = "tie", "all fail"
 SMALLEST_GAP = {"vi": 0.02, "ari": 0.01, "recovery_error": 0.001}

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from explorer.cli import shared
-from explorer.core import InputError, counted
+from explorer.core import InputError, Progress, counted
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from explorer.crowd import Answers
+    from explorer.data import Features
 
 _EXAMPLE_ROLES = {
     "groupings": ("item_a", "answer"),
@@ -52,6 +53,8 @@ def answers_options(command: Callable[..., None]) -> Any:
             "worker or seconds; for sorts item, group or group_name; for triplets odd, anchor, nearer or farther. "
             "Repeatable.",
         ),
+        shared.features_option,
+        shared.encoder_option,
         shared.encoding_option,
     )
     for option in reversed(options):
@@ -80,3 +83,17 @@ def read_inputs(
     if unlisted := listed.n_items - len(items):
         notes.append(f"Not listed but in the answers, so added at the end: {counted(unlisted, 'item')}.")
     return answers, listed, items, lines + shared.notes_on(items_file, notes)
+
+
+def read_item_features(
+    file: Path | None, encoder: str | None, encoding: str | None, progress: Progress
+) -> "tuple[Features | None, list[str]]":
+    """With the lines that say how they were read."""
+    from explorer.files import read_features
+
+    if file is None:
+        if encoder:
+            raise InputError("--encoder needs --features, with the texts or pictures to encode.")
+        return None, []
+    features = read_features(file, encoding=encoding, encoder=encoder, progress=progress)
+    return features, shared.notes_on(file, features.notes)

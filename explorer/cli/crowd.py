@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from explorer.cli import shared
-from explorer.cli.answers_input import answers_options, read_inputs
+from explorer.cli.answers_input import answers_options, read_inputs, read_item_features
 from explorer.core import InputError, check_choice, counted
 
 
@@ -53,27 +53,31 @@ def crowd(
     report_file: Path | None,
     items_file: Path | None,
     outliers: bool,
+    features_file: Path | None,
+    encoder: str | None,
     encoding: str | None,
     seed: int,
     out: Path | None,
 ) -> None:
     """Cluster the items in ANSWERS, tables of item_a,item_b[,item_c...],answer, sorts, triplets or platform exports.
 
-    Writes item,cluster[,confidence] as CSV, and a summary to standard error.
+    Writes item,cluster[,confidence] as CSV, and a summary to standard error. With --features, items that are only
+    there are placed too, and a column placed_by says what placed each.
     """
     from explorer.analysis.sorts import analyse_sorts
     from explorer.cli import crowd_report
-    from explorer.crowd import cluster, match_probabilities
+    from explorer.crowd import cluster, compare_sources, match_probabilities
     from explorer.crowd.clustering import SMALL_CLUSTERS
     from explorer.crowd.methods import CROWD_METHODS, DEFAULT_METHOD
     from explorer.crowd.sorts.piles import Piles
+    from explorer.crowd.truth import gives_classes
     from explorer.files import read_truth, write_table
     from explorer.files.writing import write_bytes
 
     check_choice("--method", method, CROWD_METHODS)
     _check_outputs(
         {"--matches": matches_file, "--report": report_file, "--out": out},
-        [*answers_files, truth_file, items_file],
+        [*answers_files, truth_file, items_file, features_file],
     )
     if matches_file and method != DEFAULT_METHOD:
         raise InputError(f"--matches needs probabilities, which --method {method} does not give.")
@@ -86,6 +90,8 @@ def crowd(
         if truth_file:
             truth = read_truth(truth_file, encoding=encoding)
             lines += shared.notes_on(truth_file, truth.attrs.get("notes", ()))
+        features, notes = read_item_features(features_file, encoder, encoding, progress)
+        lines += notes
         piles, analysis = Piles.of(answers), None
         if matches_file and piles is not None:
             raise InputError(
@@ -94,15 +100,23 @@ def crowd(
         lines.append(f"Read {crowd_report.described(answers, piles, truth, seed)}.")
         if report_file or (piles is not None and method == DEFAULT_METHOD and not outliers):
             analysis = analyse_sorts(as_read, k, seed=seed, progress=progress)
-            found = analysis.clustering.over(answers.items)
+        if analysis is not None and features is None:
+            found = analysis.clustering
         else:
-            found = cluster(as_read, k, method, outliers=outliers, seed=seed, progress=progress).over(
-                answers.items
+            found = cluster(
+                as_read, k, method, features=features, outliers=outliers, seed=seed, progress=progress
             )
+        answers = answers.with_items(found.items).with_items(answers.items)
+        found, sources = found.over(answers.items), None
+        if features is not None and len(answers):
+            classes = truth if truth is not None and gives_classes(truth) else None
+            sources = compare_sources(answers, found, classes, seed=seed, progress=progress)
 
     lines += crowd_report.result_lines(found)
     if analysis is not None and piles is not None:
         lines += crowd_report.sort_lines(analysis)
+    if sources is not None:
+        lines += crowd_report.source_lines(sources, answers, found)
     if truth is not None:
         lines += crowd_report.score_lines(found, answers, truth)
     matching = found.structure == SMALL_CLUSTERS and not found.contradicted

@@ -5,7 +5,7 @@ import pandas as pd
 
 from explorer.analysis.sorts import SortAnalysis, tables, verdicts
 from explorer.core import counted
-from explorer.crowd import Answers, Clustering, summarise
+from explorer.crowd import Answers, Clustering, SourceComparison, disagreements, summarise
 from explorer.crowd.clustering import SMALL_CLUSTERS
 from explorer.crowd.methods import are_shares
 from explorer.crowd.sorts.piles import Piles
@@ -46,6 +46,17 @@ def result_lines(found: Clustering) -> list[str]:
         lines.append(f"Sizes: {_sizes(found.sizes)}.")
     if found.expected_misplaced is not None and not found.contradicted and (found.k > 1 or found.k_estimated):
         lines.append(f"Expect about {counted(round(found.expected_misplaced), 'misplaced item')}.")
+    return lines
+
+
+def source_lines(sources: SourceComparison, answers: Answers, found: Clustering) -> list[str]:
+    table = sources.table.rename_axis(None).rename(columns={"held_out": "foretells", "error": "±"})
+    lines = [*table.to_string(float_format="{:z.2f}".format).splitlines(), sources.verdict]
+    if len(disputed := disagreements(answers, found)["item"]):
+        first = ", ".join(_shown(item, "") for item in disputed.head(_MOST_PAIRS))
+        lines.append(
+            f"People and features disagree on {counted(len(disputed), 'item')}, most of all on {first}."
+        )
     return lines
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from explorer.cli import shared
-from explorer.cli.answers_input import answers_options, read_inputs
+from explorer.cli.answers_input import answers_options, read_inputs, read_item_features
 
 
 @click.command("next", short_help="Choose the queries that should reduce errors most.")
@@ -44,6 +44,8 @@ def next_batch(
     tasks: Path | None,
     platform: str,
     question: str | None,
+    features_file: Path | None,
+    encoder: str | None,
     encoding: str | None,
     seed: int,
     out: Path | None,
@@ -51,7 +53,7 @@ def next_batch(
     """From the ANSWERS so far, choose the next queries, and say whether they are worth their price.
 
     Writes item_a,item_b[,item_c] as CSV. With large clusters all are new, and items of --items that were never shown
-    come first. In record matching, doubtful pairs are asked again too.
+    come first, unless --features place them. In record matching, doubtful pairs are asked again too.
     """
     from explorer.core import check_choice
     from explorer.crowd import cluster, next_queries, summarise
@@ -59,11 +61,14 @@ def next_batch(
     from explorer.files.tasks.platforms import PLATFORMS
 
     check_choice("--platform", platform, PLATFORMS)
-    shared.check_out(out, [*answers_files, items_file])
+    shared.check_out(out, [*answers_files, items_file, features_file])
     with shared.progress_bar("Reading") as progress:
         as_read, answers, items, lines = read_inputs(answers_files, columns, items_file, encoding)
         lines.append(f"Read {summarise(answers, seed=seed)}.")
-        found = cluster(as_read, k, "likelihood", seed=seed, progress=progress).over(answers.items)
+        features, notes = read_item_features(features_file, encoder, encoding, progress)
+        lines += notes
+        found = cluster(as_read, k, "likelihood", features=features, seed=seed, progress=progress)
+        found = found.over(answers.with_items(found.items).with_items(answers.items).items)
         batch = next_queries(
             answers, count, k, size, clustering=found, ask_skipped=ask_skipped, seed=seed, progress=progress
         )

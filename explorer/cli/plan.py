@@ -8,6 +8,7 @@ import click
 from click.core import ParameterSource
 
 from explorer.cli import shared
+from explorer.cli.answers_input import read_item_features
 from explorer.core import InputError, check_choice, counted
 
 if TYPE_CHECKING:
@@ -55,6 +56,8 @@ if TYPE_CHECKING:
     show_default=True,
     help="The first batch's share of the chosen design. Leave the rest for `next`.",
 )
+@shared.features_option
+@shared.encoder_option
 @shared.encoding_option
 @shared.seed_option
 @shared.out_option
@@ -70,6 +73,8 @@ def plan(
     per_task: int | None,
     question: str | None,
     share: float,
+    features_file: Path | None,
+    encoder: str | None,
     encoding: str | None,
     seed: int,
     out: Path | None,
@@ -89,12 +94,14 @@ def plan(
         raise InputError("--p and --q go together.")
     if (preset is not None) + (p is not None) + bool(pilots) > 1:
         raise InputError("Describe the crowd in one way only: --crowd, --p with --q, or --pilot.")
+    if features_file and not pilots:
+        raise InputError("--features needs --pilot, on which their use is measured.")
     _check_task_options(folder, items_file, share)
     check_choice("--platform", platform, PLATFORMS)
-    shared.check_out(out, [items_file, *pilots])
+    shared.check_out(out, [items_file, features_file, *pilots])
 
     with shared.progress_bar("Reading") as progress:
-        items, lines = None, []
+        items, (features, lines) = None, read_item_features(features_file, encoder, encoding, progress)
         if items_file:
             items = read_items(items_file, encoding=encoding)
             lines += shared.notes_on(items_file, items.attrs.get("notes", ()))
@@ -104,7 +111,7 @@ def plan(
         elif pilots:
             answers = read_answers(list(pilots), encoding=encoding)
             lines += answers.notes
-            crowd = experiments.Crowd.from_pilot(answers, study.k, seed, progress)
+            crowd = experiments.Crowd.from_pilot(answers, study.k, seed, progress, features=features)
         else:
             presets = experiments.CROWD_PRESETS
             crowd = presets[

@@ -68,6 +68,13 @@ encoder_option = click.option(
     help="How texts or pictures become numbers: auto (our choice of pretrained model, downloaded once), tfidf, "
     "a model's name on Hugging Face, or its folder. Without it, texts become TF-IDF.",
 )
+features_option = click.option(
+    "--features",
+    "features_file",
+    type=FILE,
+    metavar="F",
+    help="What is known of the items, as for `perceive`: numbers, texts, or a folder or zip of pictures.",
+)
 out_option = click.option(
     "--out",
     type=FILE,

@@ -87,7 +87,7 @@ def sweep(
 ) -> None:
     """Simulate a crowd at every combination of settings, cluster its answers and score the result.
 
-    The settings are n, k, outliers, imbalance, model (tbm, cbm, one-coin), p, q, zeta, densities, r, budget
+    The settings are n, k, outliers, imbalance, model (tbm, cbm, one-coin), p, q, zeta, densities, reveal, r, budget
     (in edge queries), cost (entropy, time, 1.5), edge_seconds and triangle_seconds. Writes a row for each
     point, design, method and repeat as CSV.
     """

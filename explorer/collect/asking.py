@@ -7,12 +7,14 @@ from collections import defaultdict, deque
 from contextlib import suppress
 from itertools import combinations
 
+from explorer.collect.features import study_features
 from explorer.collect.records import KINDS, LiveStudy
 from explorer.collect.store import Store
 from explorer.core import InputError
 from explorer.crowd import cluster, next_queries
 
 _PREPARED, _SECONDS_BETWEEN_FITS, _RANDOM_ANSWERS_AN_ITEM, _TRIES = 60, 3.0, 2, 200
+_RANDOM_WITH_FEATURES = 0.5
 
 
 class QuestionPicker:
@@ -45,8 +47,12 @@ class QuestionPicker:
         try:
             with suppress(InputError):  # the study was deleted, or the disk failed: ask at random
                 answers = self._store.collected(study.id).answers
-                if len(answers) >= _RANDOM_ANSWERS_AN_ITEM * study.n_items:
-                    found = cluster(answers, study.setup.k or None, "likelihood", seed=study.setup.seed)
+                features = study_features(self._store, study)
+                if (
+                    len(answers)
+                    >= (_RANDOM_WITH_FEATURES if features else _RANDOM_ANSWERS_AN_ITEM) * study.n_items
+                ):
+                    found = cluster(answers, study.setup.k or None, features=features, seed=study.setup.seed)
                     for size in set(KINDS[study.setup.kind]):
                         batch = next_queries(
                             answers, _PREPARED, size=size, clustering=found, seed=study.setup.seed

@@ -93,6 +93,8 @@ class Setup:
         Where the items come from, in words.
     seed : int
         The seed of the study's fits.
+    encoder : str
+        If given, the items' texts or pictures are encoded by it, and count beside the answers.
     """
 
     title: str = "A study"
@@ -102,6 +104,7 @@ class Setup:
     k: int = 0
     source: str = ""
     seed: int = 0
+    encoder: str = ""
 
     def __post_init__(self) -> None:
         check_choice("The kind of question", self.kind, KINDS)

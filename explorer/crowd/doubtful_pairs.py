@@ -41,9 +41,11 @@ def doubtful_queries(
     unasked = inside - asked.together(clustering.labels).sum()
     worth[len(asked) :] *= ((unasked + 1) / (inside + 2)) ** 2
     if clustering.guide is not None and (alike := clustering.guide.candidates) is not None:
-        ends = np.column_stack([pd.Index(answers.items).get_indexer(alike[f"item_{end}"]) for end in "ab"])
+        ends = np.column_stack(
+            [pd.Index(answers.items).get_indexer(pd.Index(alike[f"item_{end}"])) for end in "ab"]
+        )
         likely = alike["probability"].to_numpy()
-        pairs, worth = np.vstack([pairs, ends]), np.r_[worth, likely * (1 - likely)]
+        pairs, worth = np.vstack([ends, pairs]), np.r_[likely * (1 - likely), worth]
     keys, barred_keys = (pair_keys(each[:, 0], each[:, 1], n) for each in (pairs, barred))
     usable = ~is_repeat(pairs) & ~np.isin(keys, barred_keys)
 

@@ -7,11 +7,17 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.metaestimators import available_if
 
 from explorer.crowd.methods import DEFAULT_METHOD, cluster
 from explorer.data.answer_frames import as_answers
 from explorer.data.answers import Answers
+
+
+def _has_features(estimator: "CrowdClustering") -> bool:
+    if not hasattr(estimator, "clustering_") or estimator.clustering_.guide is None:
+        raise AttributeError("New items can be placed only after fit(answers, features=...).")
+    return True
 
 
 class CrowdClustering(ClusterMixin, BaseEstimator):
@@ -83,6 +89,7 @@ class CrowdClustering(ClusterMixin, BaseEstimator):
         self.workers_ = found.workers
         return self
 
+    @available_if(_has_features)
     def predict(self, X: Any) -> np.ndarray:
         """Place new items.
 
@@ -94,9 +101,9 @@ class CrowdClustering(ClusterMixin, BaseEstimator):
         -------
         A label for each.
         """
-        check_is_fitted(self)
         return self.clustering_.predict(X)
 
+    @available_if(_has_features)
     def predict_proba(self, X: Any) -> np.ndarray:
         """Give new items' chances for each cluster.
 
@@ -108,7 +115,6 @@ class CrowdClustering(ClusterMixin, BaseEstimator):
         -------
         (new items, clusters).
         """
-        check_is_fitted(self)
         return self.clustering_.predict_proba(X)
 
     def _seed(self) -> int:

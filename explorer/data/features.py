@@ -173,7 +173,12 @@ class Features:
         return self.matrix if units is None else self.matrix / units
 
     def units(self) -> np.ndarray | None:
-        """What `scaled` divides the columns by, if anything."""
+        """What `scaled` divides the columns by.
+
+        Returns
+        -------
+        array of shape (features,), or None if they stay as they are
+        """
         matrix = self.matrix
         if not isinstance(matrix, np.ndarray) or self.encoder:
             return None

@@ -57,15 +57,15 @@ def _shrunk(picture: bytes, side: int) -> bytes | None:
 
 def rows_of(wanted: Sequence[str], ids: Sequence[str]) -> np.ndarray:
     """Each wanted id's position among `ids`, or -1. Pictures' paths may lack their extension or first folders."""
-    index = pd.Index(ids, dtype=object)
-    rows = index.get_indexer(pd.Index(wanted, dtype=object))
+    index = pd.Index(list(ids), dtype=object)
+    rows = index.get_indexer(pd.Index(list(wanted), dtype=object))
     if (rows < 0).any() and len(ids) and is_picture_name(ids[0]):
         find = PictureFinder({path: path for path in ids}).find
-        for at in np.flatnonzero(rows < 0):
+        for at in np.flatnonzero(rows < 0).tolist():
             found = find(wanted[at])
             # Two folders may each have a 1.jpg.
             if found and all(a == b for a, b in zip(_folders(found), _folders(wanted[at]), strict=False)):
-                rows[at] = index.get_loc(found)
+                rows[at] = index.get_indexer(pd.Index([found]))[0]
     return rows
 
 

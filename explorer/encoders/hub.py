@@ -6,6 +6,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from tqdm import tqdm
+
 from explorer.core import Cancelled, InputError, Progress
 
 NEEDS_THE_EXTRA = (
@@ -50,27 +52,27 @@ def model_folder(name: str, progress: Progress) -> Path:
     return on_disk(name) or _download(name, progress)
 
 
+class _Unseen(tqdm):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options | {"file": io.StringIO(), "disable": False})
+
+
 def _download(name: str, progress: Progress) -> Path:
     from huggingface_hub import hf_hub_download, snapshot_download
-    from tqdm import tqdm
 
-    class Unseen(tqdm):
-        def __init__(self, *arguments: Any, **options: Any) -> None:
-            super().__init__(*arguments, **options | {"file": io.StringIO(), "disable": False})
-
-    class Bar(Unseen):
+    class Bar(_Unseen):
         def update(self, n: float | None = 1) -> None:
             super().update(n)
             progress(min((done + self.n) / total, 1), f"Downloading {name} ({total / 1e6:,.0f} MB)")
 
     progress(0, f"Looking up {name}")
     try:
-        files = snapshot_download(name, allow_patterns=_FILES, dry_run=True, tqdm_class=Unseen)
-        done, total = 0, sum(file.file_size for file in files)
+        files = snapshot_download(name, allow_patterns=_FILES, dry_run=True, tqdm_class=_Unseen)
+        done, total = 0, sum(file.file_size or 0 for file in files)
         # The weights come last, so that a model that has them is whole.
         for file in sorted(files, key=lambda file: file.filename.startswith("model")):
             hf_hub_download(name, file.filename, tqdm_class=Bar)
-            done += file.file_size
+            done += file.file_size or 0
     except Cancelled:
         raise
     except Exception as error:  # the hub's client lets through the errors of its HTTP library

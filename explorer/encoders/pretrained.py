@@ -76,4 +76,4 @@ def _loaded(model: Pretrained, version: str) -> Callable[[list[Any]], np.ndarray
     from transformers.utils import logging
 
     logging.disable_progress_bar()
-    return _KINDS[model.reads].load(model.folder)  # type: ignore[no-any-return]
+    return _KINDS[model.reads].load(model.folder)

@@ -9,6 +9,7 @@ import numpy as np
 from explorer.core import Progress, no_progress, progress_between
 from explorer.crowd import Adjacency, Answers, next_queries, sample_queries, simulate_answers
 from explorer.crowd.designs import DESIGNS
+from explorer.data import Features
 from explorer.experiments.scenario import Scenario
 from explorer.experiments.trial import Trial
 
@@ -25,6 +26,7 @@ def ask_adaptively(
     k: int,
     seed: int = 0,
     progress: Progress = no_progress,
+    features: Features | None = None,
 ) -> Answers:
     """The answers to the `first` queries and then to batches of these sizes, each from `next_queries`.
 
@@ -34,7 +36,7 @@ def ask_adaptively(
     queries, answers = first, answer(first)
     for done, count in enumerate(batches):
         part = progress_between(progress, done / len(batches), (done + 1) / len(batches))
-        batch = next_queries(answers, count, k, first.shape[1], seed=seed, progress=part)
+        batch = next_queries(answers, count, k, first.shape[1], features=features, seed=seed, progress=part)
         queries = np.vstack([queries, batch.queries])
         answers = answer(queries)
     return answers
@@ -51,7 +53,7 @@ def simulate_design(
     first = sample_queries(population.n, random_design.size, random_design.count - later, seed)
     batches = [count for i in range(BATCHES) if (count := (later + i) // BATCHES)]
     answer = partial(simulate_answers, scenario.truth, model=scenario.crowd, seed=seed)
-    answers = ask_adaptively(answer, first, batches, population.k, seed, progress)
+    answers = ask_adaptively(answer, first, batches, population.k, seed, progress, scenario.features(seed))
     # What the model predicts for random queries does not hold for chosen ones.
     unknown = dict.fromkeys(("seen", "p", "q", "edge_error"), np.nan)
     chosen = replace(random_design, name=design, **unknown)  # type: ignore[arg-type]

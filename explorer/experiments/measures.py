@@ -77,10 +77,10 @@ def measure(
 def signal_ratio(scenario: Scenario, design: str) -> float:
     """The design's queries over the detectability threshold: below 1, expect no better than chance.
 
-    NaN where the formula does not apply: one cluster, unequal clusters, outliers, a density matrix or
+    NaN where the formula does not apply: one cluster, unequal clusters, outliers, a density matrix, features or
     adaptive queries.
     """
-    if design in ADAPTIVE:
+    if design in ADAPTIVE or scenario.reveal:
         return math.nan
     try:
         population, chosen = scenario.population, scenario.designs[design]

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from explorer.core import check_choice
+from explorer.core import InputError, check_choice
 from explorer.crowd import (
     AnswerModel,
     Answers,
@@ -16,6 +16,8 @@ from explorer.crowd import (
     triangle_cost,
 )
 from explorer.crowd.designs import DESIGNS, DOGS3_SECONDS, Design
+from explorer.data import Features
+from explorer.experiments.simulated_features import MOST_REVEALED, simulate_features
 
 DENSITIES = ("uniform", "dogs3")
 DOGS3 = Population((172, 150, 151))
@@ -42,6 +44,8 @@ class Scenario:
     cost : how a triangle is priced against a pair: "entropy" by the information in its answer, "time" by the
         seconds below, or "1.5".
     edge_seconds, triangle_seconds : the time that a worker takes for a pair and for a triangle.
+    reveal : how much simulated features show of the clusters, from 0 (there are none) to 0.99. At best they alone
+        put reveal + (1 - reveal) / k of the items right.
 
     Examples
     --------
@@ -62,9 +66,12 @@ class Scenario:
     cost: str = "entropy"
     edge_seconds: float = DOGS3_SECONDS[0]
     triangle_seconds: float = DOGS3_SECONDS[1]
+    reveal: float = 0.0
 
     def __post_init__(self) -> None:
         check_choice("The densities", self.densities, DENSITIES)
+        if not 0 <= self.reveal <= MOST_REVEALED:
+            raise InputError(f"reveal must be from 0 to {MOST_REVEALED}, not {self.reveal}.")
 
     @cached_property
     def population(self) -> Population:
@@ -93,6 +100,19 @@ class Scenario:
     @cached_property
     def designs(self) -> dict[str, Design]:
         return make_designs(self.crowd, self.population, self.r, self.triangle_cost)
+
+    def features(self, seed: int = 0) -> Features | None:
+        """Simulate the items' features.
+
+        Parameters
+        ----------
+        seed : fixes the random draws.
+
+        Returns
+        -------
+        The features in the order of `truth`, or None if they reveal nothing.
+        """
+        return simulate_features(self.population, self.reveal, seed) if self.reveal else None
 
     def simulate(self, design: str, seed: int = 0) -> Answers:
         """Draw random queries and let the crowd answer them.

@@ -71,7 +71,13 @@ class Trial:
         population = self.scenario.population
         outliers = population.outliers > 0
         found = cluster(
-            self.answers, population.k, method, outliers=outliers, seed=self.seed, progress=progress
+            self.answers,
+            population.k,
+            method,
+            features=self.scenario.features(self.seed),
+            outliers=outliers,
+            seed=self.seed,
+            progress=progress,
         )
         return self.scored(found)
 

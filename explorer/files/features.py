@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -82,13 +83,15 @@ def read_content(source: Source | Sequence[File], *, encoding: str | None = None
     """Numbers as Features, and texts or pictures as Items, which have yet to be encoded."""
     if isinstance(source, pd.DataFrame):
         return _from_table(source, encoding, None)
-    pictures, tables = [], []
-    for file in source if isinstance(source, list | tuple) else [source]:
+    pictures: list[Any] = []
+    tables: list[Any] = []
+    files: Any = source if isinstance(source, list | tuple) else [source]
+    for file in files:
         if is_folder(file):
             pictures.append(file)
         else:
-            upload = Upload(*read_bytes(file))
-            (pictures if holds_pictures(upload.name, upload.content) else tables).append(upload)
+            name, data = read_bytes(file)
+            (pictures if holds_pictures(name, data) else tables).append(Upload(name, data))
     if len(tables) > 1:
         raise InputError(f"Give one table of items, not {listed([file.name for file in tables])}.")
     shown = read_pictures(pictures) if pictures else None
@@ -97,7 +100,7 @@ def read_content(source: Source | Sequence[File], *, encoding: str | None = None
             raise InputError("It takes at least two pictures. Give a folder or a zip of them.")
         return shown
     (file,) = tables
-    content = saved_features(file.name, file.content)
+    content: Features | Items | None = saved_features(file.name, file.content)
     if content is None and (matrix := array_matrix(file.name, file.content)) is not None:
         content = Features(matrix)
     if content is None:

@@ -62,7 +62,7 @@ def saved_features(name: str, content: bytes) -> Features | None:
                 raise InputError(f"{name} was saved by a newer Cluster Explorer. Upgrade to read it.")
             matrix = array_matrix(name, archive.read("vectors.npy"))
         items, names, texts = (tuple(map(str, about[key])) for key in ("items", "names", "texts"))
-        return Features(matrix, items, names, texts=texts, encoder=str(about["encoder"]))  # type: ignore[arg-type]
+        return Features(matrix, items, names, texts=texts, encoder=str(about["encoder"]))
     except InputError:
         raise
     except Exception as error:  # from zlib, NumPy's header parser, or JSON of another shape

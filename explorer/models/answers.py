@@ -8,6 +8,8 @@ import pandas as pd
 import param
 
 from explorer.analysis.cluster_names import names_by_label, renamed
+from explorer.analysis.item_features import UNSEEN, described, gathered
+from explorer.analysis.pins import with_pin
 from explorer.analysis.report import ClusteredAnswers, Report, fit_answers
 from explorer.core import MAX_ITEMS, InputError, Progress
 from explorer.crowd import Clustering
@@ -18,8 +20,8 @@ from explorer.datasets import PUBLISHED, CrowdData, fetch_crowd, load_sample
 from explorer.datasets.own_answers import AnswersBatch, OwnAnswers, batches_of
 from explorer.datasets.samples import sample_items
 from explorer.models.base import HIDDEN, Job, Model
-from explorer.models.choices import method_selector, order_selector
-from explorer.models.item_files import items_parameter, read_call, table_lines
+from explorer.models.choices import method_selector, optional_encoder_selector, order_selector
+from explorer.models.item_files import features_parameter, items_parameter, read_call, table_lines
 
 UPLOAD = "upload"
 _DATASETS = {
@@ -71,6 +73,9 @@ class AnswersModel(Model):
     items = items_parameter(
         "Items, or the table of `read_items`. It may add items that were never asked about."
     )
+    features = features_parameter()
+    encoder = optional_encoder_selector()
+    pins = param.Dict({}, precedence=HIDDEN, doc="By pinned item, some members of its cluster; see `pin`.")
     method = method_selector(DEFAULT_METHOD)
     k = param.Integer(
         0,
@@ -89,6 +94,7 @@ class AnswersModel(Model):
             "Tree and map": "tree",
             "Uncertain items": "uncertain",
             "Doubtful pairs": "pairs",
+            "People and items": "sources",
             "Workers": "workers",
             "Next batch": "next",
         },
@@ -97,6 +103,7 @@ class AnswersModel(Model):
     images = param.Dict(
         {}, precedence=HIDDEN, doc="Pictures by item id or file name, as `read_images` gives them."
     )
+    seen_images = param.Dict(None, precedence=HIDDEN, doc="The `images`, while the result depends on them.")
     web_images = param.Boolean(
         False,
         label="Load images from the web",
@@ -162,15 +169,23 @@ class AnswersModel(Model):
             values["with_tree"] = True
         super().__init__(**values)
         self._last_fit: dict[tuple[Any, ...], ClusteredAnswers] = {}
+        self._last_sources: dict[tuple[Any, ...], Any] = {}
         self._shown: Items | None = None
 
     @param.depends("view", watch=True)
     def _follow_view(self) -> None:
         self.param.update(with_batch=self.view == "next", with_tree=self.view == "tree")
 
-    @param.depends("items", "images", "dataset", watch=True)
+    @param.depends("items", "images", "dataset", "features", watch=True)
     def _forget_shown(self) -> None:
         self._shown = None
+
+    @param.depends("images", "encoder", watch=True, on_init=True)
+    def _look_at_images(self) -> None:
+        self.seen_images = self.images if self.encoder != UNSEEN and self.images else None
+
+    def ignored(self) -> set[str]:
+        return set() if self.features is None else {"encoder"}
 
     @property
     def listed_items(self) -> Items | pd.DataFrame | None:
@@ -193,6 +208,7 @@ class AnswersModel(Model):
         ids = tuple((clustering or self.result.clustering).items)
         if self._shown is None or self._shown.ids != ids:
             listed = self.listed_items
+            listed = self.features.content if listed is None and self.features is not None else listed
             items = Items(ids) if listed is None else as_items(listed).select(ids)
             self._shown = items.with_pictures(self.images or {})
         return self._shown
@@ -230,6 +246,23 @@ class AnswersModel(Model):
         if not 0 <= label < found.k:
             raise InputError(f"There is no label {label}: labels run from 0 to {found.k - 1}.")
         self.named = renamed(self.named, found, label, name)
+
+    def pin(self, item: str, label: int | None, clustering: Clustering | None = None) -> None:
+        """Put an item in a cluster whatever the answers say. The other items follow.
+
+        Parameters
+        ----------
+        item : str
+            The item's id.
+        label : int or None
+            The cluster's label, from 0. None takes the pin away.
+        clustering : Clustering, optional
+            By default the result's.
+        """
+        others = {other: members for other, members in self.pins.items() if other != item}
+        self.pins = (
+            others if label is None else with_pin(others, clustering or self.result.clustering, item, label)
+        )
 
     def use(
         self,
@@ -295,7 +328,12 @@ class AnswersModel(Model):
                 lines.append(f"model.{'add_batch' if index else 'use'}({_arguments(batch)})")
         if self.versus == UPLOAD:
             lines += [f"model.use({_arguments(batch)}, versus=True)" for batch in batches_of(self.own_versus)]
-        return lines + table_lines({"truth": self.truth, "items": self.items})
+        if self.seen_images:
+            lines.append(
+                f"model.images = files.read_images({list(getattr(self.images, 'files', self.images))!r})"
+            )
+        lines += table_lines({"truth": self.truth, "items": self.items, "features": self.features})
+        return lines + ([f"model.pins = {self.pins!r}"] if self.pins else [])
 
     def job(self) -> Job:
         chosen = [(self.dataset, self.own)]
@@ -305,17 +343,49 @@ class AnswersModel(Model):
         truth, items, last_fit, with_tree = self.truth, self.items, self._last_fit, self.with_tree
         batch = (self.count, self.size or None, self.ask_skipped) if self.with_batch else None
 
+        given, images, pins, last_sources = self.features, self.seen_images, self.pins, self._last_sources
+        encoder, listed = UNSEEN if given is not None else self.encoder, self.listed_items
+        looked_at = () if encoder == UNSEEN else (_Same(items), _Same(images), encoder)
+
         def run(progress: Progress) -> Iterator[Report]:
-            if (fit := last_fit.get(key := (*chosen, settings))) is None:
-                fit = fit_answers([_load(*each, progress) for each in chosen], *settings, progress)
+            if (fit := last_fit.get(key := (*chosen, settings, given, looked_at))) is None:
+                sets, features = [_load(*each, progress) for each in chosen], given
+                if looked_at:
+                    content = gathered(
+                        sets[0].answers.items, None if listed is None else as_items(listed), images or {}
+                    )
+                    features = described(content, encoder, progress)
+                fit = fit_answers(sets, *settings, progress, features)
                 last_fit.clear()
                 last_fit[key] = fit
-            report = fit.report(truth, None if items is None else as_items(items))
+            report = fit.report(truth, None if items is None else as_items(items), pins)
             if with_tree:
                 report = fit.with_tree(report)
-            yield fit.with_next_batch(report, *batch, progress) if batch else report
+            if batch:
+                report = fit.with_next_batch(report, *batch, progress)
+            usable_truth = report.analyses[0].data.truth
+            if (compared := (fit, _Same(usable_truth))) not in last_sources:
+                if report.clustering.guide is not None:
+                    yield report
+                sources = fit.sources(usable_truth, progress)
+                last_sources.clear()
+                last_sources[compared] = sources
+            yield replace(report, sources=last_sources[compared])
 
         return run
+
+
+class _Same:
+    """A table or a dict as part of a key, by its identity."""
+
+    def __init__(self, value: object) -> None:
+        self._value = value
+
+    def __hash__(self) -> int:
+        return id(self._value)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other._value is self._value
 
 
 def _arguments(batch: AnswersBatch) -> str:

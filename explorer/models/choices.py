@@ -4,6 +4,7 @@ from typing import Any
 
 import param
 
+from explorer.analysis.item_features import UNSEEN
 from explorer.crowd.methods import CROWD_METHODS
 from explorer.encoders.table import AUTO, KNOWN_MODELS, TFIDF
 
@@ -33,4 +34,13 @@ def encoder_selector() -> param.Selector:
         objects={"None: count words": TFIDF, "Automatic": AUTO, **models},
         label="Pretrained model",
         doc="A model finds what texts mean and what pictures show. It is downloaded to the server once.",
+    )
+
+
+def optional_encoder_selector() -> param.Selector:
+    models = {label: name for label, name in encoder_selector().get_range().items() if name != TFIDF}
+    return param.Selector(
+        objects={"No": UNSEEN, "Count the words": TFIDF, **models},
+        label="Look at the items",
+        doc="Their texts or pictures then count beside the answers. A model is downloaded to the server once.",
     )

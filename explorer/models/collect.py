@@ -6,13 +6,16 @@ from typing import Any
 
 import param
 
+from explorer.analysis.item_features import UNSEEN
 from explorer.analysis.live_study import Live as Live
 from explorer.analysis.live_study import Monitor
 from explorer.analysis.study_preview import Preview
 from explorer.collect.records import PARTICIPANT_PICTURE_SIDE, LiveStudy, Setup, StudyItems, check_items
 from explorer.collect.store import shared_store
 from explorer.datasets.study_items import items_from_uploads, make_digit_items, make_shape_items
+from explorer.encoders.encoding import encode
 from explorer.models.base import HIDDEN, Job, Model
+from explorer.models.choices import optional_encoder_selector
 from explorer.models.item_files import items_parameter, table_lines
 
 _SOURCES = {
@@ -79,11 +82,12 @@ class CollectModel(Model):
         label="Choice",
         doc="Adaptive asks about the items in doubt. Random is the paper's, and fair to edges against triangles.",
     )
+    encoder = optional_encoder_selector()
     title = param.String("Let the class be the crowd", label="Title", doc="The study's name in your list.")
     question = param.String(Setup.question, label="Wording", doc="What participants read above the items.")
     study = param.String("", doc="The id of the stored study to read.")
 
-    view_options = ("k", "ask", "adaptive", "title", "question")
+    view_options = ("k", "ask", "adaptive", "encoder", "title", "question")
 
     def ignored(self) -> set[str]:
         unused = {
@@ -120,8 +124,13 @@ class CollectModel(Model):
             Put its `id` in `study` to read it.
         """
         k = self.k if self.source == "upload" else self.kinds
-        setup = Setup(self.title, self.question, self.ask, self.adaptive, k, _SOURCES[self.source], self.seed)
-        return shared_store().create(setup, self._item_maker()())
+        items, encoder = self._item_maker()(), "" if self.encoder == UNSEEN else self.encoder
+        if encoder:
+            encode(items, encoder)  # so that it fails now, and not during the study
+        setup = Setup(
+            self.title, self.question, self.ask, self.adaptive, k, _SOURCES[self.source], self.seed, encoder
+        )
+        return shared_store().create(setup, items)
 
     def job(self) -> Job:
         study, source, make_items = self.study, _SOURCES[self.source], self._item_maker()

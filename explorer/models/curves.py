@@ -95,6 +95,7 @@ class CurvesModel(ScenarioModel):
     r_from, r_to = _ends("r", 0.02, 0.2, 0.01)
     k_from, k_to = _ends("K", 2, 8, 1, (1, 15))
     budget_from, budget_to = _ends("Budget", 2000, 20000, 1000, (0, 2_000_000))
+    reveal_from, reveal_to = _ends("Reveal", 0.0, 0.9, 0.05)
     points = param.Integer(7, bounds=(2, 25), label="Points", doc="Evenly spaced values on each axis.")
     repeats = param.Integer(4, bounds=(2, 50), label="Repeats", doc="Simulated crowds at each point.")
     designs = param.ListSelector(
@@ -120,6 +121,8 @@ class CurvesModel(ScenarioModel):
         "Adaptive against random": _ADAPTIVE | {"budget_from": 1500, "budget_to": 5500},
         "Adaptive is no help: too few answers": _ADAPTIVE
         | {"budget_from": 100, "budget_to": 900, "metric": "ari"},
+        "What features save": {"x": "reveal", "r": 0.02, "methods": ["likelihood"], "designs": ["E", "T_B"]}
+        | {"n": 300, "points": 4, "repeats": 3},
         **{f"Figure {number} of the paper": _figure_preset(f"figure{number}") for number in FIGURES},
     }
 
@@ -199,3 +202,11 @@ class CurvesModel(ScenarioModel):
             else:
                 x = self._inputs["y"] if x == y and self._inputs["y"] not in unused else other
         self.param.update(x=x, y=y, model=model)
+
+    @param.depends("reveal", "x", "y", watch=True)
+    def _use_the_features(self) -> None:
+        """The paper's methods would ignore them."""
+        before = self._inputs
+        were_used = before["reveal"] or "reveal" in (before["x"], before["y"])
+        if (self.reveal or "reveal" in self.axes) and not were_used and self.methods == before["methods"]:
+            self.methods = ["likelihood"]

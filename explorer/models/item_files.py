@@ -6,12 +6,18 @@ from typing import Any
 import pandas as pd
 import param
 
-from explorer.data import Items
+from explorer.data import Features, Items
 from explorer.models.base import HIDDEN
 
 
 def items_parameter(doc: str) -> Any:
     return param.ClassSelector(class_=(Items, pd.DataFrame), precedence=HIDDEN, doc=doc)
+
+
+def features_parameter() -> Any:
+    return param.ClassSelector(
+        class_=Features, precedence=HIDDEN, doc="The items' features, from `read_features`."
+    )
 
 
 def read_call(reader: str, files: str | Sequence[str], options: Mapping[str, object]) -> str:

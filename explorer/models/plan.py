@@ -14,7 +14,7 @@ from explorer.experiments.planning import CROWD_PRESETS, Crowd, Plan, Study, ite
 from explorer.experiments.planning.plans import SIZES
 from explorer.files import task_files
 from explorer.models.base import HIDDEN, Job, Model
-from explorer.models.item_files import table_call
+from explorer.models.item_files import features_parameter, table_call, table_lines
 
 GUESS, PILOT = "guess", "pilot"
 
@@ -81,6 +81,8 @@ class PlanModel(Model):
         class_=Answers, precedence=HIDDEN, doc="The answers that `crowd` calls your pilot."
     )
 
+    features = features_parameter()
+
     view = param.Selector(objects={"Misplaced items": "misplaced", "VI": "vi"}, doc="The score to draw.")
     design = param.Selector(
         objects={"As advised": "advised", "Pairs": "pairs", "Triangles": "triangles"},
@@ -143,13 +145,15 @@ class PlanModel(Model):
             lines.append(f"model.use_items({table_call('items', self.items)})  # your file")
         if self.crowd == PILOT:
             lines.append('model.use_pilot(files.read_answers("pilot.csv"))  # your file')
-        return lines
+        return lines + table_lines({"features": self.features})
 
     def job(self) -> Job:
         if self.crowd == PILOT:
             if self.pilot is None:
                 raise InputError("There is no pilot yet: upload its answers with the button in the sidebar.")
-            return partial(iter_plan_from_pilot, self.study, self.pilot, self.seed, self._pilots)
+            return partial(
+                iter_plan_from_pilot, self.study, self.pilot, self.features, self.seed, self._pilots
+            )
         guessed = self.crowd == GUESS
         crowd = Crowd.guess(self.p, self.q, self.random_share) if guessed else CROWD_PRESETS[self.crowd]
         study, seed = self.study, self.seed

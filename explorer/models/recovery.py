@@ -75,7 +75,7 @@ class RecoveryModel(ScenarioModel):
 
     def ignored(self) -> set[str]:
         unpriced = {"cost", "edge_seconds", "triangle_seconds"} if self.triangles == "T_E" else set()
-        return super().ignored() | unpriced
+        return super().ignored() | unpriced | {"reveal"}
 
     def job(self) -> Job:
         if self.backend == "cvxpy" and self._n_items > MAX_CVXPY_ITEMS:

@@ -11,6 +11,7 @@ from explorer.core import check_choice
 from explorer.crowd.designs import edge_budget
 from explorer.experiments import Scenario
 from explorer.experiments.scenario import DOGS3
+from explorer.experiments.simulated_features import MOST_REVEALED
 from explorer.models.base import Model
 
 MAX_SIMULATED_ITEMS = 1500
@@ -68,6 +69,13 @@ class ScenarioModel(Model):
     )
     imbalance = _share(
         0.0, "Unequal sizes", "How much smaller the smallest cluster is than the largest.", 0.9
+    )
+    reveal = _share(
+        0.0,
+        "Features reveal",
+        "How much simulated features show of the clusters: 0 is none, and at 0.99 they alone put nearly every item "
+        "right. Only the likelihood method joins them with the answers.",
+        MOST_REVEALED,
     )
     densities = param.Selector(
         objects={"p and q": "uniform", "Dogs3": "dogs3"},

@@ -1,27 +1,38 @@
 """The `answers` page: real answers in, clusters out."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from explorer.analysis.answers import Analysis
 from explorer.analysis.findings import DOUBTFUL
+from explorer.analysis.item_features import UNSEEN
 from explorer.analysis.report import Report
 from explorer.core import InputError, counted
-from explorer.crowd import Batch
-from explorer.crowd.trust import answers_behind, cluster_probabilities, confusable_clusters, uncertain_items
+from explorer.crowd import Batch, Clustering, disagreements
+from explorer.crowd.trust import (
+    answers_behind,
+    cluster_names,
+    cluster_probabilities,
+    confusable_clusters,
+    uncertain_items,
+)
 from explorer.crowd.truth import is_pairs
 from explorer.data import Answers, Items
 from explorer.data.pictures import PICTURE_SIDE
 from explorer.datasets import sample_path
-from explorer.files import read_items, read_truth, task_files
+from explorer.encoders.table import TFIDF
+from explorer.files import read_features, read_items, read_truth, task_files
 from explorer.models.answers import UPLOAD, AnswersModel
 from explorer.pages.answer_tabs import TABS, Tab
 from explorer.pages.board import picture_downloads
 from explorer.pages.column_mapping import ColumnMapping
+from explorer.pages.encoder_offer import EncoderOffer
 from explorer.pages.fields import across, button, note, section, tabs
 from explorer.pages.form import Field, Form
 from explorer.pages.page import Download, Page, csv_download
@@ -31,7 +42,7 @@ from explorer.pages.study_access import Guest, load_study
 from explorer.pages.task_downloads import task_downloads
 from explorer.pages.upload import TableUpload, images_button
 from explorer.plots.tables import tag
-from explorer.server.runner import LONG_JOBS
+from explorer.server.runner import ENCODING_JOBS, LONG_JOBS
 
 
 class AnswersPage(Page):
@@ -68,7 +79,8 @@ class AnswersPage(Page):
         self._uploads, self._loaded = ColumnMapping(self), note()
         self._forget_button = button("Forget truth, items and images", self._forget, look="quiet")
         model.param.watch(
-            self._list_files, ["own", "own_versus", "dataset", "versus", "truth", "items", "images"]
+            self._list_files,
+            ["own", "own_versus", "dataset", "versus", "truth", "items", "images", "features"],
         )
         return [
             section("Data"),
@@ -97,10 +109,16 @@ class AnswersPage(Page):
                 "Optional: image files or a zip, named by item id or as in the items file. Uploads add up.",
                 PICTURE_SIDE,
             ),
+            self._uploads.input_button(
+                "features",
+                "Optional: item and columns of numbers, item and text, .npy, or encoded items from Perception.",
+                read_features,
+            ),
             self._loaded,
             self._forget_button,
             self.control("web_images"),
             section("Clustering"),
+            self.control("encoder"),
             self.control("method"),
             self.control("k", typed=True),
             self.control("outliers"),
@@ -112,14 +130,21 @@ class AnswersPage(Page):
 
     def content(self) -> list[Any]:
         self._tabs: dict[str, Tab] = {}
+        self._offer = EncoderOffer(self.model, beside_answers=True)
         self._tab_area = column(self._open_tab().layout)
         self._viewer: PictureViewer | None = None
         self._list_files()
-        return [Form(self._uploads.fields, tabs(self.model), margin=(4, 0, 0, 0)), self._tab_area]
+        return [
+            Form(self._uploads.fields, tabs(self.model), self._offer.field, margin=(4, 0, 0, 0)),
+            self._tab_area,
+        ]
 
     def show(self, result: Report) -> None:
         tab = self._open_tab()
         tab.show(result)
+        items = self.model.shown_items(result.clustering)
+        unseen = result.clustering.guide is None and (items.has_texts or items.has_pictures)
+        self._offer.show(items if unseen else None)
         if self._viewer is None and (self.model.images or self.model.items is not None):
             self._viewer = PictureViewer(self._picture)
         if self._tab_area.objects != (shown := [tab.layout, self._viewer] if self._viewer else [tab.layout]):
@@ -134,6 +159,13 @@ class AnswersPage(Page):
         if (tree := result.tree) is not None:
             tree = replace(tree, chosen_names=self.model.names(result.clustering))
             offers |= picture_downloads(tree)
+        if (sources := result.sources) is not None:
+            answers, found = result.analyses[0].data.answers, result.clustering
+            offers["Answers, items and both"] = csv_download("sources", sources.table.round(4).reset_index)
+            offers["Disagreements"] = csv_download(
+                "disagreements",
+                lambda: _spelled(disagreements(answers, found), found, self.model.names(found)),
+            )
         offers["Summary"] = csv_download("summary", result.to_frame)
         for analysis, of, suffix in zip(
             result.analyses, ("", " of the second set"), ("", "-2"), strict=False
@@ -144,6 +176,9 @@ class AnswersPage(Page):
         for kind, name in (("answers", "triangles.csv"), ("truth", "truth.csv")):
             offers[f"Sample {kind} file (simulated)"] = (name, sample_path(name).read_bytes)
         return offers
+
+    def _job_slots(self) -> threading.Semaphore:
+        return self.slots if self.model.encoder in (UNSEEN, TFIDF) else ENCODING_JOBS
 
     def _task_files(self, batch: Batch, platform: str) -> dict[str, bytes]:
         model = self.model
@@ -167,7 +202,7 @@ class AnswersPage(Page):
         ):
             if data is not None:
                 lines.append((kind, data.name if choice == UPLOAD else f"{data.name} (not in use)"))
-        for kind, table in (("Truth", model.truth), ("Items", model.items)):
+        for kind, table in (("Truth", model.truth), ("Items", model.items), ("Features", model.features)):
             if table is not None:
                 name = getattr(table, "attrs", {}).get("file", "yours")
                 unit = "pair" if table is model.truth and is_pairs(table) else "item"
@@ -182,7 +217,7 @@ class AnswersPage(Page):
             lines.append(("Images", " ".join([f"{text}.", *getattr(model.images, "notes", ())])))
         entries = (tag("p", tag("b", f"{kind}: "), text) for kind, text in lines)
         self._loaded.value = tag("div", *entries, class_="muted") if lines else ""
-        self._forget_button.visible = model.truth is not None or model.items is not None or bool(model.images)
+        self._forget_button.visible = any(kind not in ("Answers", "Second") for kind, _ in lines)
 
     def _picture(self, item: str) -> bytes | None:
         return self.model.shown_items(self.result.clustering).picture(item)
@@ -201,8 +236,17 @@ class AnswersPage(Page):
         self.model.use(answers, upload.name, versus=True, read_options=upload.options)
 
     def _forget(self) -> None:
-        self._uploads.forget("Truth", "Items")
-        self.model.param.update(truth=None, items=None, images={}, web_images=False)
+        self._uploads.forget("Truth", "Items", "Features")
+        self.model.param.update(
+            truth=None, items=None, images={}, web_images=False, features=None, encoder=UNSEEN
+        )
+
+
+def _spelled(table: pd.DataFrame, found: Clustering, names: dict[int, str]) -> pd.DataFrame:
+    spelling = cluster_names(found, names)
+    return table.assign(
+        **{side: spelling[table[side].to_numpy(int)] for side in ("cluster", "people", "features")}
+    )
 
 
 def _tables(analysis: Analysis, names: dict[int, str]) -> dict[str, Callable[[], Any]]:

@@ -59,7 +59,12 @@ class CollectPage(Page):
 
         switch()
         self.model.param.watch(switch, "source")
-        asking = [self.control("ask", "adaptive"), self.control("title"), self.control("question")]
+        asking = [
+            self.control("ask", "adaptive"),
+            self.control("encoder"),
+            self.control("title"),
+            self.control("question"),
+        ]
         if self._guest.may_host:
             start = button("Start the study", self._start, look="main")
         else:

@@ -50,6 +50,7 @@ class ComparePage(ScheduledPage):
         return [
             *main_controls(self),
             *more[:3],
+            self.control("reveal"),
             self.control("order", "method"),
             *more[3:],
             self.control("wage", typed=True),

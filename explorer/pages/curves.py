@@ -51,7 +51,7 @@ class CurvesPage(ScheduledPage):
     warm_up_inputs = {"points": 2, "repeats": 2, "n": 60}
 
     def controls(self) -> list[Field]:
-        return [*main_controls(self), *further_controls(self)]
+        return [*main_controls(self), self.control("reveal"), *further_controls(self)]
 
     def content(self) -> list[Any]:
         self._top, self._notes, self._stage = html(), html(), column()

@@ -4,7 +4,7 @@ from typing import Any
 
 from explorer.data.items import Items
 from explorer.encoders.encoding import chosen_name
-from explorer.encoders.table import AUTO, KNOWN_MODELS
+from explorer.encoders.table import AUTO, KNOWN_MODELS, TFIDF
 from explorer.pages.fields import across, button, note
 from explorer.plots.tables import tag
 
@@ -12,11 +12,13 @@ from explorer.plots.tables import tag
 class EncoderOffer:
     """Sets the `encoder` of a model. Nothing is downloaded before the click."""
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Any, beside_answers: bool = False) -> None:
+        self._beside_answers = beside_answers
         self._items: Items | None = None
         self._name, self._about = "", note()
         self._button = button("", lambda: setattr(model, "encoder", self._name), look="main", width=300)
-        self.field = across(self._about, self._button, visible=False)
+        self._words = button("Count their words", lambda: setattr(model, "encoder", TFIDF), width=170)
+        self.field = across(self._about, self._words, self._button, visible=False)
 
     def show(self, items: Items | None) -> None:
         """Offer the best model for these items, or nothing."""
@@ -27,7 +29,9 @@ class EncoderOffer:
                 if items.has_texts
                 else "sees what they show"
             )
-            self._about.value = tag("p", f"The pretrained model {self._name.partition('/')[2]} {gain}.")
+            why = "The items can count beside the answers. " if self._beside_answers else ""
+            self._about.value = tag("p", f"{why}The pretrained model {self._name.partition('/')[2]} {gain}.")
+            self._words.visible = self._beside_answers and items.has_texts
             self._button.label = f"Use it ({KNOWN_MODELS[self._name].megabytes} MB, downloaded once)"
         self._items = items
         if self.field.visible != (items is not None):

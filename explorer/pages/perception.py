@@ -42,7 +42,7 @@ def _read_items(files: Any, encoding: str | None = None) -> Features:
     return features
 
 
-_UPLOADS = {
+_UPLOADS: dict[str, tuple[str, str, Any]] = {
     "features": (
         "Items to group",
         "Pictures or a zip of them; a table of item, text; item and numeric columns; or .npy or .npz.",

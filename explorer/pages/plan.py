@@ -6,8 +6,8 @@ from typing import Any
 
 from explorer.core import counted
 from explorer.experiments.planning import Plan
-from explorer.files import read_items
-from explorer.models.plan import PlanModel
+from explorer.files import read_features, read_items
+from explorer.models.plan import PILOT, PlanModel
 from explorer.pages.column_mapping import ColumnMapping
 from explorer.pages.fields import across, button, down, note, section, tabs
 from explorer.pages.form import Field, Form
@@ -46,7 +46,7 @@ class PlanPage(Page):
         self._mapping, self._loaded = ColumnMapping(self), note()
         self._forget = button("Forget the items", self._forget_items, look="quiet")
         self._guesses = down(*map(self.control, ("p", "q", "random_share")))
-        model.param.watch(self._arrange, ["items", "pilot", "crowd"])
+        model.param.watch(self._arrange, ["items", "pilot", "crowd", "features"])
         self._arrange()
         return [
             section("Items"),
@@ -68,6 +68,11 @@ class PlanPage(Page):
                 "Upload a pilot",
                 "Answers from a small trial, in one or more tables or platform exports. No truth is needed.",
                 lambda answers, _: model.use_pilot(answers),
+            ),
+            self._mapping.input_button(
+                "features",
+                "With a pilot, forecast what they save: item and numbers, item and text, or encoded items.",
+                read_features,
             ),
             self._loaded,
             self.control("seed", typed=True),
@@ -120,8 +125,8 @@ class PlanPage(Page):
         return next(iter(files.values())) if platform == "table" else task_zip(files)
 
     def _forget_items(self) -> None:
-        self._mapping.forget("Upload items")
-        self.model.items = None
+        self._mapping.forget("Upload items", "Features")
+        self.model.param.update(items=None, features=None)
 
     def _arrange(self, *_: Any) -> None:
         """Show the guesses only while they count, and say which files are loaded."""
@@ -135,6 +140,9 @@ class PlanPage(Page):
         if (pilot := model.pilot) is not None:
             about = f"{counted(len(pilot), 'answer')} about {counted(pilot.n_items, 'item')}"
             lines += [f"Your pilot has {about}.", *pilot.notes]
+        if model.features is not None:
+            use = "" if model.crowd == PILOT else " They count only with a pilot."
+            lines.append(f"Your features describe {counted(len(model.features), 'item')}.{use}")
         paragraphs = (tag("p", without_flag(line)) for line in lines)
         self._loaded.value = tag("div", *paragraphs, class_="muted") if lines else ""
-        self._forget.visible = model.items is not None
+        self._forget.visible = model.items is not None or model.features is not None

@@ -124,7 +124,7 @@ class TableUploads:
     def load(self, upload: TableUpload) -> None:
         def read() -> tuple[Any, list[str]]:
             files, encoding = upload.files, upload.options.get("encoding")
-            tables = (file for file in files if not is_picture_name(file.name))
+            tables = (file for file in files if not (is_picture_name(file.name) or _is_array(file.name)))
             remarks = [remark for file in tables for remark in _encoding_remarks(file, encoding)]
             try:
                 return upload.read(files if files[1:] else files[0], **upload.options), remarks
@@ -176,6 +176,10 @@ class TableUploads:
         else:
             self._choices.pop(upload.key, None)
         self._encoding_rows.children = list(self._choices.values())
+
+
+def _is_array(name: str) -> bool:
+    return name.lower().endswith((".npy", ".npz"))
 
 
 def _encoding_remarks(file: Upload, encoding: str | None) -> list[str]:

@@ -15,7 +15,7 @@ def group_by_default(problem: GroupingProblem, tuning: Tuning = _USUAL) -> Assig
     """The groups of all the problem's users. Where words have no meaning of their own, users' seeds are pooled."""
     problem.progress(0.0, "Finding each item's neighbours")
     features, hints = problem.features, problem.hints
-    users = list(hints.groups.groupby("user", sort=False).indices.values())
+    users = [np.asarray(rows) for rows in hints.groups.groupby("user", sort=False).indices.values()]
     has_own_words = features.encode_texts is not None or (hints.table["item"] == "").any()
     if not are_directions(features) or (len(users) > 1 and not (features.reads_words and has_own_words)):
         pooled = Evidence(features, problem.seeds, problem.seed, tuning).beliefs(problem.progress)

@@ -84,7 +84,7 @@ class BoardDrawing:
 
     def _likeliest(self, row: int) -> list[int]:
         ranked = np.lexsort((-np.nan_to_num(self._scores[row]), ~self._members[row]))
-        return ranked[:2].tolist()  # type: ignore[no-any-return]
+        return ranked[:2].tolist()
 
     def _label(self, row: int, column: int) -> str:
         chance = self._confidence[row, column]
@@ -184,7 +184,10 @@ class BoardDrawing:
             inside = np.flatnonzero(self._members[row]).tolist()
             where = [swatch(palette.cluster_colour(column), self._label(row, column)) for column in inside]
             return tag(
-                "div", self._tile(row, next(iter(inside), None)), *(where or ["in no group"]), class_="match"
+                "div",
+                self._tile(row, next(iter(inside), None)),
+                *(where or [Markup("in no group")]),
+                class_="match",
             )
 
         shown = f", of which {_MOST_MATCHES} are shown" if len(rows) > _MOST_MATCHES else ""

@@ -18,6 +18,7 @@ from explorer.plots import palette
 from explorer.plots.tables import card, number, swatch, table, tag
 
 MOST_TILES, _MOST_PAIRS, _MOST_ANSWERS = 200, 6, 40
+_PLACED_BY = {"features": ", never asked about", "pin": ", pinned by you"}
 Names = Mapping[int, str]
 
 
@@ -75,12 +76,13 @@ def cluster_gallery(clustering: Clustering, label: int, rows: np.ndarray, item_t
     else:
         if not caution(clustering):
             about += f", {(1 - confidence[rows]).sum():,.1f} expected to be misplaced"
+        placed_by = np.full(len(confidence), "") if clustering.placed_by is None else clustering.placed_by
         ranked, gap = rows[np.argsort(-confidence[rows], kind="stable")], MOST_TILES * 3 // 4
         tiles = [
             item_tiles.draw(
                 clustering.items[row],
-                f"{confidence[row]:.0%} sure",
-                "doubt" if confidence[row] < DOUBTFUL else "",
+                f"{confidence[row]:.0%} sure{_PLACED_BY.get(placed_by[row], '')}",
+                f"{'doubt' if confidence[row] < DOUBTFUL else ''} {placed_by[row]}".strip(),
             )
             for row in np.r_[ranked[:gap], ranked[gap:][gap - MOST_TILES :]]
         ]
@@ -157,9 +159,17 @@ def uncertain_list(
             tag("span", counted(answers["query"].nunique(), "answer"), class_="opener"),
             class_="line",
         )
-        sides = (_compared(answers, said, item_tiles, names) for said in ("same", "different"))
-        lines.append(tag("details", summary, tag("div", *sides, class_="cards")))
+        lines.append(tag("details", summary, answers_about(answers, item_tiles, names)))
     return tag("div", *lines, class_="uncertain")
+
+
+def answers_about(answers: pd.DataFrame, item_tiles: ItemTiles, names: Names) -> Markup:
+    """One item's rows of `answers_behind`."""
+    return tag(
+        "div",
+        *(_compared(answers, said, item_tiles, names) for said in ("same", "different")),
+        class_="cards",
+    )
 
 
 def workers_table(shown: pd.DataFrame, everyone: pd.DataFrame) -> Markup:

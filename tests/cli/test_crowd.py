@@ -169,3 +169,21 @@ def test_a_sort_without_a_header_says_how_to_map_it(run, tmp_path):
         "crowd", "s.csv", "--column", "worker=1", "--column", "item=2", "--column", "group=3"
     )
     assert [line.split(",")[:2] for line in out.split()[1:]] == [["Cod", "2"], ["Owl", "1"], ["Wren", "1"]]
+
+
+def test_features_place_unasked_items_and_steer_the_next_batch(run, tmp_path):
+    from explorer.experiments import Scenario
+
+    scenario = Scenario(n=120, reveal=0.9, r=0.02)
+    answers = scenario.simulate("T_B")
+    answers.to_frame().to_csv(tmp_path / "answers.csv", index=False)
+    pd.DataFrame(scenario.features().matrix).add_prefix("x").rename_axis("item").to_csv(tmp_path / "f.csv")
+    status, out, err = run("crowd", "answers.csv", "--features", "f.csv", "--k", 3)
+    found = pd.read_csv(io.StringIO(out))
+    assert status == 0 and len(found) == 120 and found["cluster"].notna().all()
+    assert (found["placed_by"] == "features").sum() == (answers.times_shown == 0).sum() > 0
+    assert all(source in err for source in ("Answers alone", "Items alone", "Both"))
+    assert run("next", "answers.csv", "--features", "f.csv", "--k", 3, "--count", 5).out.count("\n") == 6
+    plan = run("plan", "--n", 120, "--k", 3, "--budget", 50, "--pilot", "answers.csv", "--features", "f.csv")
+    assert "Without them the target would" in plan.err
+    assert "--encoder needs --features" in run("crowd", "answers.csv", "--encoder", "auto").err

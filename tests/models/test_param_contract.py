@@ -22,6 +22,7 @@ CASES = {
     "PerceptionModel": ({"view": "figure1"}, "seed", 1),
     "PlanModel": ({"n": 20, "budget": 5}, "budget", 2),
     "RecoveryModel": ({"n": 20, "r": 0.8}, "p", 0.6),
+    "SortsModel": ({}, "k", 2),
 }
 COPIERS = {"deepcopy": copy.deepcopy, "pickle": lambda model: pickle.loads(pickle.dumps(model))}
 each_copier = pytest.mark.parametrize("duplicate", COPIERS.values(), ids=COPIERS)

@@ -136,10 +136,20 @@ class SortStudy:
 class SortAnalysis:
     """What `analyse_sorts` returns. Tables call a group by its name in `names`, or else by its number from 1.
 
-    Attributes
+    Parameters
     ----------
+    study : SortStudy
+        The sorts, and what does not depend on the groups.
     clustering : Clustering
         The consensus groups, with each item's confidence.
+    similarity, map
+        How often each two items share a pile, and the items' places in a plane.
+    name_candidates, placements : DataFrame or None
+        People's own names for the groups, and where people put each item.
+    stability, agreement
+        How often the groups come back when the people are resampled, and how far each person agrees with them.
+    chosen_names : mapping of int to str
+        Your names for the groups, by label.
     order : ndarray
         The items' positions in the order of the tree.
     curve : DataFrame or None
@@ -195,6 +205,15 @@ class SortAnalysis:
         if len(set(chosen.values())) < len(chosen):
             raise InputError("Two groups cannot have the same name.")
         return replace(self, chosen_names=chosen)
+
+    def to_frame(self) -> pd.DataFrame:
+        """List the items with their groups.
+
+        Returns
+        -------
+        `item,cluster,confidence`, under the groups' names.
+        """
+        return self.clustering.to_frame(self.names)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Make every table that these answers allow.

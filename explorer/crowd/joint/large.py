@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import count
 
 import numpy as np
+import pandas as pd
 
 from explorer.core import counted
 from explorer.crowd.asked_pairs import AskedPairs
@@ -39,6 +40,7 @@ def fit_jointly(request: ClusterRequest, features: Features) -> Clustering | Non
     best = _without_unseen_cuts(asked, beliefs.argmax(axis=0), outlying)
     labels = largest_first(np.where(best == outlying, OUTLIER, best))
     found = int(labels.max()) + 1
+    joined = pd.crosstab(best, beliefs.argmax(axis=0)).to_numpy()
     regrouping = np.zeros((found + request.outliers, len(beliefs)), np.float32)
     regrouping[labels, beliefs.argmax(axis=0)] = 1
     beliefs, by_features = (_normalised(regrouping @ each) for each in (beliefs, prior.by_features))
@@ -52,6 +54,11 @@ def fit_jointly(request: ClusterRequest, features: Features) -> Clustering | Non
     notes = []
     if request.k and found < request.k:
         notes.append(f"The answers tell apart only {counted(found, 'cluster')}, not {request.k:,}.")
+    if smaller := int(joined.sum() - joined.max(axis=1).sum()):
+        notes.append(
+            f"The {subject_of(features)} split a cluster further, but people do not, so it was left whole. If the "
+            f"split is real, about {counted(smaller, 'more item')} would be misplaced."
+        )
     return Clustering(
         answers.items,
         labels,

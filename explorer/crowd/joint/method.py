@@ -1,5 +1,6 @@
 """`cluster` with features: lining the items up, and choosing the model that suits the answers."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
@@ -7,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from explorer.core import InputError, counted
-from explorer.crowd.clustering import LARGE_CLUSTERS, SMALL_CLUSTERS, UNASKED, Clustering
+from explorer.crowd.clustering import NO_STRUCTURE, SMALL_CLUSTERS, UNASKED, Clustering
 from explorer.crowd.joint.guide import ANSWERS, BOTH, FEATURES, Guide, subject_of
 from explorer.crowd.joint.large import fit_jointly
 from explorer.crowd.joint.matching import match_with_features
@@ -42,12 +43,14 @@ def cluster_with_features(
     alone, found = cache(by_answers), None
     if not independent_votes:
         found = place_unasked(alone().over(answers.items), features)
-    elif (not k or k**2 >= answers.n_items) and alone().structure == SMALL_CLUSTERS:
+    elif (not k or k**2 >= answers.n_items) and _is_matching(alone()):
         found = match_with_features(request, alone().over(answers.items), features)
     elif k != 1 or request.outliers:
         found = fit_jointly(request if k else replace(request, k=_clear_count(alone())), features)
         if found and not k:
-            found = replace(found, notes=(f"The number of clusters was estimated: {found.k:,}.",))
+            found = replace(
+                found, notes=(f"The number of clusters was estimated: {found.k:,}.", *found.notes)
+            )
     if found is None:
         verdict = f"The {subject_of(features)} were not used: they do not foretell what people answered."
         found = replace(
@@ -56,8 +59,14 @@ def cluster_with_features(
     return _marked(found, answers, len(features), independent_votes)
 
 
+def _is_matching(alone: Clustering) -> bool:
+    return alone.structure == SMALL_CLUSTERS and alone.k > min(
+        2 * math.sqrt(len(alone.items)), len(alone.items) / 4
+    )
+
+
 def _clear_count(alone: Clustering) -> int | None:
-    is_clear = alone.structure == LARGE_CLUSTERS and alone.k > 1 and alone.confidence is not None
+    is_clear = alone.structure != NO_STRUCTURE and alone.k > 1 and alone.confidence is not None
     return alone.k if is_clear and np.nanmean(np.asarray(alone.confidence)) > _SURE_OF_COUNT else None
 
 

@@ -45,9 +45,11 @@ class FeaturePrior:
         self.space, self.trust, self._pins = space, trust, pins or {}
         self.beliefs = self._pinned((beliefs / beliefs.sum(axis=0)).astype(np.float32))
         self.by_features = self.beliefs
+        self.logs = np.zeros_like(self.beliefs)
         self.scores = np.zeros((3, *beliefs.shape), np.float32)
 
     def __call__(self, logs: np.ndarray) -> np.ndarray:
+        self.logs = logs
         self.scores[:, :, : self.space.n] = self.space.scores(self.beliefs[:, : self.space.n])
         self.by_features = self.trust.chances(self.scores)
         beliefs = self.by_features * self.trust.as_seen(softmax(logs, axis=0))

@@ -7,6 +7,7 @@ from functools import cache
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from scipy.special import softmax
 
 from explorer.crowd.consistency import CLEARLY
 from explorer.crowd.joint import held_out
@@ -27,6 +28,7 @@ _KEPT_SKILL = 0.75
 """Real workers' shared mistakes follow the features too, so compact clusters stand while they keep this much."""
 _FEW_VOTES, _FEW_ITEMS, _VOTES_AN_ITEM = 200, 30, 3
 _RIVAL_SHARE = 0.3
+_PATCH_SIZE, _MOST_PATCHES = 25, 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,18 +53,22 @@ class JointSearch:
         held = held_out.folds(answers, random_stream(seed, "held-out answers"))
         self._folds = [(_Answered(answers.take(~rows), space), Votes.of(answers, rows)) for rows in held]
         self._all, self._factors = _Answered(answers, space), Factors(answers)
-        self._by_features = cache(lambda k: kmeans(space.points, k, seed, 10 if space.n < 5_000 else 2))
+        self._by_features = cache(lambda k: kmeans(space.points, k, seed, 10 if k * space.n < 10_000 else 2))
         self._can_stand_alone = len(answers.pairs().same) > _VOTES_AN_ITEM * answers.n_items
         self.too_few = (
-            len(answers.pairs().same) < _FEW_VOTES or np.count_nonzero(answers.times_shown) < _FEW_ITEMS
+            len(answers.pairs().same) < _FEW_VOTES or int(np.count_nonzero(answers.times_shown)) < _FEW_ITEMS
         )
 
     def tested(self, k: int) -> Tested:
-        """Compact clusters, unless scattered ones foretell the held-out answers clearly better."""
+        """Scattered clusters, if held-out answers clearly prefer them to compact ones, or to the features' own."""
         scattered = self._tested(k, Trust(SCATTERED))
         if not scattered.trials:
             return self._tested(k, Trust(COMPACT))
         skill = scattered.skill.sum()
+        own = self._with_featureless(self._by_features(k), k)
+        own_skill = np.mean([trial.votes.agreement(own, own) for trial in scattered.trials], axis=0)
+        if own_skill.sum() < _KEPT_SKILL * skill and standard_errors(scattered.skill - own_skill) > 2:
+            return scattered
         capped = bool(held_out.skill_of_features(scattered.trials).sum() > _KEPT_SKILL * skill)
         capped = capped and self._workers_err_alike(scattered.trials[0])
         compact = self._tested(k, Trust(COMPACT, capped=capped), after=scattered)
@@ -76,6 +82,10 @@ class JointSearch:
         best, k, worse = self.tested(2), 2, 0
         while best.trials and worse < 3 and (k := max(k + 1, k * 5 // 4)) <= math.sqrt(self._space.n):
             rival = self.tested(k)
+            sizes = [np.bincount(trial.prior.beliefs.argmax(axis=0), minlength=k) for trial in rival.trials]
+            if np.median(np.sum(np.array(sizes) > math.sqrt(self._space.n) / 2, axis=1)) <= best.k:
+                worse += 1  # the further clusters stayed all but empty
+                continue
             best, worse = (rival, 0) if standard_errors(rival.skill - best.skill) > 1 else (best, worse + 1)
         return best
 
@@ -115,7 +125,10 @@ class JointSearch:
         if shape == SCATTERED and self._can_stand_alone:
             labellings.append(answered.alone.labels(k))
         for labels in labellings:
-            yield softened(np.r_[labels, np.full(self._answers.n_items - len(labels), -1)], k)
+            yield self._with_featureless(labels, k)
+
+    def _with_featureless(self, labels: np.ndarray, k: int) -> np.ndarray:
+        return softened(np.r_[labels, np.full(self._answers.n_items - len(labels), -1)], k)
 
     def _best(
         self, answered: "_Answered", trust: Trust, starts: Sequence[np.ndarray]
@@ -126,7 +139,18 @@ class JointSearch:
             own = prior.beliefs[:, : self._space.n]
             return fit.evidence + (self._space.compactness(own) if trust.shape == COMPACT else 0), fit, prior
 
-        return max(map(fitted, starts), key=lambda each: each[0])[1:]
+        best = max(map(fitted, starts), key=lambda each: each[0])
+        if trust.shape == SCATTERED:
+            best = max(best, fitted(self._by_patches(best[2])), key=lambda each: each[0])
+        return best[1:]
+
+    def _by_patches(self, prior: FeaturePrior) -> np.ndarray:
+        """A start in which alike items move as one. Singly they would hold each other in a wrong cluster."""
+        n, start = self._space.n, prior.beliefs + 0.01
+        patch = self._by_features(int(np.clip(n // _PATCH_SIZE, 1, _MOST_PATCHES)))
+        sums = np.stack([np.bincount(patch, logs) for logs in prior.logs[:, :n]])
+        start[:, :n] = softmax(sums, axis=0)[:, patch] + 0.01
+        return start
 
     def _workers_err_alike(self, trial: Trial) -> bool:
         fit = Fit(self._factors, trial.looks, prior=FeaturePrior(self._space, trial.prior.trust, trial.looks))

@@ -7,6 +7,7 @@ from numbers import Real
 from explorer.core import InputError, Progress, check_probability, no_progress
 from explorer.crowd.designs import DOGS3_SECONDS
 from explorer.data.answers import Answers
+from explorer.data.features import Features
 
 USUAL_MISLEADING, USUAL_SPREAD, USUALLY_VARIED = 0.05, 0.8, 0.8
 """Where items vary: the share that misleads everyone, and the spread of log signal. Then, how often they vary."""
@@ -41,6 +42,7 @@ class Crowd:
     clusters : for each cluster, its share of the items and its relative signal; empty if all are alike.
     merged : the share of items in clusters that a pilot could not tell apart, and the chance that more answers
         will not either.
+    feature_error : the share of items that their features alone would misplace, if a pilot measured it.
     """
 
     p: float
@@ -58,6 +60,7 @@ class Crowd:
     varied_triangles: float = 1.0
     clusters: tuple[tuple[float, float], ...] = ()
     merged: tuple[float, float] = (0.0, 0.0)
+    feature_error: float | None = None
 
     def __post_init__(self) -> None:
         for name in ("p", "q", "varied", "misleading"):
@@ -123,7 +126,15 @@ class Crowd:
         )
 
     @classmethod
-    def from_pilot(cls, answers: Answers, k: int, seed: int = 0, progress: Progress = no_progress) -> "Crowd":
+    def from_pilot(
+        cls,
+        answers: Answers,
+        k: int,
+        seed: int = 0,
+        progress: Progress = no_progress,
+        *,
+        features: Features | None = None,
+    ) -> "Crowd":
         """Measure a crowd on the answers of a small first study. No truth is needed.
 
         Parameters
@@ -132,6 +143,7 @@ class Crowd:
         k : the number of clusters that you expect, at least 2.
         seed : fixes the random draws.
         progress : called now and then with the share done and a message.
+        features : those of the items. Forecasts then allow for what they save.
 
         Returns
         -------
@@ -140,7 +152,7 @@ class Crowd:
         """
         from explorer.experiments.planning.pilot import measure_crowd  # it builds on this module
 
-        return measure_crowd(answers, k, seed, progress)
+        return measure_crowd(answers, k, seed, progress, features)
 
 
 def misleading_share(p: float, q: float) -> float:

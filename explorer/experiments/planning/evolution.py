@@ -88,12 +88,22 @@ def _channel(k: int) -> tuple[np.ndarray, np.ndarray]:
     return np.maximum.accumulate(np.clip((k * belief - 1) / (k - 1), 0, 1)), error
 
 
-def error_curve(behaviour: Behaviour, k: int, shares: np.ndarray, relative_signal: np.ndarray) -> np.ndarray:
-    """The share misplaced at each of `SHOWINGS`, for kinds of item with these shares and relative signals."""
+def error_curve(
+    behaviour: Behaviour,
+    k: int,
+    shares: np.ndarray,
+    relative_signal: np.ndarray,
+    feature_error: float | None = None,
+) -> np.ndarray:
+    """The share misplaced at each of `SHOWINGS`, for kinds of item with these shares and relative signals.
+
+    Features add the signal at which that share would be misplaced.
+    """
     overlaps, errors = _channel(k)
+    given = 0.0 if feature_error is None else np.interp(-feature_error, -errors, _SIGNALS)
     worth = [behaviour.worth(k, overlap) for overlap in _OVERLAPS]
     overlap = np.full(len(SHOWINGS), _FIRST_OVERLAP)
     for _ in range(_ROUNDS):
-        signal = np.outer(SHOWINGS * np.interp(overlap, _OVERLAPS, worth), relative_signal)
+        signal = given + np.outer(SHOWINGS * np.interp(overlap, _OVERLAPS, worth), relative_signal)
         overlap = np.maximum(np.interp(signal, _SIGNALS, overlaps) @ shares, _FIRST_OVERLAP / k)
     return np.exp(np.interp(signal, _SIGNALS, np.log(errors + 1e-300))) @ shares

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import entr
+from scipy.special import entr, expit, logit
 from scipy.stats import binom
 
 from explorer.crowd.sampling import random_stream
@@ -15,6 +15,7 @@ _DRAWS = 1_000
 _RUN_LOG_SD = 1.0  # the spread of log signal between runs, times √(items a cluster)
 _MISLEADING_LOG_SD, _REPEAT_CORRELATION = 0.6, 0.1
 _NO_STRUCTURE = 0.1  # the chance that a pilot showed no structure because there is none
+_FEATURE_DOUBT = 0.5 * normal_points(5)  # in the log-odds of the features' own error
 _QUANTILES = (0.5, 0.05, 0.95)
 
 
@@ -54,10 +55,20 @@ class Forecast:
         shares, relative_signal = np.array(crowd.clusters or [(1.0, 1.0)]).T
         items = np.exp(crowd.spread * normal_points(7))
         varied_signal = np.outer(relative_signal, items / items.mean()).ravel()
-        self._curves = (
-            error_curve(behaviour, k, shares, relative_signal),
-            error_curve(behaviour, k, np.repeat(shares / 7, 7), varied_signal),
+        self._feature_level = rng.integers(len(_FEATURE_DOUBT), size=_DRAWS) * (
+            crowd.feature_error is not None
         )
+        errors: list[float | None] = [None]
+        if crowd.feature_error is not None:
+            errors = expit(logit(crowd.feature_error) + _FEATURE_DOUBT).tolist()
+            self._floor = np.minimum(self._floor, np.array(errors)[self._feature_level])
+        self._curves = [
+            (
+                error_curve(behaviour, k, shares, relative_signal, error),
+                error_curve(behaviour, k, np.repeat(shares / 7, 7), varied_signal, error),
+            )
+            for error in errors
+        ]
         # Even a clustering that knows nothing is matched to the classes in the best way.
         self._chance_error = 1 - max(1 / k, shares.max() if crowd.clusters else 0)
         self._matching_gain = min(math.sqrt(2 * math.log(k) / n), self._chance_error / 2)
@@ -67,8 +78,10 @@ class Forecast:
         repeats = max(queries * math.comb(self._size, 2) / math.comb(self._n, 2) - 1, 0)
         showings = self._gain * max(queries, 1e-9) * self._size / self._n
         at = np.log(showings / np.where(self._varied, 1 + _REPEAT_CORRELATION * repeats, 1))
-        alike, varied = (np.interp(at, np.log(SHOWINGS), curve) for curve in self._curves)
-        error = np.where(self._varied, varied, alike)
+        by_level = np.array(
+            [[np.interp(at, np.log(SHOWINGS), curve) for curve in both] for both in self._curves]
+        )
+        error = by_level[self._feature_level, self._varied * 1, np.arange(_DRAWS)]
         error += np.minimum(self._floor, self._chance_error) * np.maximum(1 - error / self._chance_error, 0)
         return np.minimum(error, self._chance_error - self._scatter_quantile * self._matching_gain)
 

@@ -4,16 +4,20 @@ import math
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit
 
 from explorer.core import InputError, Progress, check_seed, check_whole, counted, no_progress
+from explorer.crowd import Clustering, cluster
 from explorer.crowd.answer_models import EDGES
 from explorer.crowd.designs import DOGS3_SECONDS
+from explorer.crowd.likelihood.factors import Factors
 from explorer.crowd.likelihood.positions import dispersion
 from explorer.crowd.likelihood.propagation import Fit
 from explorer.crowd.likelihood.search import Search
 from explorer.data.answers import Answers
+from explorer.data.features import Features
 from explorer.experiments.planning.crowd import (
     CROWD_PRESETS,
     REAL_TRIANGLES,
@@ -31,14 +35,21 @@ _DENSER = 4  # a suggested pilot's density, relative to that at which clusters b
 _LONGEST_TIME = 20  # times the median; beyond that the worker was away
 
 
-def measure_crowd(answers: Answers, k: int, seed: int, progress: Progress) -> Crowd:
+def measure_crowd(
+    answers: Answers, k: int, seed: int, progress: Progress, features: Features | None = None
+) -> Crowd:
     check_whole("K", k, 2)
     check_seed(seed)
     if not len(answers):
         raise InputError("The pilot has no answers.")
     answers = answers.only_asked()
     seconds, notes = _seconds(answers)
-    fit = Search(answers, k, False, seed, progress).best()
+    joint = None if features is None else cluster(answers, k, features=features, seed=seed, progress=progress)
+    fit, feature_error = _with_features(answers, joint) or (
+        Search(answers, k, False, seed, progress).best(),
+        None,
+    )
+    notes += [joint.guide.verdict] if joint and joint.guide else []
     evidence = fit.evidence - Search(answers, 1, False, seed, no_progress).best().evidence
     found = len(np.unique(fit.beliefs.argmax(axis=0)))
     about = f"{counted(len(answers), 'answer')} about {counted(answers.n_items, 'item')}"
@@ -82,7 +93,22 @@ def measure_crowd(answers: Answers, k: int, seed: int, progress: Progress) -> Cr
         misleading=misleading_share(p, q),
         clusters=_clusters(fit, pilot_weight) if found == fit.k == k else (),
         merged=((k - found) / k, pilot_weight),
+        feature_error=feature_error,
     )
+
+
+def _with_features(answers: Answers, joint: Clustering | None) -> tuple[Fit, float] | None:
+    """A fit whose prior is what the features say, and the share of items that they alone would misplace."""
+    if not (
+        joint and (guide := joint.guide) and guide.trust and guide.by_features is not None and joint.k > 1
+    ):
+        return None
+    prior = guide.trust.as_seen(guide.by_features)[
+        :, pd.Index(guide.items).get_indexer(pd.Index(answers.items))
+    ]
+    fit = Fit(Factors(answers), prior, prior=lambda _: prior).run(30)
+    right = fit.beliefs[prior.argmax(axis=0), np.arange(answers.n_items)]
+    return fit, float(1 - right.mean())
 
 
 def _behaviour(fit: Fit, size: int) -> Behaviour:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from html import escape
 from numbers import Real
 
@@ -164,8 +164,25 @@ def plan(study: Study, crowd: Crowd, *, seed: int = 0, progress: Progress = no_p
         best = min(SIZES, key=lambda design: forecasts[design].shares(bought[design]).mean())
         choice = Choice(best, SIZES[best], bought[best], bought[best] * prices[best], False)
     verdict = _verdict(study, crowd, choice, wanted, forecasts[choice.design], prices[choice.design])
+    if crowd.feature_error is not None and crowd.informative:
+        verdict += " " + _saving(study, crowd, wanted or choice, seed)
     return Plan(
         study, crowd, table, at_budget, choice, verdict, (*crowd.notes, *_notes(study, crowd, choice))
+    )
+
+
+def _saving(study: Study, crowd: Crowd, choice: Choice, seed: int) -> str:
+    """What the target would cost without the items' features."""
+    blind = Forecast(replace(crowd, feature_error=None), study.n, study.k, choice.size, seed)
+    queries = _queries_needed(blind, study)
+    cost = (
+        "be out of reach"
+        if queries is None
+        else f"cost {_money(queries * study.price(crowd.seconds(choice.size)))}"
+    )
+    return (
+        f"This counts on the items' features, which alone should misplace about {crowd.feature_error:.0%}. Without "
+        f"them the target would {cost}."
     )
 
 

@@ -4,6 +4,7 @@ from explorer.pages.answer_tabs.clusters import Clusters
 from explorer.pages.answer_tabs.doubtful_pairs import DoubtfulPairs
 from explorer.pages.answer_tabs.next_batch import NextBatch
 from explorer.pages.answer_tabs.overview import Overview
+from explorer.pages.answer_tabs.sources import Sources
 from explorer.pages.answer_tabs.tab import Tab
 from explorer.pages.answer_tabs.tree import TreeAndMap
 from explorer.pages.answer_tabs.uncertain_items import UncertainItems
@@ -15,6 +16,7 @@ TABS: dict[str, type[Tab]] = {
     "tree": TreeAndMap,
     "uncertain": UncertainItems,
     "pairs": DoubtfulPairs,
+    "sources": Sources,
     "workers": Workers,
     "next": NextBatch,
 }

@@ -6,9 +6,10 @@ import numpy as np
 
 from explorer.analysis.answers import Analysis
 from explorer.analysis.findings import DOUBTFUL, alone, caution, duplicates, is_fine_grained, is_matching
+from explorer.core import counted
 from explorer.crowd.population import OUTLIER
 from explorer.pages.answer_tabs.tab import ONLY_LIKELIHOOD, PagedTab, sheet
-from explorer.pages.fields import text
+from explorer.pages.fields import button, text
 from explorer.pages.form import Field, Form
 from explorer.pages.panes import column
 from explorer.plots.tables import tag
@@ -36,11 +37,18 @@ class Clusters(PagedTab):
 
     def tools(self) -> list[Field]:
         self._search = text("Find an item or a name", width=250, on_edit=self._go_to_first_page)
-        return [self._search]
+        self._item = text("Item to pin", width=170)
+        self._target = Field("select", "Pin it to", width=190, on_edit=self._pin)
+        self._unpin = button("", lambda: setattr(self._model, "pins", {}), look="quiet", width=130)
+        return [self._search, self._item, self._target, self._unpin]
 
     def fill(self, analysis: Analysis) -> tuple[str, str]:
         found, tiles = analysis.clustering, self.item_tiles(analysis)
         names, fine = self._model.names(found), is_fine_grained(found)
+        targets = {cluster_title(label, names): label for label in range(0 if fine else found.k)}
+        self._target.update(options={"Choose…": None, **targets}, value=None, visible=bool(targets))
+        self._item.visible, pins = bool(targets), self._model.pins
+        self._unpin.update(label=f"Remove {counted(len(pins), 'pin')}", visible=bool(pins))
         # Items that are alone share one card, like outliers.
         card_of = np.where(alone(found), OUTLIER, found.labels) if fine else found.labels
         self._search.visible = fine or found.k > self.rows_a_page
@@ -62,6 +70,8 @@ class Clusters(PagedTab):
             about = ""
         if fine and OUTLIER in card_of:
             about += " Items that are alone share a card, after the clusters."
+        if found.placed_by is not None and "features" in found.placed_by:
+            about += " A pale item was never asked about."
         about += " Names go into every download."
         if any(tiles.items.address(item) and not tiles.source(item) for item in found.items[:MOST_TILES]):
             about += " Some pictures are at web addresses: switch on “Load images from the web” to see them."
@@ -72,6 +82,11 @@ class Clusters(PagedTab):
         if caution(found):
             return "These clusters are only a guess.", about
         return duplicates(found) if is_matching(found) else f"Found {found}.", about
+
+    def _pin(self, label: int | None) -> None:
+        if self._result is not None and label is not None:
+            self._model.pin(self._item.value.strip(), label, self._result.clustering)
+            self._item.value = ""
 
     def _rename(self, label: int, name: str) -> None:
         if self._result is not None:

@@ -11,6 +11,7 @@ from explorer.pages.panes import column, html, plot, row
 from explorer.plots.analysis import clusters_card, density_card, summary_table
 from explorer.plots.matching import sizes_card
 from explorer.plots.matrices import Matrix, MatrixRow, answer_cells, item_order
+from explorer.plots.sources import sources_card
 from explorer.plots.tables import answer_legend, headline, notes_list, tag
 from explorer.plots.trust import (
     confusable_card,
@@ -34,6 +35,7 @@ class Overview(Tab):
             headline(result.headline, simulated=any(analysis.data.simulated for analysis in analyses))
             + tag("p", about, class_="muted")
             + summary_table(analyses)
+            + (tag("div", sources_card(result.sources), style="margin-top:8px") if result.sources else "")
         )
         while len(analyses) > len(self._sections):
             self._sections.append(_Section())
