@@ -13,7 +13,7 @@ from explorer.perception.methods import perceive
 from explorer.perception.problem import Settings
 
 _PLAIN = "okm*, no words"
-_METHODS = {_PLAIN: "OKM*, no words", "okm*": "OKM*, words appended", "lpe+okm*": "PE (LPE+OKM*)"}
+_METHODS = {_PLAIN: "OKM*, seeds only", "okm*": "OKM*, vectors appended", "lpe+okm*": "PE (LPE+OKM*)"}
 _example = lru_cache(maxsize=8)(make_misleading_seeds)
 
 
@@ -36,14 +36,12 @@ class MisleadingSeeds:
     scores: pd.DataFrame
     notes: list[str]
     representative: str
-    """The `dragged` that spreads the seeds along their groups."""
+    """The `dragged` that puts a seed in every clump."""
 
     @property
     def headline(self) -> str:
         plain, okm, pe, _ = self.scores["f"]
-        return (
-            f"PE scores F = {pe:.2f}; OKM* {plain:.2f} without the words, and {okm:.2f} with them appended."
-        )
+        return f"PE scores F = {pe:.2f}; OKM* {plain:.2f} from the seeds only, and {okm:.2f} with the vectors appended."
 
     def to_frame(self) -> pd.DataFrame:
         return self.scores.reset_index(names="method")
@@ -83,8 +81,11 @@ def misleading_seeds(dragged: str, settings: Settings, count_seeds: bool, seed: 
         f"Seeds are {'counted in' if count_seeds else 'left out of'} the scores. "
         f"Putting every item in both groups scores {scores['f']['everything']:.2f}. "
         "Purple items are in both groups.",
-        "OKM* only starts from the seeds, so a move often changes nothing. PE learns its embedding from them. "
-        "Appending the words as features is the paper's baseline.",
+        "Her perception vectors say only which seeds she finds high. Misleading seeds also differ in x₁, and OKM* "
+        "splits left from right. PE's weights cannot be negative, so x₁ cannot explain high seeds on the left, and it "
+        "learns that x₂ matters.",
+        "This is a best case, built to show the idea. Drag the high seeds to the top right and the low ones to the "
+        "bottom left, and PE is misled too.",
         data.description.partition(" The seeds")[0],
     ]
     groups, points = seeds.group_of_row.tolist(), np.asarray(features.matrix)

@@ -11,6 +11,10 @@ from explorer.crowd.convex import Recovery, recover, wrong_entries
 from explorer.crowd.guarantees import LambdaInterval, design_interval
 from explorer.experiments import Scenario, Trial
 
+MOST_ITEMS_FOR_CURVE = 600
+_SCALES = np.array([0.1, 0.2, 0.35, 0.55, 0.8, 1.1, 1.6, 2.4, 3.8, 6])
+_CURVES: dict[tuple[object, ...], pd.DataFrame] = {}
+
 
 @dataclass(frozen=True, eq=False)
 class Attempt:
@@ -35,9 +39,16 @@ class Recoveries:
     lam: float
     region: float
     attempts: dict[str, Attempt]
+    errors_by_lam: pd.DataFrame | None = None
+    """A row for each λ and a column for each design, once `with_errors_by_lam` has measured them."""
 
     def __getitem__(self, design: str) -> Attempt:
         return self.attempts[design]
+
+    @property
+    def has_true_region(self) -> bool:
+        """The printed conditions hold for no other |R|."""
+        return bool(self.region == self.scenario.population.region)
 
     @property
     def solved(self) -> dict[str, Recovery]:
@@ -65,8 +76,12 @@ class Recoveries:
             design, interval = attempt.trial.design, attempt.interval
             row = {"design": name, "queries": design.count, "r": design.r, "expected_seen": design.seen}
             row |= {"p": design.p, "q": design.q, "lambda": self.lam, "region": self.region}
-            row |= {"lowest_valid_lambda": interval.lowest, "highest_valid_lambda": interval.highest}
-            row |= {"lambda_is_valid": self.lam in interval, "wrong_entries": attempt.error}
+            ends = (interval.lowest, interval.highest) if self.has_true_region else (np.nan, np.nan)
+            row |= {"lowest_valid_lambda": ends[0], "highest_valid_lambda": ends[1]}
+            row |= {
+                "lambda_is_valid": self.has_true_region and self.lam in interval,
+                "wrong_entries": attempt.error,
+            }
             if attempt.recovery is not None:
                 row |= {
                     n: getattr(attempt.recovery, n) for n in ("objective", "gap", "converged", "iterations")
@@ -121,3 +136,25 @@ def iter_recoveries(
         wrong = wrong_entries(recovery.low_rank, scenario.truth)
         attempts = attempts | {name: replace(attempts[name], recovery=recovery, wrong=wrong)}
         yield Recoveries(scenario, lam, region, attempts)
+
+
+def with_errors_by_lam(result: Recoveries, progress: Progress) -> Recoveries:
+    """Solves the same answers roughly, across the range of λ. Curves are kept, as λ does not change them."""
+    scenario, first = result.scenario, next(iter(result.attempts.values())).trial
+    if scenario.population.n > MOST_ITEMS_FOR_CURVE:
+        return result
+    key = scenario, tuple(result.attempts), result.region, first.seed
+    if (errors := _CURVES.get(key)) is None:
+        errors = pd.DataFrame(
+            index=_SCALES / scenario.population.n**0.5, columns=list(result.attempts), dtype=float
+        )
+        for name, attempt in result.attempts.items():
+            matrix = attempt.trial.adjacency.to_numpy(0)
+            for lam in errors.index:
+                waiting = progress_between(progress, done := errors.notna().to_numpy().mean(), done)
+                found = recover(matrix, lam, result.region, tol=0.01, max_iter=60, progress=waiting)
+                errors.loc[lam, name] = wrong_entries(found.low_rank, scenario.truth).mean()
+        if len(_CURVES) > 16:
+            _CURVES.clear()
+        _CURVES[key] = errors
+    return replace(result, errors_by_lam=errors)

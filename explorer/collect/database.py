@@ -50,10 +50,20 @@ def data_folder() -> Path:
 
 
 class Database:
-    """One connection that threads share. The file is made at the first use."""
+    """One connection that threads share. The file is made at the first use.
 
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / "studies.sqlite"
+    `write_problem` says why the last change could not be stored, until one can.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        name: str = "studies.sqlite",
+        migrations: list[str] = MIGRATIONS,
+        subject: str = "study",
+    ) -> None:
+        self.path, self._migrations, self._subject = folder / name, migrations, subject
+        self.write_problem = ""
         self._lock = threading.Lock()
         self._connection: sqlite3.Connection | None = None
 
@@ -62,13 +72,16 @@ class Database:
         with self._lock:
             try:
                 connection = self._connection = self._connection or self._open()
+                before = connection.total_changes
                 with connection:
                     connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                     yield connection
+                if connection.total_changes > before:
+                    self.write_problem = ""
             except (sqlite3.Error, OSError) as error:
-                raise NotStored(
-                    f"The study could not be {'saved' if write else 'read'}: {_cause(error)}."
-                ) from error
+                problem = f"The {self._subject} could not be {'saved' if write else 'read'}: {_cause(error)}."
+                self.write_problem = problem if write else self.write_problem
+                raise NotStored(problem) from error
 
     def forget_deleted(self) -> None:
         """Empty the log, which still holds copies of deleted rows."""
@@ -88,10 +101,8 @@ class Database:
             self.path.touch(mode=0o600)
         connection = sqlite3.connect(self.path, isolation_level=None, check_same_thread=False)
         try:
-            if connection.execute("PRAGMA user_version").fetchone()[0] > len(MIGRATIONS):
-                raise NotStored(
-                    "The stored studies come from a newer Cluster Explorer. Upgrade to open them."
-                )
+            if connection.execute("PRAGMA user_version").fetchone()[0] > len(self._migrations):
+                raise NotStored(f"{self.path.name} comes from a newer Cluster Explorer. Upgrade to open it.")
             for pragma in (
                 "journal_mode = WAL",
                 "synchronous = FULL",
@@ -102,7 +113,7 @@ class Database:
             with connection:
                 connection.execute("BEGIN IMMEDIATE")
                 version = connection.execute("PRAGMA user_version").fetchone()[0]
-                for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
+                for number, script in enumerate(self._migrations[version:], start=version + 1):
                     for statement in [*script.split(";"), f"PRAGMA user_version = {number}"]:
                         connection.execute(statement)
         except BaseException:
@@ -115,4 +126,6 @@ class Database:
 def _cause(error: Exception) -> str:
     """Without the path, since participants read this too."""
     text = (error.strerror if isinstance(error, OSError) else None) or str(error)
+    if any(words in text.lower() for words in ("readonly", "read-only", "permission", "unable to open")):
+        return f"the server's data folder is read-only or out of reach ({text})"
     return f"the server's disk is full or failing ({text})" if "disk" in text or "space" in text else text

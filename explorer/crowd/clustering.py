@@ -74,19 +74,29 @@ class Clustering:
     def sizes(self) -> np.ndarray:
         return np.bincount(self.labels[self.labels >= 0])
 
-    def to_frame(self, names: Mapping[int, str] | None = None) -> pd.DataFrame:
+    def to_frame(self, names: Mapping[Any, str] | None = None) -> pd.DataFrame:
         """List the items with their clusters.
 
         Parameters
         ----------
-        names : your names for clusters, by label.
+        names : your names for clusters, by what tables call them ("1", "2", …) or by label (0, 1, …).
 
         Returns
         -------
         `item,cluster[,confidence][,placed_by]`.
         A cluster is its name or "1", "2", …; "outlier"; or empty without any answer.
         """
-        spelled = [(names or {}).get(label) or str(label + 1) for label in range(self.k)]
+        spelled = [str(label + 1) for label in range(self.k)]
+        labels: dict[object, int] = {
+            key: label for label, shown in enumerate(spelled) for key in (label, shown)
+        }
+        for key, name in (names or {}).items():
+            if key not in labels:
+                raise InputError(
+                    f'There is no cluster {key!r} to name. Use "1" to "{self.k}", in quotes, as tables show them; '
+                    f"or the labels 0 to {self.k - 1}."
+                )
+            spelled[labels[key]] = name or spelled[labels[key]]
         frame = pd.DataFrame(
             {"item": self.items, "cluster": np.array([*spelled, "", "outlier"], dtype=object)[self.labels]}
         )

@@ -8,47 +8,41 @@ from explorer.data.features import Features
 from explorer.data.seeds import MEMBERSHIP, Seeds
 from explorer.datasets.perception_data import PerceptionData
 
-_POINTS, _EDGE = 240, 0.6
-# Where the seeds of "high" lie, as (x1, x2); those of "right" are their mirror image.
-_MISLEADING = ((0.5, 0.9), (0.8, 0.9))
-_REPRESENTATIVE = ((0.25, 0.8), (0.75, 0.8))
+_POINTS, _SPREAD = 240, 0.07
+# The clumps, as (x1, x2). Left and right lie further apart than high and low.
+_HIGH, _LOW = np.array([[0.25, 0.85], [1.15, 0.85]]), np.array([[0.25, 0.25], [1.15, 0.25]])
 
 
 def make_misleading_seeds(seed: int = 0, *, misleading: bool = True) -> PerceptionData:
-    """Two overlapping bands of evenly scattered points: "high" is x2 > 0.6 and "right" is x1 > 0.6.
+    """Four clumps of points. The user's groups are the "high" two and the "low" two, so x1 does not matter.
 
-    The seeds are the members nearest to fixed places, whatever any method makes of them.
+    Each seed's perception vector is one number: 1 if she finds it high, and 0 if not.
 
     Parameters
     ----------
     seed : int
         The random seed.
     misleading : bool
-        Whether the seeds crowd towards the corner that the bands share, or spread along their band.
+        Whether all "high" seeds are on the left and all "low" ones on the right, or each clump has one.
 
     Returns
     -------
     PerceptionData
     """
     rng = np.random.default_rng(check_seed(seed))
-    points = rng.random((4 * _POINTS, 2))
-    points = points[points.max(axis=1) > _EDGE][:_POINTS]
-    items = tuple(f"p{row:03}" for row in range(len(points)))
-    tags = pd.DataFrame({"high": points[:, 1] > _EDGE, "right": points[:, 0] > _EDGE}, index=list(items))
-    places = np.array(_MISLEADING if misleading else _REPRESENTATIVE)
-    seeds, truth = [], []
-    for group, targets in (("high", places), ("right", places[:, ::-1])):
-        members = np.flatnonzero(tags[group])
-        nearest = np.linalg.norm(points[members] - targets[:, None], axis=2).argmin(axis=1)
-        seeds += [("", group, items[row], group) for row in members[nearest]]
-        truth += [("", group, items[row]) for row in members]
-    where = "crowd towards the corner that the groups share" if misleading else "spread along each group"
+    clump = np.arange(_POINTS) % 4
+    points = (np.vstack([_HIGH, _LOW])[clump] + _SPREAD * rng.normal(size=(_POINTS, 2))).clip(0)
+    items = tuple(f"p{row:03}" for row in range(_POINTS))
+    tags = pd.DataFrame({"high": clump < 2, "low": clump >= 2}, index=list(items))
+    truth = [("", "high" if each < 2 else "low", item) for each, item in zip(clump, items, strict=True)]
+    seeds = [(*truth[row], float(clump[row] < 2)) for row in ((0, 4, 3, 7) if misleading else (0, 1, 2, 3))]
+    where = "differ in x1 too" if misleading else "come from every clump"
     return PerceptionData(
         "misleading-seeds" if misleading else "representative-seeds",
         Features(points, items, ("x1", "x2")),
-        Seeds(pd.DataFrame(seeds, columns=[*MEMBERSHIP, "words"])),
+        Seeds(pd.DataFrame(seeds, columns=[*MEMBERSHIP, "high"])),
         pd.DataFrame(truth, columns=MEMBERSHIP),
-        f'Simulated: "high" depends on x2 alone and "right" on x1 alone. The seeds {where}.',
+        f'Simulated: "high" and "low" depend on x2 alone. The seeds {where}.',
         simulated=True,
         tags=tags.rename_axis("item"),
     )

@@ -11,7 +11,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import suppress
 from functools import cache, partial
 from itertools import takewhile
@@ -61,6 +61,18 @@ def on_another_core(task: Task[T]) -> T | None:
         return None
     finally:
         _SPARE_CORE_SLOTS.release()
+
+
+def in_own_process(task: Task[T], tick: Callable[[], object]) -> T:
+    """For work that cannot be interrupted: if `tick` raises, the process is killed."""
+    executor = ProcessPoolExecutor(1, initializer=_start_worker, initargs=(os.getpid(), 0))
+    try:
+        future = executor.submit(task, no_progress)
+        while not wait([future], timeout=0.1).done:
+            tick()
+        return future.result()
+    finally:
+        executor.shutdown(wait=False, kill_workers=True)
 
 
 def run_tasks(

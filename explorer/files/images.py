@@ -37,6 +37,8 @@ class Images(dict[str, bytes]):
     """JPEG or PNG pictures by name. `notes` says which files were left out."""
 
     notes: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    """The names of the uploads, if a page made these."""
 
 
 def read_images(uploads: File | Iterable[File], side: int = 128) -> Images:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import Any
 
 import pandas as pd
@@ -11,6 +12,7 @@ from explorer.analysis.cluster_names import names_by_label, renamed
 from explorer.analysis.item_features import UNSEEN, described, gathered
 from explorer.analysis.pins import with_pin
 from explorer.analysis.report import ClusteredAnswers, Report, fit_answers
+from explorer.analysis.same_study import is_same_study, overlap
 from explorer.core import MAX_ITEMS, InputError, Progress
 from explorer.crowd import Clustering
 from explorer.crowd.methods import DEFAULT_METHOD
@@ -31,6 +33,10 @@ _DATASETS = {
     **{f"{name} (download)": name for name in PUBLISHED},
     "Your file": UPLOAD,
 }
+
+
+_FAMILIES = {"pairs": "triangles"}
+"""Samples about the same items."""
 
 
 class AnswersModel(Model):
@@ -160,7 +166,27 @@ class AnswersModel(Model):
         "", precedence=HIDDEN, doc="The id of a live study, which the page loads if the browser may open it."
     )
 
-    view_options = ("study", "order", "view", "images", "web_images", "named", "price", "worth", "question")
+    set_aside = param.Dict(
+        {}, precedence=HIDDEN, doc="The names and pins of the data sets that are not on show."
+    )
+
+    studies_begun = 0
+    """How often `use` was given answers about other items than before."""
+    follows_view = ("with_batch", "with_tree")
+    # A file must not be able to switch on requests to other sites.
+    unkept = ("study", "web_images", "seen_images")
+    view_options = (
+        "set_aside",
+        "study",
+        "order",
+        "view",
+        "images",
+        "web_images",
+        "named",
+        "price",
+        "worth",
+        "question",
+    )
 
     def __init__(self, **values: Any) -> None:
         if values.get("view") == "next":
@@ -183,6 +209,20 @@ class AnswersModel(Model):
     @param.depends("images", "encoder", watch=True, on_init=True)
     def _look_at_images(self) -> None:
         self.seen_images = self.images if self.encoder != UNSEEN and self.images else None
+
+    @param.depends("dataset", watch=True)
+    def _swap_names(self) -> None:
+        """Sets of other items may use the same ids."""
+        old, new = (
+            _FAMILIES.get(name, name.partition("-")[0]) for name in (self._inputs["dataset"], self.dataset)
+        )
+        if old != new and not self._restoring:
+            kept = self.set_aside | ({old: [self.named, self.pins]} if self.named or self.pins else {})
+            named, pins = kept.pop(new, ({}, {}))
+            self.param.update(set_aside=kept, named=named, pins=pins)
+
+    def table(self) -> pd.DataFrame:
+        return self.result.clustering.to_frame(self.names())
 
     def ignored(self) -> set[str]:
         return set() if self.features is None else {"encoder"}
@@ -272,7 +312,7 @@ class AnswersModel(Model):
         versus: bool = False,
         read_options: dict[str, Any] | None = None,
     ) -> None:
-        """Analyse your own answers.
+        """Analyse your own answers. If they are about other items than before, those items' names and files go.
 
         Parameters
         ----------
@@ -287,8 +327,26 @@ class AnswersModel(Model):
         data = OwnAnswers.merged([AnswersBatch(answers, name, read_options or {})])
         if versus:
             self.param.update(own_versus=data, versus=UPLOAD)
-        else:
+        elif self.own is None or is_same_study(self.own.answers, answers):
             self.param.update(own=data, dataset=UPLOAD)
+        else:
+            self.studies_begun += 1
+            self.param.update(own=data, dataset=UPLOAD, **self._without_old_study(self.own.answers, answers))
+
+    def _without_old_study(self, old: Answers, new: Answers) -> dict[str, Any]:
+        """A file that fits the new items better was uploaded ahead of their answers, and stays."""
+        ids = {
+            "truth": () if self.truth is None else self.truth.index.to_frame().to_numpy().ravel().tolist(),
+            "items": () if self.items is None else as_items(self.items).ids,
+            "features": () if self.features is None else self.features.items,
+            "images": [PurePosixPath(name).stem for name in self.images],
+        }
+        stale = (name for name, own in ids.items() if overlap(own, new.items) <= overlap(own, old.items))
+        changes: dict[str, Any] = {name: {} if name == "images" else None for name in stale}
+        if "items" not in changes:  # it may name the pictures
+            changes.pop("images", None)
+        changes["set_aside"] = {name: kept for name, kept in self.set_aside.items() if name != UPLOAD}
+        return changes | {"encoder": UNSEEN} | ({"named": {}, "pins": {}} if self.dataset == UPLOAD else {})
 
     def add_batch(
         self,

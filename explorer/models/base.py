@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import param
 from param.parameterized import discard_events
 
-from explorer.core import MAX_SEED, Progress, no_progress
+from explorer.core import MAX_SEED, InputError, Progress, no_progress
 from explorer.models.lazy import LazyParameterized, LazyResult
 
 Job = Callable[[Progress], Iterator[Any]]
@@ -58,6 +58,12 @@ class Model(LazyParameterized):
     """Parameters that only restate others."""
     places: ClassVar[tuple[str, ...]] = ("view", "lesson", "study")
     """Parameters that say where the user is."""
+    follows_view: ClassVar[tuple[str, ...]] = ()
+    """Parameters that the open view sets."""
+    unkept: ClassVar[tuple[str, ...]] = ()
+    """Parameters that a project leaves out."""
+
+    _restoring = False
 
     _inputs: dict[str, Any] = {}
     """The inputs at this revision. A watcher of an input still finds the old values here."""
@@ -149,6 +155,57 @@ class Model(LazyParameterized):
         changed = self.changed_settings().keys() - set(self.places)
         self.param.update({name: copy(type(self).param[name].default) for name in changed})
 
+    def kept(self) -> list[str]:
+        """The parameters that a project keeps.
+
+        Returns
+        -------
+        list of str
+        """
+        left_out = {"name", "revision", "result", *self.mirrors, *self.unkept}
+        return [name for name in type(self).param if name not in left_out]
+
+    def state(self) -> dict[str, Any]:
+        """All that the user brought and made: each kept value that is not its default.
+
+        Returns
+        -------
+        dict
+            Values by parameter name.
+        """
+        declared = type(self).param
+        return {
+            n: getattr(self, n) for n in self.kept() if not is_same(getattr(self, n), declared[n].default)
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        """Go back to a `state`, in one step.
+
+        Parameters
+        ----------
+        state : dict
+        """
+        if unknown := set(state) - set(self.kept()):
+            raise InputError(f"{type(self).__name__} has no setting called {', '.join(sorted(unknown))}.")
+        declared = type(self).param
+        wanted = {name: state.get(name, copy(declared[name].default)) for name in self.kept()}
+        self._restoring = True
+        try:
+            self.param.update(
+                {n: value for n, value in wanted.items() if not is_same(value, getattr(self, n))}
+            )
+        finally:
+            self._restoring = False
+
+    def table(self) -> Any:
+        """The result's main table, under the user's names.
+
+        Returns
+        -------
+        DataFrame
+        """
+        return self.result.to_frame()
+
     def file_lines(self) -> list[str]:
         """Python that gives a new `model` this one's files, through `explorer.files`.
 
@@ -195,10 +252,15 @@ class Model(LazyParameterized):
             self.param.update(news)
 
 
-def _same(inputs: dict[str, Any], earlier: dict[str, Any]) -> bool:
+def is_same(new: Any, old: Any) -> bool:
     """Settings are compared by value, and tables and answers by identity."""
     plain = int | float | str | list
+    if isinstance(new, dict) and isinstance(old, dict) and not new and not old:
+        return True
+    return new is old or (isinstance(new, plain) and isinstance(old, plain) and new == old)
+
+
+def _same(inputs: dict[str, Any], earlier: dict[str, Any]) -> bool:
     return inputs.keys() == earlier.keys() and all(
-        new is (old := earlier[name]) or (isinstance(new, plain) and isinstance(old, plain) and new == old)
-        for name, new in inputs.items()
+        is_same(new, earlier[name]) for name, new in inputs.items()
     )

@@ -87,6 +87,7 @@ class CollectModel(Model):
     question = param.String(Setup.question, label="Wording", doc="What participants read above the items.")
     study = param.String("", doc="The id of the stored study to read.")
 
+    unkept = ("study",)
     view_options = ("k", "ask", "adaptive", "encoder", "title", "question")
 
     def ignored(self) -> set[str]:

@@ -2,8 +2,6 @@
 
 from functools import partial
 
-import param
-
 from explorer.analysis.design_comparison import Comparison as Comparison
 from explorer.analysis.design_comparison import iter_comparison
 from explorer.models.base import Job
@@ -50,9 +48,3 @@ class CompareModel(ScenarioModel):
 
     def job(self) -> Job:
         return partial(iter_comparison, self.scenario, self.method, self.seed)
-
-    @param.depends("reveal", watch=True)
-    def _use_the_features(self) -> None:
-        """The paper's methods would ignore them."""
-        if self.reveal and not self._inputs["reveal"] and self.method == self._inputs["method"]:
-            self.method = "likelihood"

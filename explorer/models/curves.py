@@ -202,11 +202,3 @@ class CurvesModel(ScenarioModel):
             else:
                 x = self._inputs["y"] if x == y and self._inputs["y"] not in unused else other
         self.param.update(x=x, y=y, model=model)
-
-    @param.depends("reveal", "x", "y", watch=True)
-    def _use_the_features(self) -> None:
-        """The paper's methods would ignore them."""
-        before = self._inputs
-        were_used = before["reveal"] or "reveal" in (before["x"], before["y"])
-        if (self.reveal or "reveal" in self.axes) and not were_used and self.methods == before["methods"]:
-            self.methods = ["likelihood"]

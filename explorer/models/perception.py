@@ -131,9 +131,17 @@ class PerceptionModel(Model):
         "", precedence=HIDDEN, doc="The items that Figure 1's seeds were moved to, with commas."
     )
 
+    waiting = param.Dict({}, precedence=HIDDEN, doc="Files that do not fit the others yet, by their kind.")
+    set_aside = param.Dict({}, precedence=HIDDEN, doc="The `picks` on the items that are not on show.")
+
+    file_names = param.Dict(
+        {}, precedence=HIDDEN, doc="The names of the files in use, and of those that wait."
+    )
+
+    view_options = ("file_names", "waiting", "set_aside")
+
     def __init__(self, **values: Any) -> None:
         super().__init__(**values)
-        self._waiting: dict[str, Any] = {}
         self._groupings: dict[Any, Any] = {}
         self._encoded: dict[Any, Features] = {}
         self._corrected: dict[Any, PerceptionInputs] = {}
@@ -143,6 +151,8 @@ class PerceptionModel(Model):
         features: Features | Items | Any = None,
         hints: Seeds | Constraints | pd.DataFrame | None = None,
         truth: pd.DataFrame | None = None,
+        *,
+        name: str = "yours",
     ) -> None:
         """Work on your own data, given at once or in any order.
 
@@ -153,6 +163,8 @@ class PerceptionModel(Model):
         hints : Seeds, Constraints, or a DataFrame of either, optional
         truth : DataFrame, optional
             `[user,]group,item`. It is used for scoring only.
+        name : str, optional
+            What the page calls these files.
 
         Raises
         ------
@@ -162,20 +174,31 @@ class PerceptionModel(Model):
         features = first_features(features) if isinstance(features, Items) else features
         given = (("features", features, as_features), ("hints", hints, as_hints), ("truth", truth, as_truth))
         new = {kind: convert(file) for kind, file, convert in given if file is not None}
-        self._waiting = self._waiting | new
-        data = combine_files(new, self._waiting, self.own)
-        self._waiting = {
-            kind: file for kind, file in self._waiting.items() if file is not getattr(data, kind)
-        }
+        waiting, names = self.waiting | new, self.file_names | {f"{kind} waiting": name for kind in new}
+        try:
+            data = combine_files(new, waiting, self.own)
+        except InputError:
+            self.param.update(waiting=waiting, file_names=names)
+            raise
+        used = [kind for kind, file in waiting.items() if file is getattr(data, kind)]
+        names |= {kind: names.get(f"{kind} waiting", name) for kind in used}
+        waiting = {kind: file for kind, file in waiting.items() if kind not in used}
         view = "groups" if data.hints is None or self.view == "figure1" else self.view
         same_kind = self.own is None or self.own.items.has_texts == data.items.has_texts
-        self.param.update(own=data, dataset=UPLOAD, view=view, encoder=self.encoder if same_kind else TFIDF)
+        self.param.update(
+            own=data,
+            waiting=waiting,
+            file_names=names,
+            dataset=UPLOAD,
+            view=view,
+            encoder=self.encoder if same_kind else TFIDF,
+        )
 
     def forget_files(self) -> None:
         """Drop all that `use` was given, and go back to the digits."""
-        self._waiting, self._groupings, self._encoded, self._corrected = {}, {}, {}, {}
+        self._groupings, self._encoded, self._corrected = {}, {}, {}
         self.param.update(
-            own=None, encoder=TFIDF, dataset="classes" if self.dataset == UPLOAD else self.dataset
+            own=None, waiting={}, encoder=TFIDF, dataset="classes" if self.dataset == UPLOAD else self.dataset
         )
 
     def pick(
@@ -370,10 +393,31 @@ class PerceptionModel(Model):
         self.param.update(picks=edits_text([*parse_edits(self.picks), edit]), user=edit.user)
 
     @param.depends("dataset", "own", "seed", watch=True)
-    def _forget_picks(self) -> None:
-        """Picks name items, so they go when the items change, unless they came with the change."""
-        if _item_set(self.inputs()) != _item_set(self._inputs) and self.picks == self._inputs["picks"]:
-            self.picks = ""
+    def _swap_picks(self) -> None:
+        """Picks name items, so they stay with those items, unless they came with the change."""
+        before, now = self._inputs, self.inputs()
+        if self._restoring or _item_set(now) == _item_set(before) or self.picks != before["picks"]:
+            return
+        kept = self.set_aside | ({_shelf(before): self.picks} if self.picks else {})
+        picks = kept.pop(_shelf(now), "")
+        if self.own is None:
+            kept.pop(UPLOAD, None)
+        if picks and self.dataset == UPLOAD:
+            picks = edits_text(_about(parse_edits(picks), set(self.own.items.ids) if self.own else set()))
+        self.param.update(picks=picks, set_aside=kept)
+
+
+def _shelf(inputs: dict[str, Any]) -> str:
+    return UPLOAD if inputs["dataset"] == UPLOAD else f"{inputs['dataset']} {inputs['seed']}"
+
+
+def _about(edits: list[Edit], ids: set[str]) -> list[Edit]:
+    """The edits as far as their items are still there; none, if most are gone."""
+    picked = {item for edit in edits for item in edit.items}
+    if 2 * len(picked & ids) < len(picked):
+        return []
+    kept = ((edit, tuple(item for item in edit.items if item in ids)) for edit in edits)
+    return [replace(edit, items=items) for edit, items in kept if items or not edit.items]
 
 
 def _users(data: PerceptionInputs) -> list[str]:

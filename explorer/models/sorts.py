@@ -8,6 +8,7 @@ from typing import Any
 import param
 
 from explorer.analysis.cluster_names import names_by_label, renamed
+from explorer.analysis.same_study import is_same_study
 from explorer.analysis.sorts import SortAnalysis
 from explorer.analysis.sorts.study import SortStudy
 from explorer.core import MAX_SORTED_ITEMS, InputError, Progress
@@ -71,6 +72,8 @@ class SortsModel(Model):
         {}, precedence=HIDDEN, doc="The items that each of your names was given to; see `name_group`."
     )
 
+    studies_begun = 0
+    """How often `use` was given sorts of other items than before."""
     view_options = ("view", "named")
 
     def __init__(self, **values: Any) -> None:
@@ -99,7 +102,10 @@ class SortsModel(Model):
         SortStudy(
             answers, self.linkage, self.seed
         )  # refuses what cannot be analysed, before anything is replaced
-        self.param.update(own=OwnAnswers.merged([AnswersBatch(answers, name, read_options or {})]), k=0)
+        goes_on = is_same_study(self.data.answers, answers)
+        self.studies_begun += self.own is not None and not goes_on
+        own = OwnAnswers.merged([AnswersBatch(answers, name, read_options or {})])
+        self.param.update(own=own, k=0, named=self.named if goes_on else {})
 
     def named_result(self, analysis: SortAnalysis | None = None) -> SortAnalysis:
         """Apply your names to the groups that are still recognisably the ones you named.
@@ -132,6 +138,9 @@ class SortsModel(Model):
         if not 0 <= label < found.k:
             raise InputError(f"There is no label {label}: labels run from 0 to {found.k - 1}.")
         self.named = renamed(self.named, found, label, name)
+
+    def table(self) -> Any:
+        return self.named_result().to_frame()
 
     def file_lines(self) -> list[str]:
         lines = [

@@ -16,6 +16,9 @@ class Bar(Component):
     intro = param.String()
     problem = param.String()
     state = param.String("busy", doc="busy, partial (some of the new result is shown), ready or outdated.")
+    project = param.Dict({}, doc="The open project's name, files and news; empty if the page has none.")
+    cookie = param.List(doc="The name and value of the cookie that the browser is to keep.")
+    has_result = param.Boolean(True)
     progress = param.List([0, ""])
     downloads = param.List()
     query = param.String()
@@ -24,7 +27,7 @@ class Bar(Component):
     resettable = param.Boolean(True)
     owns_window = param.Boolean(False)
 
-    _esm = "\n".join(static("snapshot.js", "menus.js", "bar.js"))
+    _esm = "\n".join(static("snapshot.js", "menus.js", "connection.js", "project.js", "bar.js"))
     _stylesheets = static("bar.css")
 
     def __init__(self, on_request: Callable[[dict[str, Any]], None], **params: Any) -> None:
@@ -33,6 +36,9 @@ class Bar(Component):
 
     def send_file(self, name: str, content: bytes) -> None:
         self.send({"name": name, "base64": b64encode(content).decode()})
+
+    def confirm(self, text: str) -> None:
+        self.send({"text": text})
 
     def go_to(self, address: str) -> None:
         self.send({"address": address})

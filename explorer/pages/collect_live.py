@@ -153,7 +153,8 @@ class LiveView:
             if live := follower.live:
                 page.result = live
                 self.show(live)
-                page.bar.param.update(state="ready", downloads=list(self.downloads(live)))
+                page.bar.state = "ready"
+                page.list_downloads()
 
     def _toggle_pause(self) -> None:
         key, paused = self._study.id, not self._study.paused

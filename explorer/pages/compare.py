@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from explorer.analysis.design_comparison import Comparison
 from explorer.core import Progress
-from explorer.crowd.methods import CROWD_METHODS
+from explorer.crowd.methods import CROWD_METHODS, DEFAULT_METHOD
 from explorer.experiments import Scenario
 from explorer.experiments.pool import on_another_core
 from explorer.models.base import Job, final_result
@@ -44,6 +44,14 @@ class ComparePage(ScheduledPage):
     intro = "One crowd, one budget: is it better to show people two items at a time, or three?"
     model_type = CompareModel
     shares_examples = True
+
+    def prepare(self) -> None:
+        self.model.param.watch(self._use_the_features, "reveal")
+
+    def _use_the_features(self, change: Any) -> None:
+        """The paper's methods would ignore them."""
+        if not change.old:
+            self.model.method = DEFAULT_METHOD
 
     def controls(self) -> list[Field]:
         more = further_controls(self)

@@ -8,6 +8,7 @@ from typing import Any
 
 from explorer.analysis.sweep_curves import Curves, is_quick
 from explorer.core import Progress
+from explorer.crowd.methods import DEFAULT_METHOD
 from explorer.models.base import Job
 from explorer.models.curves import CurvesModel
 from explorer.pages.fields import across
@@ -49,6 +50,14 @@ class CurvesPage(ScheduledPage):
     # Sweeps take turns inside their jobs, where waiting can be shown and cancelled.
     slots = threading.Semaphore(64)
     warm_up_inputs = {"points": 2, "repeats": 2, "n": 60}
+
+    def prepare(self) -> None:
+        self.model.param.watch(self._use_the_features, ["reveal", "x", "y"])
+
+    def _use_the_features(self, *changes: Any) -> None:
+        """The paper's methods would ignore them."""
+        if any(change.new == "reveal" or (change.name == "reveal" and not change.old) for change in changes):
+            self.model.methods = [DEFAULT_METHOD]
 
     def controls(self) -> list[Field]:
         return [*main_controls(self), self.control("reveal"), *further_controls(self)]

@@ -56,6 +56,10 @@ class Page(pn.viewable.Viewer):
         The result on show, or None before the first.
     sidebar, main : panel.viewable.Viewable
         The controls, and everything else.
+    actions : dict
+        What the bar's buttons do, by name.
+    own_files : dict
+        Downloads that need no current result, such as templates.
     """
 
     slug: ClassVar[str]
@@ -66,7 +70,7 @@ class Page(pn.viewable.Viewer):
     shares_examples: ClassVar[bool] = False
     """Whether the result depends on the inputs alone, so that the opening example is computed once for all visitors."""
     downloads_partial_results: ClassVar[bool] = True
-    """If not, a download waits for the final result."""
+    """Has no effect: every download waits for the final result."""
     warm_up_inputs: ClassVar[dict[str, Any]] = {}
     """Inputs that make the run at the server's start short."""
     sidebar_styles: ClassVar[list[str]] = []
@@ -79,6 +83,14 @@ class Page(pn.viewable.Viewer):
         self._problems: dict[str, str] = {}
         self._runners: dict[str, LatestWins] = {}
         self._awaited: dict[str, Any] | None = None
+        self._finished: Any = None
+        self._cancelled = False
+        self.actions: dict[str, Callable[[dict[str, Any]], object]] = {
+            "cancel": lambda _: self._cancel(),
+            "reset": lambda _: self._reset(),
+            "compute": lambda _: self.compute(),
+        }
+        self.own_files: dict[str, Download] = {}
         self._document = pn.state.curdoc
         self._served = is_served(self._document)
         self._schedule = scheduler(self._document) if self._served else None
@@ -197,6 +209,8 @@ class Page(pn.viewable.Viewer):
 
     def compute(self) -> None:
         """Start the model's job, and drop the one that is running."""
+        self._cancelled = False
+        self.report("", "job")
         self.bar.param.update(state="busy", progress=[0, ""])
         self._runner.schedule, self._runner.slots = self._scheduler(), self._job_slots()
         if (example := _EXAMPLES.get(self._example_key())) is not None:
@@ -210,8 +224,10 @@ class Page(pn.viewable.Viewer):
             self._on_update(Update(done=True, error=str(error)))
 
     def redraw(self) -> None:
-        """Show the same result again, after a view option has changed."""
-        if self.result is not None:
+        """Show the same result again, after a view option has changed. One that was cancelled starts anew."""
+        if self._cancelled:
+            self.compute()
+        elif self.result is not None:
             with self.one_repaint():
                 self.show(self.result)
 
@@ -255,6 +271,11 @@ class Page(pn.viewable.Viewer):
         """
         self._problems[source] = problem
         self.bar.problem = "\n".join(filter(None, self._problems.values()))
+
+    def list_downloads(self) -> None:
+        """Fill the Download menu."""
+        offers = {} if self.result is None else self.downloads(self.result)
+        self.bar.downloads = list(offers | self.own_files)
 
     def close(self) -> None:
         """Stop this page's jobs."""
@@ -327,35 +348,59 @@ class Page(pn.viewable.Viewer):
                 state = "busy" if update.result is None else "partial"
                 self.bar.param.update(state=state, progress=[update.share, update.message])
             elif update.error:
-                self.bar.state = "outdated"
+                self._mark_old()
             else:
                 self.model.remember(update.result)
+                self._finished = update.result
                 if key := self._example_key():
                     _EXAMPLES[key] = update.result
                 self.bar.state = "ready"
             if update.fresh:
-                self.bar.downloads = list(self.downloads(self.result))
+                self.list_downloads()
             if update.done and (request := self._awaited):
                 self._awaited = None
-                if not update.error:
-                    self._on_request(request)
+                self._on_request(request)
 
     def _on_request(self, request: dict[str, Any]) -> None:
-        if request.get("action") == "cancel":
-            self.close()
-            self._awaited = None
-            self.bar.state = "ready" if self.bar.state == "partial" else "outdated"
-            self.report("Cancelled. Change any setting to start again.")
-        elif request.get("action") == "reset":
-            with self.one_repaint():
-                self.model.reset()
-        elif self.bar.state == "busy" or (self.bar.state == "partial" and not self.downloads_partial_results):
+        action, label = str(request.get("action")), str(request.get("label"))
+        if action in self.actions:
+            self.actions[action](request)
+        elif label in self.own_files:
+            self._download(self.own_files[label])
+        elif self.bar.state in ("busy", "partial"):
             self._awaited = request
-        elif self.result is not None and (
-            offer := self.downloads(self.result).get(str(request.get("label")))
-        ):
-            name, make = offer
-            self.in_background(f"download {name}", make, partial(self._send, name))
+        elif self.bar.state != "ready":
+            self.report("Not saved, because the result on show is old or incomplete.")
+        elif action == "html":
+            self._save_html()
+        elif offer := self.downloads(self.result).get(label):
+            self._download(offer)
+
+    def _save_html(self) -> None:
+        self.bar.send({"html": True})
+
+    def _download(self, offer: Download) -> None:
+        name, make = offer
+        self.in_background(f"download {name}", make, partial(self._send, name))
+
+    def _reset(self) -> None:
+        with self.one_repaint():
+            self.model.reset()
+
+    def _cancel(self) -> None:
+        if self.bar.state in ("busy", "partial"):
+            self._runner.cancel()
+            self._awaited, self._cancelled = None, True
+            with self.one_repaint():
+                self._mark_old()
+                self.report("Cancelled.", "job")
+
+    def _mark_old(self) -> None:
+        """A result that says that work is under way gives way to the last whole one."""
+        self.bar.state = "outdated"
+        if str(getattr(self.result, "headline", "")).endswith("…") and self._finished is not None:
+            self.result = self._finished
+            self.show(self.result)
 
     def _send(self, name: str, content: bytes) -> None:
         self.bar.send_file(name, content)

@@ -80,8 +80,11 @@ class PerceptionPage(Page):
 
     def prepare(self) -> None:
         self._uploads, self._offer = TableUploads(self), EncoderOffer(self.model)
-        self._files: dict[str, list[tuple[str, Any]]] = {kind: [] for kind in _UPLOADS}
         self._loaded = note()
+        for kind in _TEMPLATES:
+            name = f"perception-{kind}.csv"
+            self.own_files[f"Template: {kind}"] = name, sample_path(name).read_bytes
+        self.model.param.watch(lambda *_: self._list_files(), ["own", "waiting"])
         self.model.param.watch(lambda _: self.report("", "files"), "revision")
 
     def python(self) -> str:
@@ -116,6 +119,7 @@ class PerceptionPage(Page):
         ]
 
     def content(self) -> list[Any]:
+        self._list_files()
         self._sheet = html(stylesheets=STYLES)
         self._notes, self._board = html(), GroupBoard(self.model)
         self._stage = column(self._sheet)
@@ -169,9 +173,6 @@ class PerceptionPage(Page):
             for label, table in zip(labels, (result.table, result.own), strict=True):
                 if table is not None:
                     offers[label] = csv_download(prefix + label.lower().replace(" ", "-"), table.copy)
-        for kind in _TEMPLATES:
-            name = f"perception-{kind}.csv"
-            offers[f"Template: {kind}"] = name, sample_path(name).read_bytes
         return offers
 
     @cached_property
@@ -196,16 +197,15 @@ class PerceptionPage(Page):
         return ENCODING_JOBS if self.model.will_encode() else self.slots
 
     def _list_files(self) -> None:
-        lines = []
-        for kind, files in self._files.items():
-            in_use = getattr(self.model.own, kind, None)
-            files[:-1] = [(name, content) for name, content in files[:-1] if _same(content, in_use)]
-            for name, content in files:
-                state = "" if _same(content, in_use) else " (not in use)"
-                lines.append(
-                    tag("p", tag("b", _UPLOADS[kind][0].split()[0]), f": {name}{state}", class_="muted")
-                )
+        model, lines = self.model, []
+        for kind, (label, _, _) in _UPLOADS.items():
+            in_use, waiting = getattr(model.own, kind, None), model.waiting.get(kind)
+            for file, state in ((in_use, ""), (waiting, " (not in use)")):
+                if file is not None:
+                    name = model.file_names.get(f"{kind} waiting" if state else kind, "yours")
+                    lines.append(tag("p", tag("b", label.split()[0]), f": {name}{state}", class_="muted"))
         self._loaded.value = Markup().join(lines)
+        self._forget_button.visible = bool(lines)
 
     def _on_user(self, user: str) -> None:
         self.model.user = user
@@ -214,9 +214,6 @@ class PerceptionPage(Page):
         self.model.forget_files()
         self._uploads.forget(*(label for label, _, _ in _UPLOADS.values()))
         self._encodings.clear()
-        self._files = {kind: [] for kind in _UPLOADS}
-        self._list_files()
-        self._forget_button.visible = False
         self.report("")
         self.report("", "files")
 
@@ -224,14 +221,12 @@ class PerceptionPage(Page):
         label, layout, read = _UPLOADS[kind]
 
         def use(content: Any, upload: TableUpload) -> None:
-            self._forget_button.visible, self._encodings[kind] = True, upload.options.get("encoding")
+            self._encodings[kind] = upload.options.get("encoding")
             try:
-                self.model.use(**{kind: content})
+                self.model.use(**{kind: content}, name=upload.name)
             except InputError as error:
                 # Not raised: the file is kept for the others, and another encoding may be what makes it fit.
                 self.report(str(error), "files")
-            self._files[kind].append((upload.name, content))
-            self._list_files()
 
         template = "seeds" if kind == "hints" else kind
         example = button(
@@ -247,11 +242,6 @@ class PerceptionPage(Page):
             ),
             example,
         )
-
-
-def _same(file: Any, in_use: Any) -> bool:
-    """The model keeps a copy of a table."""
-    return file is in_use or (hasattr(file, "equals") and file.equals(in_use))
 
 
 def _notes(result: ViewResult) -> Markup:

@@ -1,24 +1,29 @@
 """The `recovery` page: Program 4.1 on edges and on triangles, with its guarantees."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from explorer.analysis.recoveries import Attempt, Recoveries
+from explorer.analysis.recoveries import Attempt, Recoveries, with_errors_by_lam
+from explorer.core import Progress
+from explorer.experiments.pool import in_own_process
+from explorer.models.base import Job, final_result
 from explorer.models.recovery import RecoveryModel
 from explorer.pages.form import Field
-from explorer.pages.page import Download, Page, csv_download
+from explorer.pages.page import Download, csv_download
 from explorer.pages.panes import column, html, plot, row
 from explorer.pages.scenario_controls import further_controls, main_controls
+from explorer.pages.scheduled import ScheduledPage
 from explorer.plots import recovery as plots
 from explorer.plots.guarantees import guarantee_card
 from explorer.plots.matrices import Matrix, MatrixRow
 from explorer.plots.tables import headline, tag
 
 
-class RecoveryPage(Page):
+class RecoveryPage(ScheduledPage):
     """The `recovery` page. It renders in a notebook too, as in `RecoveryPage(lam_scale=2)`.
 
     Parameters
@@ -61,19 +66,40 @@ class RecoveryPage(Page):
             guarantee_card(result),
             plots.spectrum_card(result),
             plots.convergence_card(result),
-            style="display:grid;grid-template-columns:2fr 1fr 1fr;gap:10px",
+            style="display:grid;grid-template-columns:2.7fr 1fr 1fr;gap:10px",
         )
 
     def downloads(self, result: Recoveries) -> dict[str, Download]:
         offers = {"Figures of the designs": csv_download("simulated-recovery", result.to_frame)}
         if result.solved:
             offers["Convergence"] = csv_download("simulated-convergence", result.convergence)
+        if (errors := result.errors_by_lam) is not None:
+            offers["Error at each λ"] = csv_download(
+                "simulated-lambda", errors.rename_axis("lambda").reset_index
+            )
         for name, recovery in result.solved.items():
             items = result[name].trial.answers.items
             for symbol, matrix in (("L", recovery.low_rank), ("S", recovery.sparse)):
                 make = partial(_matrix_table, matrix, items)
                 offers[f"{symbol} of {name}"] = csv_download(f"simulated-{symbol}-{name}", make)
         return offers
+
+    def _scheduled(self, job: Job) -> Job:
+        return partial(_solved, job, self._scheduler() is not None and self.model.backend == "cvxpy")
+
+
+def _solved(job: Job, apart: bool, progress: Progress) -> Iterator[Recoveries]:
+    """cvxpy reports no progress, so only the end of its process can cancel it."""
+    stages = job(progress)
+    result = next(stages)
+    yield result
+    if apart:
+        stages = iter(
+            [in_own_process(partial(final_result, job), partial(progress, 0, "Solving with cvxpy"))]
+        )
+    for result in stages:
+        yield result
+    yield with_errors_by_lam(result, progress)
 
 
 class _DesignRow:

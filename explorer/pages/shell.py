@@ -6,10 +6,12 @@ from typing import Any
 import panel as pn
 import panel_material_ui as mui
 from bokeh.settings import settings
+from markupsafe import Markup
 from threadpoolctl import threadpool_limits
 
 from explorer.experiments.pool import warm_up_workers
 from explorer.pages.answers import AnswersPage
+from explorer.pages.browser import Browser
 from explorer.pages.collect import CollectPage
 from explorer.pages.compare import ComparePage
 from explorer.pages.curves import CurvesPage
@@ -18,11 +20,15 @@ from explorer.pages.page import Page
 from explorer.pages.panes import html
 from explorer.pages.perception import PerceptionPage
 from explorer.pages.plan import PlanPage
+from explorer.pages.project_strip import ProjectStrip, restored
+from explorer.pages.projects import ProjectsPage
 from explorer.pages.recovery import RecoveryPage
 from explorer.pages.sorts import SortsPage
 from explorer.pages.url import apply_query
 from explorer.plots import palette
 from explorer.plots.tables import tag
+from explorer.projects.project import STEPS
+from explorer.server.session import scheduler
 
 PRODUCT = "Cluster Explorer"
 PAGES: dict[str, type[Page]] = {
@@ -40,6 +46,8 @@ PAGES: dict[str, type[Page]] = {
     )
 }
 
+_MENU = {"Learn": ("lessons", "compare", "recovery", "curves"), "Your study": (ProjectsPage.slug, *STEPS)}
+
 _THEME = {
     "palette": {"primary": {"main": palette.SAME}},
     "mixins": {"toolbar": {"minHeight": 46}},
@@ -48,8 +56,24 @@ _THEME = {
 _NAVIGATION_CSS = """
 nav { display: flex; flex-wrap: wrap; align-items: center; gap: 2px; font: 500 15px Roboto, sans-serif; }
 b { color: #fff; font-size: 19px; margin-right: 18px; }
+nav > div { display: flex; align-items: center; padding-left: 12px; border-left: 1px solid #ffffff60; }
+i { color: #cfe0f5; font: 400 13px Roboto, sans-serif; margin-right: 4px; white-space: nowrap; }
+@media (max-width: 1100px) {
+  b { display: none; }
+  nav { flex-wrap: nowrap; width: calc(100vw - 80px); overflow-x: auto; }
+}
 a { color: #fff; text-decoration: none; padding: 6px 12px; border-radius: 6px; }
 a:hover, a[aria-current=page] { background: #ffffff30; }
+"""
+# On a narrow screen the sidebar is a modal drawer, which Escape closes.
+_CLOSE_DRAWER = tag(
+    "button",
+    "✕ Close the settings",
+    onclick="this.dispatchEvent(new KeyboardEvent('keydown', {key: 'Escape', bubbles: true, composed: true}))",
+)
+_CLOSE_DRAWER_CSS = """
+button { margin: 0 10px; padding: 10px; border: 0; background: none; color: #0b4a94; font: 15px Roboto, sans-serif; }
+@media (min-width: 600px) { :host { display: none !important; } }
 """
 
 
@@ -57,36 +81,41 @@ def app() -> Any:
     """The page that the visitor's address asks for, with the settings that it carries."""
     query = {name: values[-1].decode(errors="replace") for name, values in pn.state.session_args.items()}
     slug, problems = query.get("page", ComparePage.slug), []
+    if slug == ProjectsPage.slug:
+        return frame(slug, ProjectsPage.title, None, ProjectsPage().main)
     if slug not in PAGES:
         problems.append(f"There is no page called {slug[:40]!r}. The pages are {', '.join(PAGES)}.")
         slug = ComparePage.slug
-    model = PAGES[slug].model_for(query)
+    model, browser = PAGES[slug].model_for(query), Browser()
+    # A live study has a store of its own.
+    is_kept = slug in STEPS and not (slug == CollectPage.slug and query.get("study"))
+    keeper = restored(browser, slug, model, query) if is_kept else None
     problems += apply_query(model, query)
     page = PAGES[slug](model)
     page.bar.owns_window = True
+    if keeper:
+        ProjectStrip(page, keeper, browser, scheduler(pn.state.curdoc))
     page.report("\n".join(problems))
     return frame(page.slug, page.title, page.sidebar, page.main)
 
 
 def frame(slug: str, title: str, sidebar: Any, main: Any) -> Any:
-    links = (
-        tag(
-            "a",
-            name.capitalize(),
-            href=f"?page={name}",
-            title=page.title,
-            aria_current="page" if name == slug else "false",
-        )
-        for name, page in PAGES.items()
+    def link(name: str) -> Markup:
+        about, current = PAGES.get(name, ProjectsPage).title, "page" if name == slug else "false"
+        return tag("a", name.capitalize(), href=f"?page={name}", title=about, aria_current=current)
+
+    groups = (
+        tag("div", tag("i", name), *map(link, slugs), role="group", aria_label=name)
+        for name, slugs in _MENU.items()
     )
-    navigation = html(tag("nav", tag("b", PRODUCT), *links), stylesheets=[_NAVIGATION_CSS], align="center")
+    navigation = html(tag("nav", tag("b", PRODUCT), *groups), stylesheets=[_NAVIGATION_CSS], align="center")
     earlier = _busy_watchers()
     template = mui.Page(
         title=f"{title} · {PRODUCT}",
         site_url="",
         sx={"& .MuiToolbar-root .title": {"display": "none"}},
         header=[navigation],
-        sidebar=[] if sidebar is None else [sidebar],
+        sidebar=[] if sidebar is None else [html(_CLOSE_DRAWER, stylesheets=[_CLOSE_DRAWER_CSS]), sidebar],
         main=[main],
         sidebar_width=300,
         sidebar_resizable=False,

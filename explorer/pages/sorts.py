@@ -50,7 +50,6 @@ class SortsPage(Page):
     intro = "Load a card sort or pile sort, and get the groups that people agree on, with their own names for them."
     model_type = SortsModel
     shares_examples = True
-    downloads_partial_results = False
 
     def controls(self) -> list[Field]:
         layouts = (

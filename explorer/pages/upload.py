@@ -191,11 +191,6 @@ def _encoding_remarks(file: Upload, encoding: str | None) -> list[str]:
         return [f"Choose the encoding that {file.name} was saved in."] if "--encoding" in str(error) else []
 
 
-class _UploadedImages(Images):
-    files: tuple[str, ...] = ()
-    """The names of the uploads, for “Copy as Python”."""
-
-
 def images_button(page: Page, help: str, side: int, thumbnail_side: int = THUMBNAIL_SIDE) -> Field:
     """Adds pictures of at most `side` pixels to the `images` of the page's model."""
 
@@ -209,7 +204,7 @@ def images_button(page: Page, help: str, side: int, thumbnail_side: int = THUMBN
         return images
 
     def add(names: list[str], new: Images) -> None:
-        images = _UploadedImages(page.model.images | new)
+        images = Images(page.model.images | new)
         images.notes, images.files = new.notes, (*getattr(page.model.images, "files", ()), *names)
         page.model.images = images
 

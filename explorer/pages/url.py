@@ -9,12 +9,22 @@ import param
 
 from explorer.models.base import Model
 
+_NOT_SETTINGS = {"page", "present", "theme"}
 _BOOLEANS = {"1": True, "true": True, "0": False, "false": False}
 
 
 def to_query(page: str, model: Model) -> str:
-    changed = {name: _text(value) for name, value in model.changed_settings().items()}
-    return urlencode({"page": page} | changed, safe=",")
+    return urlencode({"page": page} | _spelled(model), safe=",")
+
+
+def is_link_of(model: Model, query: Mapping[str, str]) -> bool:
+    """Whether the link has just the model's settings, as after a reload."""
+    known = type(model).param
+    return _spelled(model) == {name: text for name, text in query.items() if name in known}
+
+
+def _spelled(model: Model) -> dict[str, str]:
+    return {name: _text(value) for name, value in model.changed_settings().items()}
 
 
 def apply_query(model: Model, query: Mapping[str, str]) -> list[str]:
@@ -29,6 +39,19 @@ def apply_query(model: Model, query: Mapping[str, str]) -> list[str]:
                     f"The link's {name}={query[name][:40]} was ignored: {allowed_values(model.param[name])}."
                 )
     model.param.update(**values)
+    for name in sorted(query.keys() - values.keys() - model.shareable().keys() - _NOT_SETTINGS):
+        if name not in model.mirrors:
+            if name.isalpha() and not name.endswith("clid"):  # not what a server or a tracker adds
+                problems.append(f"The link's {name[:40]} was ignored: this page takes no such setting.")
+        elif name == "budget" and "r" in query:
+            problems.append("The link's budget was ignored: r says the same, and was used.")
+        else:
+            try:
+                setattr(model, name, _parsed(model.param[name], query[name]))
+            except (ValueError, KeyError):
+                problems.append(
+                    f"The link's {name}={query[name][:40]} was ignored: {allowed_values(model.param[name])}."
+                )
     return problems
 
 

@@ -1,31 +1,58 @@
-"""Condition 4.2 and Theorem 1, drawn as intervals of λ."""
+"""Condition 4.2 and Theorem 1 as intervals of λ, under the error that was measured."""
 
 import math
 
 from markupsafe import Markup
 
-from explorer.analysis.recoveries import Recoveries
+from explorer.analysis.recoveries import MOST_ITEMS_FOR_CURVE, Attempt, Recoveries, error_text
 from explorer.crowd.guarantees import LambdaInterval
 from explorer.plots import palette, svg
 from explorer.plots.tables import card, tag
 
-_WIDTH, _HEIGHT, _TOP, _BOTTOM, _ROW = 490, 118, 16, 86, 34
+_WIDTH, _HEIGHT, _TOP, _BOTTOM, _BAR = 590, 98, 6, 48, 6
 
 
 def guarantee_card(result: Recoveries) -> Markup:
-    lam, attempts = result.lam, result.attempts
-    bounds = [bound for a in attempts.values() for bound in (a.interval.lowest, a.interval.highest)]
-    drawn = [lam, *filter(math.isfinite, bounds)]
-    x = svg.Axis(min(min(drawn) / 2, 0.005), max(max(drawn) * 2, 0.2), 92, _WIDTH - 12, log=True)
+    unit, errors = result.scenario.population.n**-0.5, result.errors_by_lam
+    measured = [attempt.error for attempt in result.attempts.values() if attempt.wrong is not None]
+    worst = max([0.01, *measured, *([] if errors is None else errors.max())])
+    x, y = (
+        svg.Axis(0.045 * unit, 6.5 * unit, 50, _WIDTH - 8, log=True),
+        svg.Axis(0, 105 * worst, _BOTTOM, _TOP),
+    )
+    floor = _BOTTOM + 2 * _BAR + 4
     marks = [
-        svg.x_axis(x, _TOP, _BOTTOM, "λ, log scale", x.ticks(6)),
-        svg.line([(x(lam), _TOP - 2), (x(lam), _BOTTOM)], palette.SAME, stroke_width=2),
-        svg.text(x(lam), 10, f"λ = {lam:.3g}", fill=palette.SAME, font_weight=700),
+        svg.y_axis(y, x.start, x.end, "% wrong"),
+        svg.x_axis(x, _TOP, floor, "λ, log scale. The bars are the printed intervals", x.ticks(6)),
+        svg.line([(x(result.lam), _TOP), (x(result.lam), floor)], palette.INK, stroke_dasharray="3 3"),
     ]
-    for row, (name, attempt) in enumerate(attempts.items()):
-        marks.append(_interval_row(name, attempt.interval, lam, x, _TOP + 26 + row * _ROW))
-    drawing = svg.chart(_WIDTH, _HEIGHT, "The intervals of valid λ", *marks)
-    return card("Which λ is guaranteed to work?", drawing, tag("div", _caveats(result), class_="muted"))
+    lines = []
+    for row, (name, attempt) in enumerate(result.attempts.items()):
+        colour, interval = palette.DESIGN_COLOURS[name], attempt.interval
+        if result.has_true_region and not interval.empty:
+            ends = [
+                (x(end), _BOTTOM + (row + 1) * _BAR)
+                for end in (interval.lowest, min(interval.highest, x.high))
+            ]
+            marks.append(svg.line(ends, colour, stroke_width=_BAR - 1, stroke_linecap="square"))
+        if errors is not None:
+            points = [
+                (x(lam), y(100 * error), f"λ = {lam:.3g}: {error_text(error)}")
+                for lam, error in errors[name].items()
+            ]
+            marks.append(svg.line([point[:2] for point in points], colour, stroke_width=1.5))
+            marks += [svg.dot(left, top, colour, tip, 1.5) for left, top, tip in points]
+        if attempt.wrong is not None:
+            marks.append(svg.dot(x(result.lam), y(100 * attempt.error), colour, "These settings", 4))
+        title = "Edges, condition 4.2" if name == "E" else "Triangles, Theorem 1"
+        lines.append(tag("div", tag("b", title, style=f"color:{colour}"), ". ", _outcome(result, attempt)))
+    drawing = svg.chart(_WIDTH, _HEIGHT, "The error at each λ, and the printed intervals", *marks)
+    return card(
+        "Which λ works? The paper's intervals, and the error measured",
+        drawing,
+        *lines,
+        tag("div", _caveats(result), class_="muted"),
+    )
 
 
 def verdict(interval: LambdaInterval, lam: float) -> str:
@@ -34,37 +61,25 @@ def verdict(interval: LambdaInterval, lam: float) -> str:
     if interval.empty:
         return f"Empty interval: needs λ ≥ {interval.lowest:.3g} and λ ≤ {interval.highest:.3g}"
     span = "upwards" if interval.highest == math.inf else f"to {interval.highest:.3g}"
-    return f"Valid from {interval.lowest:.3g} {span}: λ is {'inside' if lam in interval else 'outside'}"
+    return f"From {interval.lowest:.3g} {span}: λ is {'inside' if lam in interval else 'outside'}"
 
 
-def _interval_row(name: str, interval: LambdaInterval, lam: float, x: svg.Axis, y: float) -> Markup:
-    colour, words = palette.DESIGN_COLOURS[name], verdict(interval, lam)
-    queries, condition = ("Edges", "condition 4.2") if name == "E" else ("Triangles", "Theorem 1")
-    halo = {"stroke": "#fff", "stroke_width": 5, "paint_order": "stroke", "stroke_linejoin": "round"}
-    marks = [
-        svg.text(0, y - 10, queries, "start", fill=colour, font_weight=700),
-        svg.text(0, y + 4, condition, "start"),
-        svg.text(x.start, y - 10, words, "start", fill=palette.INK, **halo),
-    ]
-    if interval.empty:
-        # Each half of the condition allows a ray, and the two do not meet.
-        for bound, end in ((interval.highest, x.start), (interval.lowest, x.end)):
-            if math.isfinite(bound):
-                marks.append(svg.line([(end, y), (x(bound), y)], colour, stroke_dasharray="2 3"))
-                marks.append(svg.line([(x(bound), y - 5), (x(bound), y + 5)], colour, stroke_width=2))
-    else:
-        ends = [(x(interval.lowest) - 0.5, y), (x(interval.highest) + 0.5, y)]
-        marks.append(svg.line(ends, colour, stroke_width=10, opacity=0.8))
-    return tag("g", tag("title", f"{queries}, {condition}. {words}."), *marks)
+def _outcome(result: Recoveries, attempt: Attempt) -> str:
+    if not result.has_true_region:
+        return "It does not apply."
+    fails = result.lam in attempt.interval and attempt.error > 0
+    return verdict(attempt.interval, result.lam) + (
+        f", yet {error_text(attempt.error)} is wrong." if fails else "."
+    )
 
 
 def _caveats(result: Recoveries) -> str:
     population = result.scenario.population
-    text = "The conditions are only sufficient: recovery can succeed outside them. "
-    if result.region == population.region:
-        text += "As in the paper, |R| is taken from the truth."
-    else:
-        text += f"They do not apply here, as |R| is not the true {population.region:,.0f}."
+    if not result.has_true_region:
+        return f"The conditions need the true |R|, which is {population.region:,.0f}."
+    text = "The conditions are asymptotic: at this n they can fail near their lower end."
+    if population.n > MOST_ITEMS_FOR_CURVE:
+        text += f" The error at other λ is drawn for up to {MOST_ITEMS_FOR_CURVE} items."
     if result.scenario.densities != "uniform" and result.scenario.model != "one-coin":
         text += " They assume one p and one q, so with Dogs3's mean densities they are only a guide."
     return text

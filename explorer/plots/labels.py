@@ -13,6 +13,7 @@ AXIS_LABELS = {
     "r": "Budget as a share of all pairs, r",
     "budget": "Budget (edge queries)",
     "k": "Number of clusters, K",
+    "reveal": "How much the features reveal",
     "n": "Number of items, n",
     "outliers": "Number of outliers",
     "imbalance": "Imbalance of cluster sizes",

@@ -1,5 +1,6 @@
 """Item-by-item matrices side by side, in one persistent figure that can follow a slider."""
 
+import io
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,13 +8,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from bokeh import models as bk
+from markupsafe import Markup
 from numpy.typing import ArrayLike
+from PIL import Image, ImageColor
 
 from explorer.core import InputError
 from explorer.crowd import Adjacency
 from explorer.crowd.sampling import random_stream
+from explorer.data.pictures import data_uri
 from explorer.plots import palette
 from explorer.plots.bokeh_chart import empty_source, fill
+from explorer.plots.tables import tag
 
 MOST_ITEMS_SHOWN = 500
 _PIXELS_IN_A_ROW = 900
@@ -146,9 +151,7 @@ class MatrixRow:
             )
             labels += [(left + 0.5, -0.045, matrix.caption, 0.0), (left - 0.04, 0.5, "items", np.pi / 2)]
             if (found := matrix.clusters) is not None:
-                coloured = _FIRST_CLUSTER + found % len(palette.CLUSTERS)
-                codes = np.select([found >= 0, found == -1], [coloured, OUTLIER], NO_CLUSTER)
-                images.append((codes[:, None], left + 1.015, 0.05, items, _json(found + 1)))
+                images.append((_cluster_cells(found)[:, None], left + 1.015, 0.05, items, _json(found + 1)))
                 if matrix.wrong is not None:
                     images.append(
                         (np.where(matrix.wrong, WRONG, RIGHT)[:, None], left + 1.07, 0.03, items, "")
@@ -159,6 +162,26 @@ class MatrixRow:
         flipped = [(np.ascontiguousarray(cells[::-1], np.uint8), *rest) for cells, *rest in images]
         fill(self._images, flipped)
         fill(self._labels, labels)
+
+
+def matrix_picture(matrix: Matrix) -> Markup:
+    """As an HTML image, with the clusters found and the errors in strips on its right."""
+    parts, strip = [matrix.cells], len(matrix.cells) // 25 + 1
+    if matrix.clusters is not None:
+        wrong = [] if matrix.wrong is None else [np.where(matrix.wrong, WRONG, RIGHT)]
+        strips = [np.full(len(matrix.cells), NO_CLUSTER), _cluster_cells(matrix.clusters), *wrong]
+        parts.append(np.column_stack(strips).repeat(strip, axis=1))
+    image = Image.fromarray(np.hstack(parts).astype(np.uint8))
+    image.putpalette([level for colour in _COLOURS for level in ImageColor.getrgb(colour)])
+    image.save(file := io.BytesIO(), "PNG")
+    return tag("img", src=data_uri(file.getvalue()), alt=matrix.caption) + tag(
+        "p", matrix.caption, class_="muted"
+    )
+
+
+def _cluster_cells(found: np.ndarray) -> np.ndarray:
+    coloured = _FIRST_CLUSTER + found % len(palette.CLUSTERS)
+    return np.select([found >= 0, found == -1], [coloured, OUTLIER], NO_CLUSTER)
 
 
 def adjacency_heatmap(graph: Adjacency, labels: ArrayLike | None = None, size: int = 400) -> bk.Plot:

@@ -30,6 +30,7 @@ class Follower:
         self._findings: Findings | None = None
         self._findings_lock = threading.Lock()
         self._problems: dict[str, str] = {}
+        self._write_problem = ""
 
     @property
     def live(self) -> Live | None:
@@ -37,7 +38,7 @@ class Follower:
 
     @property
     def problem(self) -> str:
-        return next(filter(None, list(self._problems.values())), "")
+        return self._write_problem or next(filter(None, list(self._problems.values())), "")
 
     def start(self) -> None:
         for step, rest_ratio in ((self._count, 2), (self._fit_clusters, 1.5), (self._fit_curves, 6)):
@@ -69,6 +70,10 @@ class Follower:
 
     def _count(self) -> bool:
         monitor = self._monitor
+        problem = monitor.store.database.write_problem
+        if (problem := problem and f"Answers are being refused. {problem}") != self._write_problem:
+            self._write_problem = problem
+            self._on_update()
         # The items are read here, so that `live` never has to.
         if monitor.items and self._tally and monitor.store.changes(monitor.study) == self._tally.changes:
             return False

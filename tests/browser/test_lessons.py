@@ -31,6 +31,8 @@ def test_all_six_lessons_and_on_to_a_full_page(visitor, tmp_path):
     saved = visitor.context.new_page()
     saved.set_content((tmp_path / "lesson.html").read_text(encoding="utf-8"))
     expect(saved.locator(".verdict")).to_contain_text(shown)
+    saved.get_by_role("slider").press("End")
+    expect(saved.locator(".verdict")).not_to_contain_text(shown)
     saved.close()
     page.get_by_role("link", name="Open Compare").click()
     expect(visitor.headline).to_contain_text(shown)

@@ -50,15 +50,10 @@ def test_digit_tags_describe_the_pictures():
     assert data.tags["even"].equals(classes.tags[["zero", "two", "four", "six", "eight"]].any(axis=1))
 
 
-def test_each_group_of_figure_1_depends_on_one_feature():
-    data, fair = make_misleading_seeds(), make_misleading_seeds(misleading=False)
-    points = pd.DataFrame(data.features.matrix, data.features.items)
-    groups = data.truth.groupby("group")["item"].agg(set)
-    assert groups["high"] == set(points.index[points[1] > 0.6])
-    assert groups["right"] == set(points.index[points[0] > 0.6])
-    assert groups["high"] & groups["right"] and len(data.seeds.table.merge(data.truth)) == 4
-
-    def offset(seeds):
-        return np.linalg.norm(points.loc[seeds.table["item"][:2]].mean() - points[points[1] > 0.6].mean())
-
-    assert offset(data.seeds) > offset(fair.seeds)
+def test_the_groups_of_figure_1_depend_on_x2_and_misleading_seeds_on_x1_too():
+    for misleading in (True, False):
+        data = make_misleading_seeds(misleading=misleading)
+        points = pd.DataFrame(data.features.matrix, data.features.items)
+        assert set(data.truth.query("group == 'high'")["item"]) == set(points.index[points[1] > 0.55])
+        seeds = data.seeds.table
+        assert (np.corrcoef(points.loc[seeds["item"], 0], seeds["high"])[0, 1] < -0.9) == misleading

@@ -157,12 +157,20 @@ def test_a_spoilt_link_gets_a_message(inputs):
         _ = PerceptionModel(**inputs).result
 
 
+def test_figure_1_shows_seeds_misleading_okm_but_not_pe():
+    model = PerceptionModel(view="figure1")
+    seeds_only, _, pe, trivial = model.result.scores["f"]
+    assert seeds_only < trivial < 0.95 < pe
+    model.dragged = model.result.representative
+    assert model.result.scores["f"].iloc[0] > 0.95
+
+
 def test_dragging_to_the_same_item_keeps_the_seeds_apart():
     model = PerceptionModel(view="figure1")
     for seed in range(4):
-        model.dragged = model.result.moved(model.dragged, seed, [0.9, 0.9])
+        model.dragged = model.result.moved(model.dragged, seed, [1.15, 0.85])
     assert len(set(model.result.seed_rows)) == 4
-    assert np.abs(model.result.points[model.result.seed_rows] - 0.9).max() < 0.15
+    assert np.abs(model.result.points[model.result.seed_rows] - [1.15, 0.85]).max() < 0.15
 
 
 @pytest.mark.parametrize("kinds", [("features", "constraints"), ("texts", "seeds")])

@@ -20,6 +20,7 @@ class TriangleAnswer(Lesson):
     choices = {"few": "Under half", "some": "Half to three quarters", "most": "More than three quarters"}
     full_page = ("compare", CompareModel)
     experiments = {"Draw one": {"draws": 1}, "Draw a hundred": {"draws": 100}}
+    main_setting = "draws"
 
     model = borrowed(CompareModel, "model", objects={"TBM": "tbm", "CBM": "cbm"})
     p = borrowed(CompareModel, "p", bounds=(0.5, 1))

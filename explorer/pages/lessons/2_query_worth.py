@@ -57,7 +57,7 @@ class QueryWorth(Lesson):
                 "Three pairs could be answered in eight ways, but only five are groupings. "
                 f"At this price, a budget of {edges:,} edges buys",
                 formula("⌊{:,} × H<sub>E</sub> / H<sub>Δ</sub>⌋ = <b>{:,}</b> triangles", edges, triangles),
-                f"Entropy counts noise too. Only {useful[2]:.2f} bits of an edge and {useful[3]:.2f} of a triangle "
-                "are about the truth (their mutual information).",
+                "Entropy counts noise too. The part that is about the truth (the mutual information) is "
+                f"{useful[2]:.3f} of an edge's {bits[2]:.3f} bits, and {useful[3]:.3f} of a triangle's {bits[3]:.3f}.",
             ],
         )

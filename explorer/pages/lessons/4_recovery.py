@@ -26,6 +26,7 @@ class RecoveringTheMatrix(Lesson):
     fixed = {"n": 210}
     experiments = {"Spend it on edges": {"design": "E"}}
     heatmaps = 2
+    main_setting = "r"
 
     design = param.Selector(
         objects={"Triangles": "T_B", "Edges": "E"}, label="Questions", doc="Both get the same budget."

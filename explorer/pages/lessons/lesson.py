@@ -93,6 +93,8 @@ class Lesson(Model):
     """Settings of that model which have no control here."""
     experiments: ClassVar[dict[str, dict[str, Any]]] = {}
     """Buttons, and the settings that each makes."""
+    main_setting: ClassVar[str] = ""
+    """The slider that a saved lesson keeps; by default the first setting."""
     random: ClassVar[bool] = True
     """Whether the seed matters."""
     heatmaps: ClassVar[int] = 0

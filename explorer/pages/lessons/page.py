@@ -7,11 +7,12 @@ from urllib.parse import urlencode
 
 from markupsafe import Markup
 
-from explorer.core import MAX_SEED, check_choice
+from explorer.core import MAX_SEED, check_choice, no_progress
 from explorer.pages.fields import across, button, note
 from explorer.pages.form import Field, Form
 from explorer.pages.lessons.catalogue import built_in, catalogue
 from explorer.pages.lessons.lesson import Finding, Lesson
+from explorer.pages.lessons.saved import saved_lesson, verdict
 from explorer.pages.page import Download, Page, csv_download
 from explorer.pages.panes import column, html, plot, row, static
 from explorer.plots.matrices import MatrixRow
@@ -103,7 +104,7 @@ class LessonsPage(Page):
             name = f"Open {model.full_page[0].capitalize()} with these settings"
             working.append(tag("p", tag("a", name, href=model.full_link())))
         self._working.object = card("With these numbers", *working) if guess else ""
-        self.bar.downloads = list(self.downloads(result))
+        self.list_downloads()
 
     def downloads(self, result: Finding) -> dict[str, Download]:
         return (
@@ -115,6 +116,13 @@ class LessonsPage(Page):
     def python(self) -> str:
         settings = ", ".join(f"{name}={value!r}" for name, value in self.model.changed_settings().items())
         return f"from explorer.pages import LessonsPage\n\nresult = LessonsPage({settings}).model.result\nresult\n"
+
+    def _save_html(self) -> None:
+        lesson = type(self.model)(
+            **{name: getattr(self.model, name) for name in ("seed", "guess", *self.model.settings())}
+        )
+        self.bar.confirm("Working out the slider's steps…")
+        self._download((f"lesson-{self.model.lesson}.html", partial(saved_lesson, lesson, no_progress)))
 
     def _example_key(self) -> str:
         # A lecturer's own file may change between two visits.
@@ -140,16 +148,6 @@ class LessonsPage(Page):
             for name, text in ((names[at - 1], "← Previous: {}"), (names[at + 1], "Next: {} →"))
         )
         return tag("div", *links, class_="spread steps")
-
-
-def verdict(lesson: Lesson, finding: Finding) -> Markup:
-    if not lesson.guess:
-        return tag("p", "Choose one to see the result.", class_="muted")
-    right = lesson.guess == finding.answer
-    answer = lesson.choices.get(finding.answer, finding.answer)
-    judgement = "Your prediction holds. " if right else f"Not with these settings. The answer is “{answer}”. "
-    look = "verdict right" if right else "verdict"
-    return tag("p", tag("b", judgement), finding.headline, class_=look, role="status")
 
 
 def _pane(content: str = "", **layout: Any) -> Any:

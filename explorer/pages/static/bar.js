@@ -7,6 +7,8 @@ function save(name, blob) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000)
 }
 
+const painted = () => new Promise((done) => setTimeout(() => requestAnimationFrame(() => requestAnimationFrame(done)), 300))
+
 async function copy(text) {
   try {
     await navigator.clipboard.writeText(text)
@@ -41,6 +43,8 @@ export function render({model, el}) {
         <progress max="1" aria-label="Progress"></progress><span></span><button>Cancel</button>
       </div>
       <span class="done" role="status"></span>
+      <a class="project" href="?page=projects" hidden></a>
+      <button class="undo" title="Take back your last change on this page" hidden>Undo</button>
       <button class="reset" title="Back to the default settings; your files stay">Reset</button>
       <button class="present" aria-pressed="false" title="Large type for a projector">Present</button>
       <details class="share"><summary>Share</summary><div class="menu">
@@ -50,7 +54,9 @@ export function render({model, el}) {
       </div></details>
       <details class="download"><summary>Download</summary><div class="menu"></div></details>
     </div>
-    <p class="alert" role="alert" hidden></p>`
+    <div class="offers"></div>
+    <p class="alert" role="alert" hidden></p>
+    <p class="old" hidden>What you see below is old or incomplete. <button>Compute again</button></p>`
   const $ = (selector) => el.querySelector(selector)
   const follow = (name, show) => { model.on(name, show); show() }
   // In a notebook the address bar and the rest of the page belong to Jupyter.
@@ -66,7 +72,10 @@ export function render({model, el}) {
   $(".working button").onclick = () => model.send_msg({action: "cancel"})
 
   let slow
+  $(".old button").onclick = () => model.send_msg({action: "compute"})
+  follow("project", () => showProject(model, $))
   follow("state", () => {
+    $(".old").hidden = model.state !== "outdated"
     const working = (on) => { $(".working").hidden = !on; $(".intro").hidden = on }
     page.dataset.state = model.state
     page.style.setProperty("--result-opacity", model.state === "busy" || model.state === "outdated" ? 0.35 : 1)
@@ -78,6 +87,14 @@ export function render({model, el}) {
       slow ??= setTimeout(() => working(true), SLOW_MS)
     }
   })
+
+  if (model.owns_window) {
+    keepCookie(model)
+    watchConnection((state) => {
+      page.dataset.state = state
+      page.style.setProperty("--result-opacity", 0.35)
+    })
+  }
 
   const remembered = () => { try { return sessionStorage.presenting === "1" } catch { return false } }
   let presenting = model.owns_window && (new URLSearchParams(location.search).get("present") === "1" || remembered())
@@ -104,6 +121,7 @@ export function render({model, el}) {
   if (presenting) present(true)
   model.on("state", () => presenting && model.state === "ready" && present(true))
   $(".present").hidden = $(".link").hidden = !model.owns_window
+  $(".share").hidden = !model.has_result
 
   const confirm = (text) => { $(".done").textContent = text; setTimeout(() => { $(".done").textContent = "" }, 2500) }
   follow("resettable", () => { $(".reset").hidden = !model.resettable })
@@ -111,10 +129,14 @@ export function render({model, el}) {
   $(".link").onclick = () => copy(location.origin + location.pathname + query()).then(() => confirm("Link copied"))
   $(".python").onclick = () => copy(model.python).then(() => confirm("Python copied"))
   follow("python", () => { $(".python").hidden = !model.python })
-  $(".html").onclick = () => {
+  // The server says when: only a current result is saved.
+  $(".html").onclick = () => model.send_msg({action: "html"})
+  async function saveHtml() {
+    await painted()
     const content = el.getRootNode().host.nextElementSibling
     const name = `cluster-explorer-${new URLSearchParams(model.query).get("page")}.html`
-    save(name, new Blob([snapshot(content, {title: model.title, intro: model.intro, python: model.python})], {type: "text/html"}))
+    const about = {title: model.title, intro: model.intro, python: model.python}
+    save(name, new Blob([snapshot(content, about)], {type: "text/html"}))
   }
 
   follow("downloads", () => {
@@ -128,8 +150,10 @@ export function render({model, el}) {
     closeWhenLeft(menu)
     menu.querySelector(".menu").onclick = () => { menu.open = false }
   }
-  model.on("msg:custom", ({name, base64, address}) => {
-    if (!address) save(name, new Blob([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))]))
+  model.on("msg:custom", ({name, base64, address, html, text}) => {
+    if (text) confirm(text)
+    else if (html) saveHtml()
+    else if (!address) save(name, new Blob([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))]))
     else if (model.owns_window) location.assign(address)
   })
 }

@@ -1,0 +1,134 @@
+"""The `projects` page: where to take a file, and this browser's projects."""
+
+import re
+from collections.abc import Callable
+from datetime import date
+from functools import partial
+from typing import Any
+
+import panel as pn
+from markupsafe import Markup
+
+from explorer.core import InputError
+from explorer.files import Upload
+from explorer.pages.bar import Bar
+from explorer.pages.browser import Browser
+from explorer.pages.fields import across, button, down, note, text
+from explorer.pages.form import Field, Form
+from explorer.pages.panes import column, html
+from explorer.pages.upload import UploadButton
+from explorer.plots.tables import card, tag
+from explorer.projects import Project
+from explorer.projects.keeper import add_project
+from explorer.projects.store import DAYS_KEPT, MOST_BYTES, MOST_PROJECTS, Entry
+from explorer.server.runner import LONG_JOBS, LatestWins, Update
+from explorer.server.session import deliver_promptly, scheduler
+
+_WAYS = {
+    "plan": ("Items and a budget", "Forecast what the money buys, and get the first questions."),
+    "collect": ("Items, and people to ask", "Run a live study, in a class or on Prolific."),
+    "answers": ("“Same or different?” answers", "Get clusters or matches, and see how far to trust them."),
+    "sorts": ("Card sorts or odd-one-out", "Get groups, a tree, a matrix and people's own names."),
+    "perception": ("Photos, texts or numbers", "Sort them your way, from a few examples or words."),
+}
+_LIMITS = (
+    f"Your work is kept on this server as you go, for this browser alone. It may have {MOST_PROJECTS} projects of "
+    f"{MOST_BYTES / 2**20:.0f} MB each, and each is deleted {DAYS_KEPT} days after it was last opened. Clearing "
+    "this site's cookies loses them, so save what matters as a file."
+)
+
+
+class ProjectsPage:
+    slug, title = "projects", "Your projects"
+
+    def __init__(self) -> None:
+        self._browser, self._list = Browser(), down()
+        intro = "A project holds the files, settings, names and corrections of one study, for all five steps."
+        self.bar = Bar(self._on_request, title=self.title, intro=intro, query="page=projects", state="ready")
+        self.bar.param.update(owns_window=True, resettable=False, has_result=False)
+        self._browser.introduce(self.bar)
+        self._schedule = scheduler(pn.state.curdoc)
+        deliver_promptly(pn.state.curdoc)
+        tools = across(
+            button(
+                "New project",
+                partial(self._run, lambda: self._browser.shelf.create()),
+                look="main",
+                width=160,
+            ),
+            UploadButton("Open a project file", "A .zip that was saved here.", self._open_file).update(
+                width=220
+            ),
+        )
+        form = Form(note(tag("h2", self.title)), tools, self._list, note(tag("p", _LIMITS, class_="muted")))
+        self.main = column(
+            self.bar, html(_ways()), form, margin=(6, 14), max_width=1200, styles={"gap": "14px"}
+        )
+        self._show()
+
+    def _on_request(self, request: dict[str, Any]) -> None:
+        if request.get("action") == "cookie":
+            self._browser.hear(request.get("token"))
+            self._show()
+
+    def _show(self, problem: str = "") -> None:
+        try:
+            entries = self._browser.shelf.entries()
+            problem = "\n".join(filter(None, [problem, *self._browser.shelf.warnings(entries)]))
+        except InputError as error:
+            entries, problem = [], str(error)
+        none = note(tag("p", "There is none yet. One begins with the first file that you upload."))
+        self._list.children = [self._row(entry, entry is entries[0]) for entry in entries] or [none]
+        self.bar.problem = problem
+
+    def _row(self, entry: Entry, is_open: bool) -> Field:
+        shelf, key = self._browser.shelf, entry.id
+        name = text("Open project" if is_open else "Project", width=280).update(value=entry.name)
+        name.on_edit = lambda new: self._run(partial(shelf.rename, key, new))
+        links = Markup(", ").join(tag("a", page.capitalize(), href=f"?page={page}") for page in entry.pages)
+        pages = links if is_open else ", ".join(map(str.capitalize, entry.pages))
+        facts = f"{entry.size / 2**20:.1f} MB, opened {date.fromtimestamp(entry.opened)}"
+        sure = across(
+            note(tag("p", f"Delete “{entry.name}” for good?", class_="warning")),
+            button("Keep it", lambda: sure.update(visible=False), width=110),
+            button(
+                "Delete for good",
+                partial(self._run, partial(shelf.delete, key)),
+                look="danger main",
+                width=150,
+            ),
+            visible=False,
+        )
+        file = re.sub(r"[^\w-]+", "-", entry.name).strip("-") + ".project.zip"
+        send = partial(self.bar.send_file, file)
+        line = across(
+            name,
+            note(tag("p", pages or "Empty") + tag("p", facts, class_="muted")),
+            button("Open", partial(self._run, partial(shelf.touch, key)), width=90, disabled=is_open),
+            button(
+                "Save as file", partial(self._run, lambda: shelf.project(entry).to_bytes(), send), width=120
+            ),
+            button("Delete…", lambda: sure.update(visible=True), look="danger", width=100),
+        )
+        return down(line, sure)
+
+    def _open_file(self, files: list[Upload]) -> None:
+        self._run(lambda: add_project(self._browser.shelf, Project.open(files[0])))
+
+    def _run(self, work: Callable[[], Any], then: Callable[[Any], object] = lambda _: None) -> None:
+        def finished(update: Update) -> None:
+            if update.done:
+                if not update.error:
+                    then(update.result)
+                self._show(update.error)
+
+        LatestWins(finished, self._schedule, LONG_JOBS).submit(lambda _: iter([work()]))
+
+
+def _ways() -> Markup:
+    cards = (
+        card(have, tag("p", about), tag("p", tag("a", f"Go to {page.capitalize()} →", href=f"?page={page}")))
+        for page, (have, about) in _WAYS.items()
+    )
+    grid = "display:grid;grid-template-columns:repeat(auto-fit,minmax(200px,1fr));gap:10px;margin-top:8px"
+    return tag("h2", "What do you have?") + tag("div", *cards, style=grid)

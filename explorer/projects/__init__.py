@@ -1,0 +1,5 @@
+"""Projects: what a user brought and made, as one file."""
+
+from explorer.projects.project import Project
+
+__all__ = ["Project"]

@@ -1,0 +1,82 @@
+from playwright.sync_api import expect
+
+from explorer.cli import main
+from explorer.datasets import sample_path
+from tests.browser.harness import Visitor, free_port, serving
+
+
+def test_work_outlives_reload_other_pages_a_restart_and_a_file(browser, tmp_path, capsys):
+    port, env = free_port(), {"EXPLORER_DATA_DIR": str(tmp_path / "data")}
+    with serving(port=port, env=env) as server:
+        visitor = Visitor(browser, server.url)
+        page = visitor.open("page=answers&view=clusters")
+        with visitor.recomputing():
+            visitor.upload("Upload answers", sample_path("pairs.csv"))
+        name = page.get_by_label("Name of cluster 1")
+        for text in ("cats", "oops"):
+            name.fill(text)
+            name.press("Enter")
+        page.get_by_role("button", name="Undo").click()
+        expect(name).to_have_value("cats")
+        expect(page.locator("a.project")).to_have_text("Project: pairs.csv")
+        page.reload()
+        expect(name).to_have_value("cats")
+        page.get_by_role("link", name="Plan", exact=True).click()
+        expect(page.get_by_text("from Answers")).to_be_visible()
+        page.go_back()
+        expect(name).to_have_value("cats")
+
+        stranger = Visitor(browser, server.url)
+        stranger.open(page.url.partition("?")[2])
+        expect(stranger.page.get_by_label("Name of cluster 1")).to_have_value("")
+        stranger.context.close()
+    expect(page.locator(".connection-lost")).to_be_visible()
+    with serving(port=port, env=env) as server:
+        expect(page.locator(".connection-lost")).to_have_count(0)
+        expect(name).to_have_value("cats")
+        visitor.wait_until_ready()
+        clusters, file = visitor.download("Clusters"), tmp_path / "saved.zip"
+        file.write_bytes(visitor.download("Project file"))
+
+        page = visitor.open("page=projects")
+        page.get_by_role("button", name="Delete…").click()
+        page.get_by_role("button", name="Delete for good").click()
+        expect(page.get_by_text("There is none yet")).to_be_visible()
+        visitor.upload("Open a project file", sample_path("pairs.csv"))
+        expect(visitor.alert).to_contain_text("not a project file")
+        visitor.upload("Open a project file", file)
+        expect(page.get_by_label("Open project")).to_have_value("pairs.csv")
+        visitor.open("page=answers")
+        expect(name).to_have_value("cats")
+        visitor.context.close()
+    try:
+        main(["project", str(file), "--page", "answers"])
+    except SystemExit as stop:
+        assert stop.code == 0
+    assert capsys.readouterr().out.splitlines() == clusters.decode("utf-8-sig").splitlines()
+
+
+def test_an_old_result_is_neither_saved_nor_downloaded(visitor):
+    page = visitor.open("page=recovery")
+    visitor.choose("Solver", "cvxpy")
+    expect(page.get_by_text("old or incomplete")).to_be_visible()
+    page.locator("summary", has_text="Share").click()
+    page.get_by_role("button", name="Save as one HTML file").click()
+    expect(visitor.alert).to_contain_text("Not saved")
+
+
+def test_after_cancel_nothing_claims_to_be_at_work_and_any_change_starts_again(visitor):
+    page = visitor.open("page=compare&n=1500&k=8")
+    visitor.choose("Method", "Convex")
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("old or incomplete")).to_be_visible()
+    expect(visitor.headline).not_to_contain_text("Clustering…")
+    visitor.choose("Item order", "Shuffled")
+    page.get_by_role("button", name="Cancel").click()
+
+
+def test_on_a_phone_the_settings_close_again(visit):
+    page = visit(width=390, height=800).open("page=answers")
+    page.get_by_role("button").first.click()
+    page.get_by_role("button", name="Close the settings").click()
+    expect(page.get_by_text("Upload answers", exact=True)).not_to_be_visible()
