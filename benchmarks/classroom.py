@@ -1,6 +1,7 @@
-"""A class answers on loopback while the host watches: python -m benchmarks.classroom [--adaptive]
+"""A class answers on loopback while the host watches: python -m benchmarks.classroom [--adaptive] [--crowd]
 
 The peer is a bare Tornado server that commits one SQLite row a request, under the same class at the same time.
+With --crowd there are 200 people.
 """
 
 import json
@@ -16,8 +17,8 @@ import numpy as np
 import psutil
 from tornado import ioloop, web
 
-PEOPLE, JOINING_SECONDS, PACE_SECONDS, ANSWERS_EACH = 60, 20, 3, 10
-ASSETS = ("join.css", "join.js", "icon.svg")
+PEOPLE, JOINING_SECONDS, PACE_SECONDS, ANSWERS_EACH = 200 if "--crowd" in sys.argv else 60, 20, 3, 10
+ASSETS = ("join.css", "join.js", "sorting.js", "elements.js", "icon.svg")
 SHOWN = {"count": ".answer-count", "clusters": ".fitted-count"}
 WATCH = """(selector) => {
     const find = (root) => root.querySelector(selector)

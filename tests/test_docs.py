@@ -13,7 +13,10 @@ from explorer.cli import commands, main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-PUBLIC = "data crowd analysis perception encoders files experiments datasets metrics models projects pages.lessons plots"
+PUBLIC = (
+    "data crowd analysis perception encoders files experiments datasets metrics models projects "
+    "pages pages.lessons plots"
+)
 PACKAGES = ["explorer", *(f"explorer.{name}" for name in PUBLIC.split())]
 NOT_RUN = ("serve", "reproduce")  # one never ends and the other takes minutes; tests/cli has both
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)

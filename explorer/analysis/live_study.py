@@ -9,7 +9,7 @@ import pandas as pd
 
 from explorer.analysis.findings import alone, caution, is_fine_grained
 from explorer.collect.features import study_features
-from explorer.collect.records import KINDS, LiveStudy, StudyItems
+from explorer.collect.records import KINDS, ODD, LiveStudy, StudyItems
 from explorer.collect.store import Collected, Store
 from explorer.core import counted
 from explorer.crowd import Adjacency, Answers, Clustering, cluster
@@ -18,6 +18,8 @@ from explorer.crowd.summary import mean_seconds
 from explorer.metrics import Scores, variation_of_information
 
 QUERY_NAMES = {2: "edge", 3: "triangle"}
+WHOLE_SORT = 0
+"""In place of a query's size."""
 # The curve's earlier points stay at these numbers of answers, so each is fitted once.
 _CHECKPOINTS = np.unique(np.round(6 * 1.4 ** np.arange(36)).astype(int)).tolist()
 
@@ -31,6 +33,9 @@ class Tally:
     collected: Collected
     answers: dict[int, Answers]
     graphs: dict[int, Adjacency]
+
+    def name(self, size: int) -> str:
+        return "triplet" if self.study.setup.kind == ODD else QUERY_NAMES.get(size, "sort")
 
     def seconds(self, size: int) -> float | None:
         return mean_seconds(self.answers[size]) if size in self.answers else None
@@ -141,6 +146,7 @@ class Monitor:
         study, collected = self.store.study(self.study), self.store.collected(self.study)
         sizes = sorted(set(KINDS[study.setup.kind]))
         answers = {size: collected.answers.take(collected.answers.sizes == size) for size in sizes}
+        answers = answers or {WHOLE_SORT: collected.answers}
         graphs = {size: Adjacency.from_answers(part, study.setup.seed) for size, part in answers.items()}
         return Tally(study, changes, collected, answers, graphs)
 
@@ -173,7 +179,7 @@ class Monitor:
 
     def _curve(self, tally: Tally, size: int, k: int | None) -> np.ndarray:
         answers, collected = tally.answers[size], tally.collected
-        times = collected.times[collected.answers.sizes == size]
+        times = collected.times[(collected.answers.sizes == size) | (size == WHOLE_SORT)]
         spent = np.nan_to_num(np.asarray(answers.seconds), nan=tally.seconds(size) or 0).cumsum()
         points = []
         for count in [*(count for count in _CHECKPOINTS if count < len(answers)), len(answers)]:

@@ -17,13 +17,29 @@ if TYPE_CHECKING:
     from explorer.experiments import Plan
 
 
+def _fee(context: object, option: object, text: str) -> float:
+    from explorer.experiments.planning.sessions import FEES
+
+    try:
+        return FEES.get(text.lower()) or float(text)
+    except ValueError:
+        raise InputError(f"--fee takes a share such as 0.2, or {' or '.join(FEES)}, not {text!r}.") from None
+
+
 @click.command(short_help="Forecast the accuracy that a budget buys, and write the first tasks.")
 @click.argument("items_file", metavar="[ITEMS]", type=shared.FILE, required=False)
 @click.option("--n", type=shared.WholeNumber(3), metavar="N", help="The number of items, in place of ITEMS.")
 @click.option("--k", type=shared.WholeNumber(2), metavar="N", required=True, help="Clusters expected.")
 @click.option("--budget", type=float, metavar="DOLLARS", required=True, help="Pay and fees together.")
 @click.option("--wage", default=12.0, metavar="DOLLARS", show_default=True, help="Pay for an hour.")
-@click.option("--fee", default=0.2, metavar="SHARE", show_default=True, help="The platform's, on top of pay.")
+@click.option(
+    "--fee",
+    default="academic",
+    metavar="SHARE",
+    show_default=True,
+    callback=_fee,
+    help="The platform's, on top of pay: a share, or Prolific's academic (0.333) or company (0.428).",
+)
 @click.option(
     "--target", default=0.1, metavar="SHARE", show_default=True, help="Items that may be misplaced."
 )
@@ -85,6 +101,7 @@ def plan(
     Writes the forecasts for pairs and triangles as CSV, with 90% intervals, and a verdict to standard error.
     """
     from explorer import experiments
+    from explorer.analysis.plan_steps import sessions_for
     from explorer.files import read_answers, read_items
     from explorer.files.tasks.platforms import PLATFORMS
 
@@ -106,6 +123,7 @@ def plan(
             items = read_items(items_file, encoding=encoding)
             lines += shared.notes_on(items_file, items.attrs.get("notes", ()))
         study = experiments.Study(n or (0 if items is None else len(items)), **study_options)
+        answers = None
         if p is not None and q is not None:
             crowd = experiments.Crowd.guess(p, q)
         elif pilots:
@@ -118,10 +136,14 @@ def plan(
                 check_choice("--crowd", next(iter(presets)) if preset is None else preset, presets)
             ]
         result = experiments.plan(study, crowd, seed=seed, progress=progress)
+        choice = result.choice
+        if (sessions := sessions_for(result, choice.design, choice.queries)).people:
+            each = f"{sessions.questions:,} {choice.design} each, in {sessions.minutes} minutes"
+            lines.append(f"As a hosted study with {each}: {sessions}.")
         lines += [*result.notes, result.verdict]
         if folder and items is not None:
             options = {"platform": platform, "per_task": per_task, "question": question}
-            lines += _write_tasks(result, items, folder, share, seed, options)
+            lines += _write_tasks(result, items, answers, folder, share, seed, options)
 
     shared.write_result(result.to_frame(), out)
     shared.report(lines)
@@ -139,16 +161,25 @@ def _check_task_options(folder: Path | None, items_file: Path | None, share: flo
 
 
 def _write_tasks(
-    result: "Plan", items: "pd.DataFrame", folder: Path, share: float, seed: int, options: dict[str, Any]
+    result: "Plan",
+    items: "pd.DataFrame",
+    pilot: Any,
+    folder: Path,
+    share: float,
+    seed: int,
+    options: dict[str, Any],
 ) -> list[str]:
-    from explorer.crowd import first_batch
+    from explorer.analysis.plan_steps import first_queries, own_answers
     from explorer.files import task_files
 
     choice, study = result.choice, result.study
-    count = min(round(share * choice.queries), math.comb(study.n, choice.size))
-    if not count:
-        raise InputError("The first batch would have no query. Raise --budget or --share.")
-    queries = first_batch(list(items.index), count, choice.size, seed)
+    left = min(choice.queries, math.comb(study.n, choice.size)) - len(
+        own_answers(pilot, list(items.index)) or ()
+    )
+    if (count := min(round(share * choice.queries), left)) <= 0:
+        why = "The pilot has as many answers as the plan needs." if left <= 0 < choice.queries else ""
+        raise InputError(f"The first batch would have no query. {why or 'Raise --budget or --share.'}")
+    queries = first_queries(list(items.index), count, choice.design, pilot, study.k, seed)
     files = task_files(queries, items=items, seed=seed, **options)
     written = shared.write_folder(files, folder)
     dollars = count * study.price(result.crowd.seconds(choice.size))

@@ -47,7 +47,7 @@ platform_option = click.option(
     cls=TableOption,
     table="explorer.files.tasks.platforms:PLATFORMS",
     default="table",
-    help="Where the tasks will run: {names}.",
+    help="Where the tasks will run: {names}. Mechanical Turk (mturk) has closed.",
 )
 seed_option = click.option(
     "--seed",

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from explorer.cli import shared
+from explorer.core import InputError
 
 
 @click.command(short_help="List the live studies stored on this machine, or export one.")
@@ -12,17 +13,30 @@ from explorer.cli import shared
 @click.option(
     "--links", is_flag=True, help="Also list each study's secret, which reopens it on the collect page."
 )
+@click.option("--people", is_flag=True, help="Write the table for approving the STUDY's participants.")
+@click.option("--forget", metavar="PERSON", help="Delete one participant of the STUDY, with all her answers.")
 @shared.out_option
-def studies(study: str | None, links: bool, out: Path | None) -> None:
+def studies(study: str | None, links: bool, people: bool, forget: str | None, out: Path | None) -> None:
     """List the stored studies. With a STUDY's id, write its answers in the standard format."""
     import pandas as pd
 
+    from explorer.analysis.approval import approval_table
     from explorer.collect.store import shared_store
 
     store = shared_store()
     shared.check_out(out, [store.database.path])
+    if (people or forget) and not study:
+        raise InputError("--people and --forget need a study's id.")
+    if study and forget:
+        store.forget(study, forget)
+        shared.report(
+            [f"Deleted {forget} and all that person's answers. Earlier exports and projects still hold them."]
+        )
+        return
     if study:
-        shared.write_result(store.collected(study).answers.to_frame(), out)
+        shared.write_result(
+            approval_table(store, study) if people else store.collected(study).answers.to_frame(), out
+        )
         return
     rows = [
         (

@@ -8,13 +8,14 @@ from contextlib import suppress
 from itertools import combinations
 
 from explorer.collect.features import study_features
-from explorer.collect.records import KINDS, LiveStudy
+from explorer.collect.records import KINDS, SORT, LiveStudy
 from explorer.collect.store import Store
 from explorer.core import InputError
-from explorer.crowd import cluster, next_queries
+from explorer.crowd import Clustering, cluster, next_queries
+from explorer.crowd.clustering import UNASKED
 
 _PREPARED, _SECONDS_BETWEEN_FITS, _RANDOM_ANSWERS_AN_ITEM, _TRIES = 60, 3.0, 2, 200
-_RANDOM_WITH_FEATURES = 0.5
+_RANDOM_WITH_FEATURES, _FEWEST_SORTS = 0.5, 10
 
 
 class QuestionPicker:
@@ -23,12 +24,14 @@ class QuestionPicker:
         self._prepared: dict[tuple[str, int], deque[list[int]]] = defaultdict(deque)
         self._next_fit: dict[str, float] = defaultdict(float)
 
+    def refit_when_due(self, study: LiveStudy) -> None:
+        if (study.setup.adaptive or study.setup.target) and time.monotonic() > self._next_fit[study.id]:
+            self._next_fit[study.id] = float("inf")
+            threading.Thread(target=self.prepare, args=(study,), daemon=True).start()
+
     def pick(self, study: LiveStudy, size: int, seen: set[frozenset[int]]) -> list[int] | None:
         """Items that this participant has not `seen` together, of another size if need be; None if none are left."""
         if study.setup.adaptive:
-            if time.monotonic() > self._next_fit[study.id]:
-                self._next_fit[study.id] = float("inf")
-                threading.Thread(target=self.prepare, args=(study,), daemon=True).start()
             prepared = self._prepared[study.id, size]
             while prepared:
                 if frozenset(items := prepared.popleft()) not in seen:
@@ -48,12 +51,11 @@ class QuestionPicker:
             with suppress(InputError):  # the study was deleted, or the disk failed: ask at random
                 answers = self._store.collected(study.id).answers
                 features = study_features(self._store, study)
-                if (
-                    len(answers)
-                    >= (_RANDOM_WITH_FEATURES if features else _RANDOM_ANSWERS_AN_ITEM) * study.n_items
-                ):
+                least = (_RANDOM_WITH_FEATURES if features else _RANDOM_ANSWERS_AN_ITEM) * study.n_items
+                if len(answers) >= (_FEWEST_SORTS if study.setup.kind == SORT else least):
                     found = cluster(answers, study.setup.k or None, features=features, seed=study.setup.seed)
-                    for size in set(KINDS[study.setup.kind]):
+                    self._close_if_accurate(study, found)
+                    for size in set(KINDS[study.setup.kind]) if study.setup.adaptive else ():
                         batch = next_queries(
                             answers, _PREPARED, size=size, clustering=found, seed=study.setup.seed
                         )
@@ -62,3 +64,9 @@ class QuestionPicker:
             self._next_fit[study.id] = time.monotonic() + max(
                 _SECONDS_BETWEEN_FITS, 3 * (time.monotonic() - start)
             )
+
+    def _close_if_accurate(self, study: LiveStudy, found: Clustering) -> None:
+        wrong = (found.expected_misplaced or 0) + (found.labels == UNASKED).sum()
+        if study.setup.target and found.k > 1 and wrong <= study.setup.target * study.n_items:
+            with self._store.database.transaction() as db:
+                db.execute("UPDATE studies SET accurate = 1, changes = changes + 1 WHERE id = ?", (study.id,))

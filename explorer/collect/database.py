@@ -1,12 +1,14 @@
 """The SQLite file: where it is, its schema, and transactions that are on the disk when they return."""
 
 import os
+import shutil
 import sqlite3
 import threading
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from platformdirs import user_data_path
 
@@ -38,7 +40,23 @@ MIGRATIONS = [
     CREATE INDEX participants_of_study ON participants (study);
     CREATE INDEX questions_of_study ON questions (study, status);
     CREATE INDEX questions_of_participant ON questions (participant, status)
+    """,
     """
+    ALTER TABLE studies ADD COLUMN accurate INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE participants ADD COLUMN platform_id TEXT COLLATE NOCASE;
+    ALTER TABLE participants ADD COLUMN stage TEXT NOT NULL DEFAULT 'asking';
+    ALTER TABLE participants ADD COLUMN joined REAL;
+    ALTER TABLE participants ADD COLUMN finished REAL;
+    ALTER TABLE questions ADD COLUMN role TEXT NOT NULL DEFAULT 'real';
+    ALTER TABLE questions ADD COLUMN cards TEXT;
+    ALTER TABLE questions ADD COLUMN device INTEGER NOT NULL DEFAULT 0;
+    CREATE TABLE devices (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, participant INTEGER NOT NULL REFERENCES participants ON DELETE CASCADE,
+        token TEXT NOT NULL UNIQUE
+    );
+    CREATE INDEX devices_of_participant ON devices (participant);
+    CREATE UNIQUE INDEX participants_by_platform_id ON participants (study, platform_id)
+    """,
 ]
 """Entry i takes a file from schema version i to i + 1. Add to this list; never change an entry."""
 
@@ -96,10 +114,16 @@ class Database:
             self._connection = None
 
     def _open(self) -> sqlite3.Connection:
-        self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        if not self.path.exists():
-            self.path.touch(mode=0o600)
-        connection = sqlite3.connect(self.path, isolation_level=None, check_same_thread=False)
+        read_only = self.path.exists() and not (
+            os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK)
+        )
+        if read_only:
+            connection = _in_memory(self.path)
+        else:
+            self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            if not self.path.exists():
+                self.path.touch(mode=0o600)
+            connection = sqlite3.connect(self.path, isolation_level=None, check_same_thread=False)
         try:
             if connection.execute("PRAGMA user_version").fetchone()[0] > len(self._migrations):
                 raise NotStored(f"{self.path.name} comes from a newer Cluster Explorer. Upgrade to open it.")
@@ -116,11 +140,24 @@ class Database:
                 for number, script in enumerate(self._migrations[version:], start=version + 1):
                     for statement in [*script.split(";"), f"PRAGMA user_version = {number}"]:
                         connection.execute(statement)
+            connection.execute(f"PRAGMA query_only = {int(read_only)}")
         except BaseException:
             connection.close()
             raise
         weakref.finalize(self, connection.close)
         return connection
+
+
+def _in_memory(path: Path) -> sqlite3.Connection:
+    """A copy with all that the log holds. SQLite would write beside the file even to read it."""
+    connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    with TemporaryDirectory() as folder:
+        for file in (path, path.with_name(f"{path.name}-wal")):
+            if file.exists():
+                shutil.copyfile(file, Path(folder, file.name))
+        with closing(sqlite3.connect(Path(folder, path.name))) as copy:
+            copy.backup(connection)
+    return connection
 
 
 def _cause(error: Exception) -> str:

@@ -1,48 +1,79 @@
-"""What a participant can do: join, see one question, answer or skip it, and undo."""
+"""What a participant can do: join, consent, see one question, answer or skip it, and undo."""
 
+import json
 import math
-import secrets
+import random
 import sqlite3
 import time
+from dataclasses import replace
+from typing import Any, NamedTuple
 
+from explorer.collect import controls, piles
+from explorer.collect.admission import Person, admit, has_enough, person_of
 from explorer.collect.asking import QuestionPicker
-from explorer.collect.records import KINDS, MAX_PARTICIPANTS, MAX_STUDY_QUESTIONS, LiveStudy, Refused, Turn
-from explorer.collect.store import Store, find_study
+from explorer.collect.controls import CHECK, PRACTICE, REAL
+from explorer.collect.records import (
+    ASKING,
+    CONSENT,
+    DECLINED,
+    FINISHED,
+    INSTRUCTIONS,
+    KINDS,
+    MAX_STUDY_QUESTIONS,
+    ODD,
+    SORT,
+    Refused,
+    Turn,
+)
+from explorer.collect.store import Store, count_change
 from explorer.core import InputError
 from explorer.crowd.answer_models import EDGE_ANSWERS, TRIANGLE_ANSWERS
 from explorer.data.answers import EMPTY
 
-_LONGEST_SECONDS = 120
+_LONGEST_SECONDS, _LONGEST_SORT_SECONDS = 120, 3_600
 """Somebody who took longer was away, so the time counts as unknown."""
+_STALE = "This page was out of date, so {}. This is where you are now."
+
+
+class _Question(NamedTuple):
+    id: int
+    items: list[int]
+    status: str
+    role: str
+    answer: str | None
+    device: int
 
 
 class Participation:
-    """Every call is one transaction, and repeating it changes nothing more. Only a random token is kept of a person."""
+    """Every call is one transaction, and repeating it changes nothing more."""
 
     def __init__(self, store: Store) -> None:
-        self._store, self._picker = store, QuestionPicker(store)
+        self._store, self._picker, self._random = store, QuestionPicker(store), random.Random()
 
-    def join(self, join_code: str) -> str:
-        """A new participant's token."""
-        token = secrets.token_urlsafe(18)
+    def join(self, join_code: str, platform_id: str = "", attempt: str = "") -> str:
+        """A participant's token. A known `platform_id` goes on where it was; an anonymous study ignores it."""
         with self._store.database.transaction() as db:
-            study = find_study(db, "join_code", join_code)
-            (people,) = db.execute(
-                "SELECT count(*) FROM participants WHERE study = ?", (study.id,)
-            ).fetchone()
-            if people >= MAX_PARTICIPANTS:
-                raise Refused("This study is full.")
-            db.execute(
-                "INSERT INTO participants (study, number, token) VALUES (?, ?, ?)",
-                (study.id, people + 1, token),
-            )
-            _count_change(db, study)
-        return token
+            return admit(db, join_code, platform_id, attempt)
+
+    def is_for(self, token: str, platform_id: str) -> bool:
+        """Whether this token may go on under that id. Two people may share a computer."""
+        with self._store.database.transaction(write=False) as db:
+            own = person_of(db, token).platform_id
+        return not own or platform_id.strip().lower() in ("", own.lower())
 
     def turn(self, token: str) -> Turn:
         """The open question; the same one until it is answered."""
         with self._store.database.transaction() as db:
-            return self._turn(db, *_participant(db, token))
+            return self._turn(db, person_of(db, token))
+
+    def agree(self, token: str, stage: str, agrees: bool = True) -> Turn:
+        """Go on from the consent or the instructions, or decline to consent."""
+        with self._store.database.transaction() as db:
+            person = person_of(db, token)
+            if stage == person.stage and stage in (CONSENT, INSTRUCTIONS):
+                later = INSTRUCTIONS if stage == CONSENT and person.study.setup.instructions else ASKING
+                person = _move(db, person, DECLINED if stage == CONSENT and not agrees else later)
+            return self._turn(db, person)
 
     def answer(self, token: str, question: int, answer: str | None, seconds: float | None = None) -> Turn:
         """Store "ll", "lm", "lll", … "lmj", or None to skip, and return the next turn.
@@ -50,37 +81,65 @@ class Participation:
         A question that was on the screen when the study was paused can still be answered.
         """
         with self._store.database.transaction() as db:
-            person, study = _participant(db, token)
-            query = "SELECT c FROM questions WHERE id = ? AND participant = ? AND status = 'open'"
-            if row := db.execute(query, (question, person)).fetchone():
-                possible = EDGE_ANSWERS if row[0] == EMPTY else TRIANGLE_ANSWERS
-                if answer is not None and answer not in possible:
-                    raise InputError(f"The answer must be one of {', '.join(possible)}.")
-                timed = seconds is not None and math.isfinite(seconds) and 0 < seconds <= _LONGEST_SECONDS
-                db.execute(
-                    "UPDATE questions SET status = ?, answer = ?, seconds = ?, answered_at = ? WHERE id = ?",
-                    (
-                        "answered" if answer else "skipped",
-                        answer,
-                        seconds if timed else None,
-                        time.time(),
-                        question,
-                    ),
+            person = person_of(db, token)
+            kind, asked = person.study.setup.kind, _find(db, person, question)
+            if kind == SORT:
+                raise InputError("This study asks for piles.")
+            if asked and answer is not None:
+                possible = (
+                    EDGE_ANSWERS
+                    if len(asked.items) == 2
+                    else TRIANGLE_ANSWERS[1:4]
+                    if kind == ODD
+                    else TRIANGLE_ANSWERS
                 )
-                _count_change(db, study)
-            return self._turn(db, person, study)
+                if asked.status == "open" and answer not in possible:
+                    raise InputError(f"The answer must be one of {', '.join(possible)}.")
+            turn = self._close(db, person, asked, answer, _timed(seconds, _LONGEST_SECONDS))
+            if asked and asked.role == PRACTICE and answer and not turn.notice:
+                return replace(turn, feedback=controls.feedback(asked.items, _labels(db, person), answer))
+            return turn
+
+    def sort(
+        self,
+        token: str,
+        question: int,
+        cards: object,
+        names: object,
+        finished: bool,
+        seconds: float | None = None,
+    ) -> Turn:
+        """Store each card's pile and the piles' names. Until it is `finished`, the sort stays open."""
+        with self._store.database.transaction() as db:
+            person = person_of(db, token)
+            asked = _find(db, person, question)
+            if person.study.setup.kind != SORT:
+                raise InputError("This study asks for no piles.")
+            sort = asked and piles.checked_piles(cards, names, len(asked.items), finished)
+            if finished or not asked or asked.status != "open":
+                return self._close(db, person, asked, sort, _timed(seconds, _LONGEST_SORT_SECONDS))
+            db.execute(
+                "UPDATE questions SET answer = ?, device = ? WHERE id = ?", (sort, person.device, asked.id)
+            )
+            return self._turn(db, person)
 
     def undo(self, token: str, question: int | None) -> Turn:
         """Ask the last question again. `question` is the one now on the screen, so a double tap undoes once."""
         with self._store.database.transaction() as db:
-            person, study = _participant(db, token)
-            current = _last(db, person, "status = 'open'")
-            last = _last(db, person, "status != 'open'")
-            if last and not study.paused and question == (current and current[0]):
-                db.execute("DELETE FROM questions WHERE id IN (?, ?)", (last[0], question))
-                _ask(db, study, person, last[1:])
-                _count_change(db, study)
-            return self._turn(db, person, study)
+            person = person_of(db, token)
+            history, notice = _history(db, person), ""
+            current = next((each.id for each in history if each.status == "open"), None)
+            if person.study.paused:
+                notice = "The study is paused, so nothing was undone."
+            elif question != current:
+                notice = _STALE.format("nothing more was undone")
+            elif last := _undoable(person, history):
+                db.execute("DELETE FROM questions WHERE id IN (?, ?)", (last.id, question))
+                _ask(db, person, last.items, last.role)
+                count_change(db, person.study.id)
+            else:
+                notice = "There is nothing that can be undone here."
+            return replace(self._turn(db, person), notice=notice)
 
     def image(self, token: str) -> bytes:
         with self._store.database.transaction(write=False) as db:
@@ -91,45 +150,137 @@ class Participation:
             raise Refused("There is no such image.")
         return bytes(row[0])
 
-    def _turn(self, db: sqlite3.Connection, person: int, study: LiveStudy) -> Turn:
-        earlier = db.execute(
-            "SELECT a, b, c, status FROM questions WHERE participant = ?", (person,)
-        ).fetchall()
-        answered, can_undo = sum(r[3] == "answered" for r in earlier), any(r[3] != "open" for r in earlier)
-        if study.paused:
-            return Turn(None, study.setup.question, (), answered, False, paused=True)
-        if (current := _last(db, person, "status = 'open'")) is None:
-            sizes, seen = KINDS[study.setup.kind], {frozenset(row[:3]) - {EMPTY} for row in earlier}
-            changes = db.execute("SELECT changes FROM studies WHERE id = ?", (study.id,)).fetchone()[0]
-            items = self._picker.pick(study, sizes[(len(earlier) + person) % len(sizes)], seen)
-            if items is None or changes > MAX_STUDY_QUESTIONS:
-                return Turn(None, study.setup.question, (), answered, can_undo, paused=False, finished=True)
-            current = _ask(db, study, person, (*items, EMPTY)[:3])
-        shown = []
-        for position in (position for position in current[1:] if position != EMPTY):
-            query = "SELECT token, text, image IS NOT NULL FROM items WHERE study = ? AND position = ?"
-            token, text, pictured = db.execute(query, (study.id, position)).fetchone()
-            shown.append({"image": token} if pictured else {"text": text})
-        return Turn(current[0], study.setup.question, tuple(shown), answered, can_undo, paused=False)
+    def _close(
+        self,
+        db: sqlite3.Connection,
+        person: Person,
+        asked: _Question | None,
+        answer: str | None,
+        seconds: float | None,
+    ) -> Turn:
+        if asked and asked.status == "open":
+            db.execute(
+                "UPDATE questions SET status = ?, answer = ?, seconds = ?, answered_at = ?, device = ? WHERE id = ?",
+                ("answered" if answer else "skipped", answer, seconds, time.time(), person.device, asked.id),
+            )
+            count_change(db, person.study.id)
+        # Another device is not told whether its answer was the same, since that would reveal the first.
+        elif not asked or (asked.answer, asked.device) != (answer, person.device):
+            return replace(self._turn(db, person), notice=_STALE.format("your last answer was not stored"))
+        return self._turn(db, person)
+
+    def _turn(self, db: sqlite3.Connection, person: Person) -> Turn:
+        setup, history = person.study.setup, _history(db, person)
+        counted = [each for each in history if each.role != PRACTICE and each.status != "open"]
+        answered = sum(each.status == "answered" or each.role == CHECK for each in counted)
+        total = 1 if setup.kind == SORT else setup.quota and setup.quota + setup.checks
+        blank = Turn(
+            None, setup.question, (), answered, False, False, stage=person.stage, kind=setup.kind, total=total
+        )
+        blank = replace(blank, keeps_id=bool(setup.id_parameter))
+        if person.stage in (CONSENT, INSTRUCTIONS):
+            return replace(blank, text=setup.consent if person.stage == CONSENT else setup.instructions)
+        if person.stage == ASKING and (answered >= total if total else has_enough(db, person.study)):
+            person = _move(db, person, FINISHED if answered else DECLINED)
+        if person.stage == FINISHED:
+            link = setup.return_link(person.platform_id or "")
+            return replace(blank, stage=FINISHED, finished=True, code=setup.completion_code, return_url=link)
+        if person.stage == DECLINED:
+            return replace(blank, stage=DECLINED, finished=True)
+        if person.study.paused:
+            return replace(blank, paused=True)
+        blank = replace(blank, can_undo=_undoable(person, history) is not None)
+        current = next((each for each in history if each.status == "open"), None) or self._next(
+            db, person, history
+        )
+        if current is None:
+            if setup.completion_code and answered and not total:
+                return self._turn(db, _move(db, person, FINISHED))
+            return replace(blank, finished=True)
+        draft = json.loads(current.answer) if current.answer and current.device == person.device else None
+        shown = tuple(_shown(db, person, position) for position in current.items)
+        return replace(blank, id=current.id, items=shown, practice=current.role == PRACTICE, draft=draft)
+
+    def _next(self, db: sqlite3.Connection, person: Person, history: list[_Question]) -> _Question | None:
+        study, setup = person.study, person.study.setup
+        if (
+            db.execute("SELECT changes FROM studies WHERE id = ?", (study.id,)).fetchone()[0]
+            > MAX_STUDY_QUESTIONS
+        ):
+            return None
+        self._picker.refit_when_due(study)
+        if setup.kind == SORT:
+            dealt = db.execute("SELECT cards FROM questions WHERE study = ?", (study.id,))
+            return _ask(
+                db, person, piles.deal(study, (json.loads(row[0]) for row in dealt), self._random), REAL
+            )
+        sizes, roles = KINDS[setup.kind], [each.role for each in history]
+        size = sizes[(len(history) + person.id) % len(sizes)]
+        if roles.count(PRACTICE) < setup.practice:
+            return _ask(
+                db,
+                person,
+                controls.practice_items(_labels(db, person), size, setup.kind, self._random),
+                PRACTICE,
+            )
+        real = [each for each in history if each.role == REAL]
+        answered = {frozenset(each.items) for each in real if each.status == "answered"}
+        if controls.is_check_due(setup, len(answered), roles.count(CHECK)):
+            return _ask(db, person, controls.twins(study.n_items, size, self._random), CHECK)
+        items = self._picker.pick(study, size, {frozenset(each.items) for each in real})
+        if items is None and setup.quota:  # all the rest was skipped
+            items = self._picker.pick(study, size, answered)
+        return None if items is None else _ask(db, person, items, REAL)
 
 
-def _participant(db: sqlite3.Connection, token: str) -> tuple[int, LiveStudy]:
-    if (row := db.execute("SELECT id, study FROM participants WHERE token = ?", (token,)).fetchone()) is None:
-        raise Refused("You are not in a study. It may have been deleted; otherwise open the join link again.")
-    return row[0], find_study(db, "id", row[1])
+def _history(db: sqlite3.Connection, person: Person) -> list[_Question]:
+    query = "SELECT id, a, b, c, cards, status, role, answer, device FROM questions WHERE participant = ? ORDER BY id"
+    return [
+        _Question(key, json.loads(cards) if cards else [a, b] if c == EMPTY else [a, b, c], *rest)
+        for key, a, b, c, cards, *rest in db.execute(query, (person.id,))
+    ]
 
 
-def _last(db: sqlite3.Connection, person: int, condition: str) -> tuple[int, ...] | None:
-    query = (
-        f"SELECT id, a, b, c FROM questions WHERE participant = ? AND {condition} ORDER BY id DESC LIMIT 1"
-    )
-    return db.execute(query, (person,)).fetchone()
+def _find(db: sqlite3.Connection, person: Person, question: int) -> _Question | None:
+    return next((each for each in _history(db, person) if each.id == question), None)
 
 
-def _ask(db: sqlite3.Connection, study: LiveStudy, person: int, items: tuple[int, ...]) -> tuple[int, ...]:
-    query = "INSERT INTO questions (study, participant, a, b, c, status) VALUES (?, ?, ?, ?, ?, 'open')"
-    return db.execute(query, (study.id, person, *items)).lastrowid or 0, *items
+def _undoable(person: Person, history: list[_Question]) -> _Question | None:
+    """Somebody who only knows a person's id must not be able to erase her answers."""
+    last = next((each for each in reversed(history) if each.status != "open"), None)
+    is_own = last is not None and last.device == person.device and last.role != PRACTICE
+    return last if is_own and person.stage == ASKING else None
 
 
-def _count_change(db: sqlite3.Connection, study: LiveStudy) -> None:
-    db.execute("UPDATE studies SET changes = changes + 1 WHERE id = ?", (study.id,))
+def _ask(db: sqlite3.Connection, person: Person, items: list[int], role: str) -> _Question:
+    cards = json.dumps(items) if person.study.setup.kind == SORT else None
+    key = db.execute(
+        "INSERT INTO questions (study, participant, a, b, c, cards, role, status) VALUES (?, ?, ?, ?, ?, ?, ?, 'open')",
+        (person.study.id, person.id, *[*items, EMPTY][:3], cards, role),
+    ).lastrowid
+    return _Question(key or 0, items, "open", role, None, 0)
+
+
+def _move(db: sqlite3.Connection, person: Person, stage: str) -> Person:
+    finished = time.time() if stage == FINISHED else None
+    db.execute("UPDATE participants SET stage = ?, finished = ? WHERE id = ?", (stage, finished, person.id))
+    count_change(db, person.study.id)
+    return replace(person, stage=stage)
+
+
+def _labels(db: sqlite3.Connection, person: Person) -> list[str]:
+    return [
+        row[0]
+        for row in db.execute("SELECT label FROM items WHERE study = ? ORDER BY position", (person.study.id,))
+    ]
+
+
+def _shown(db: sqlite3.Connection, person: Person, position: int) -> dict[str, Any]:
+    query = "SELECT token, text, image IS NOT NULL FROM items WHERE study = ? AND position = ?"
+    token, text, pictured = db.execute(query, (person.study.id, position)).fetchone()
+    with_text = {"text": text} if text and (person.study.setup.show_both or not pictured) else {}
+    return ({"image": token} if pictured else {}) | with_text
+
+
+def _timed(seconds: float | None, longest: float) -> float | None:
+    return seconds if seconds is not None and math.isfinite(seconds) and 0 < seconds <= longest else None

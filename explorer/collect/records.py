@@ -1,24 +1,42 @@
 """What a live study is made of."""
 
+import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import quote
 
 import pandas as pd
 
-from explorer.core import InputError, check_choice, check_seed, check_whole
+from explorer.core import InputError, check_choice, check_probability, check_seed, check_whole
 from explorer.data import Items
 
 MAX_STUDY_ITEMS, MAX_TEXT, MAX_IMAGE_BYTES = 2_000, 2_000, 300_000
 PARTICIPANT_PICTURE_SIDE = 320
 """Pixels on the longer side of an uploaded picture: a whole class fetches these over one network."""
 MAX_STUDIES, MAX_PARTICIPANTS, MAX_STUDY_QUESTIONS = 500, 2_000, 500_000
-KINDS = {"both": (2, 3, 2, 3, 2), "pairs": (2,), "triangles": (3,)}
+ODD, SORT = "odd-one-out", "sort"
+KINDS = {"both": (2, 3, 2, 3, 2), "pairs": (2,), "triangles": (3,), ODD: (3,), SORT: ()}
 """The cycle of query sizes. Three pairs take about as long as two triangles."""
+FEWEST_CARDS, MOST_CARDS, LONGEST_NOTICE = 4, 60, 20_000
+CONSENT, INSTRUCTIONS, ASKING, DECLINED, FINISHED = (
+    "consent",
+    "instructions",
+    "asking",
+    "declined",
+    "finished",
+)
+"""A participant's stages."""
+PROLIFIC_ID, PROLIFIC_RETURN = "PROLIFIC_PID", "https://app.prolific.com/submissions/complete?cc={code}"
 
 
 class Refused(InputError):
     """A link or a token gives no access, or a limit is reached."""
+
+
+class Full(Refused):
+    """The study takes no more people."""
 
 
 class NotStored(InputError):
@@ -83,7 +101,7 @@ class Setup:
         The study's name in the host's list.
     question : str
         What participants read above the items.
-    kind : {"both", "pairs", "triangles"}
+    kind : {"both", "pairs", "triangles", "odd-one-out", "sort"}
         Which queries are asked.
     adaptive : bool
         Ask about the items in doubt, and not at random.
@@ -95,6 +113,26 @@ class Setup:
         The seed of the study's fits.
     encoder : str
         If given, the items' texts or pictures are encoded by it, and count beside the answers.
+    cards : int
+        How many items each person sorts, from 4 to 60. With 0 it is all of them, or 60.
+    show_both : bool
+        Show an item's text under its picture.
+    consent, instructions : str
+        Plain text that comes before the first question.
+    practice, checks : int
+        The numbers of practice questions with feedback, and of attention checks, for each person.
+    quota : int
+        The answers that each person gives, apart from those; 0 for no end. Of a sort, everybody gives one.
+    places, total : int
+        Take nobody new once this many people have finished, or this many answers are in; 0 for no limit.
+    target : float
+        Likewise once the expected share of misplaced items is this low.
+    id_parameter : str
+        The name in the link under which a platform sends each person's id, which is then stored.
+    completion_code, return_url : str
+        Shown once the quota is met. In the address, {code} and {id} are filled in.
+    reward, minutes : float
+        What each person is promised in dollars, and the time that she is told to expect.
     """
 
     title: str = "A study"
@@ -105,6 +143,21 @@ class Setup:
     source: str = ""
     seed: int = 0
     encoder: str = ""
+    cards: int = 0
+    show_both: bool = False
+    consent: str = ""
+    instructions: str = ""
+    practice: int = 0
+    checks: int = 0
+    quota: int = 0
+    places: int = 0
+    total: int = 0
+    target: float = 0.0
+    id_parameter: str = ""
+    completion_code: str = ""
+    return_url: str = ""
+    reward: float = 0.0
+    minutes: float = 0.0
 
     def __post_init__(self) -> None:
         check_choice("The kind of question", self.kind, KINDS)
@@ -113,6 +166,45 @@ class Setup:
         for name, text in (("title", self.title), ("question", self.question)):
             if not 1 <= len(text.strip()) <= 300:
                 raise InputError(f"The {name} needs from 1 to 300 characters.")
+        for name, most in (("practice", 20), ("checks", 20), ("quota", 5_000), ("places", MAX_PARTICIPANTS)):
+            check_whole(f"The setting {name}", getattr(self, name), 0, most)
+        check_whole("The total of answers", self.total, 0, MAX_STUDY_QUESTIONS)
+        check_probability("The target", self.target)
+        if self.cards:
+            check_whole("The number of cards for a person", self.cards, FEWEST_CARDS, MOST_CARDS)
+        if max(len(self.consent), len(self.instructions)) > LONGEST_NOTICE:
+            raise InputError(f"The consent and the instructions may have {LONGEST_NOTICE:,} characters each.")
+        self._check_platform()
+
+    def return_link(self, platform_id: str) -> str:
+        """Fill in the return address.
+
+        Parameters
+        ----------
+        platform_id : str
+
+        Returns
+        -------
+        str
+        """
+        filled = self.return_url.replace("{code}", quote(self.completion_code, safe=""))
+        return filled.replace("{id}", quote(platform_id, safe=""))
+
+    def _check_platform(self) -> None:
+        if not re.fullmatch(r"[\w-]{0,40}", self.id_parameter, re.ASCII):
+            raise InputError(
+                "The id's parameter is a name of letters, digits, - and _, such as PROLIFIC_PID."
+            )
+        if self.return_url and not re.fullmatch(r"https?://[^\s/]+\S{0,1000}", self.return_url):
+            raise InputError("The return address must begin with https:// or http://, and hold no space.")
+        if "{id}" in self.return_url and not self.id_parameter:
+            raise InputError("The return address has {id}, so name the id's parameter too.")
+        if len(self.completion_code) > 100:
+            raise InputError("The completion code may have 100 characters.")
+        if (self.completion_code or self.return_url) and not self.quota and self.kind != SORT:
+            raise InputError(
+                "A completion code needs a number of questions for each person, after which it is shown."
+            )
 
 
 @dataclass(frozen=True)
@@ -132,6 +224,8 @@ class LiveStudy:
         Lets a person answer.
     secret : str
         Opens the results, the export and deletion.
+    accurate : bool
+        Whether it has reached its target, and so takes nobody new.
     """
 
     id: str
@@ -141,6 +235,7 @@ class LiveStudy:
     created: float
     join_code: str
     secret: str = field(repr=False)
+    accurate: bool = False
 
 
 Study = LiveStudy  # its name in release 0.1.0
@@ -148,9 +243,11 @@ Study = LiveStudy  # its name in release 0.1.0
 
 @dataclass(frozen=True)
 class Turn:
-    """All that a participant may know. `items` are dicts with a `text` or the token of an `image`.
+    """All that a participant may know. `items` are dicts with a `text`, the token of an `image`, or both.
 
     `id` is None, and `items` empty, while the study is paused or once it is `finished` for this participant.
+    `text` is the consent or the instructions, at those stages. `total` is what `answered` must reach, or 0.
+    `notice` says why the last move changed nothing, and `feedback` judges a practice answer.
     """
 
     id: int | None
@@ -160,6 +257,27 @@ class Turn:
     can_undo: bool
     paused: bool
     finished: bool = False
+    stage: str = ASKING
+    kind: str = "both"
+    total: int = 0
+    text: str = ""
+    practice: bool = False
+    feedback: str = ""
+    notice: str = ""
+    draft: dict[str, Any] | None = None
+    code: str = ""
+    return_url: str = ""
+    keeps_id: bool = False
+
+
+def check_fit(setup: Setup, n_items: int) -> None:
+    if setup.kind == SORT and n_items < FEWEST_CARDS:
+        raise InputError(f"A sort needs at least {FEWEST_CARDS} items, and there are {n_items}.")
+    possible = sum(math.comb(n_items, size) for size in set(KINDS[setup.kind]))
+    if setup.kind != SORT and setup.quota > possible:
+        raise InputError(
+            f"{n_items} items allow only {possible:,} different questions, not {setup.quota:,} a person."
+        )
 
 
 def check_items(items: StudyItems) -> StudyItems:

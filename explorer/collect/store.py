@@ -13,10 +13,19 @@ import numpy as np
 import pandas as pd
 
 from explorer.collect.database import Database, data_folder
-from explorer.collect.records import MAX_STUDIES, Item, LiveStudy, Refused, Setup, StudyItems, check_items
+from explorer.collect.exports import WHO, answers_of, people_of
+from explorer.collect.records import (
+    MAX_STUDIES,
+    Item,
+    LiveStudy,
+    Refused,
+    Setup,
+    StudyItems,
+    check_fit,
+    check_items,
+)
 from explorer.crowd import Answers
 from explorer.data import Items
-from explorer.data.answers import EMPTY
 
 _CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that a projector confuses
 
@@ -58,6 +67,7 @@ class Store:
         LiveStudy
         """
         items = check_items(StudyItems.of(items))
+        check_fit(setup, len(items))
         key, code = secrets.token_hex(4), "".join(secrets.choice(_CODE_LETTERS) for _ in range(8))
         with self.database.transaction() as db:
             if db.execute("SELECT count(*) FROM studies").fetchone()[0] >= MAX_STUDIES:
@@ -151,27 +161,51 @@ class Store:
             The `answers` in the order given, with the `truth` and the counts of `people` and `skipped`.
         """
         with self.database.transaction(write=False) as db:
-            find_study(db, "id", study)
+            found = find_study(db, "id", study)
             items = db.execute(
                 "SELECT name, label FROM items WHERE study = ? ORDER BY position", (study,)
             ).fetchall()
-            rows = db.execute(
-                "SELECT a, b, c, answer, number, seconds, answered_at FROM questions q JOIN participants p "
-                "ON p.id = participant WHERE q.study = ? AND status = 'answered' ORDER BY answered_at, q.id",
-                (study,),
-            ).fetchall()
+            answers, times = answers_of(db, found, tuple(name for name, _ in items))
             people, skipped = db.execute(
                 "SELECT (SELECT count(*) FROM participants WHERE study = :s), "
                 "(SELECT count(*) FROM questions WHERE study = :s AND status = 'skipped')",
                 {"s": study},
             ).fetchone()
-        queries = np.array([row[:3] for row in rows], int).reshape(-1, 3)
-        groups = np.array([[*map(ord, row[3]), EMPTY][:3] for row in rows], int).reshape(-1, 3)
-        numbers, seconds, times = np.array([row[4:] for row in rows], float).reshape(-1, 3).T
-        workers = tuple(f"participant_{number + 1}" for number in range(people))
-        answers = Answers(tuple(name for name, _ in items), queries, groups, numbers - 1, workers, seconds)
         labels = {name: label for name, label in items if label}
         return Collected(answers, pd.Series(labels, dtype=object) if labels else None, times, people, skipped)
+
+    def people(self, study: str) -> pd.DataFrame:
+        """List a study's participants.
+
+        Parameters
+        ----------
+        study : str
+            The study's id.
+
+        Returns
+        -------
+        DataFrame
+            `participant,state,answers,skipped,minutes,hourly_pay,checks_passed,checks`.
+        """
+        with self.database.transaction(write=False) as db:
+            return people_of(db, find_study(db, "id", study))
+
+    def forget(self, study: str, participant: str) -> None:
+        """Delete one person's id and answers for good.
+
+        Parameters
+        ----------
+        study : str
+            The study's id.
+        participant : str
+            As in `people`.
+        """
+        with self.database.transaction() as db:
+            query = f"DELETE FROM participants WHERE study = ? AND lower({WHO}) = lower(?)"
+            if not db.execute(query, (study, participant)).rowcount:
+                raise Refused(f"This study has no participant {participant[:80]!r}.")
+            count_change(db, study)
+        self.database.forget_deleted()
 
     def pause(self, study: str, paused: bool = True) -> None:
         """Stop giving out questions, or go on.
@@ -203,12 +237,18 @@ def shared_store() -> Store:
     return _store_in(data_folder())
 
 
+def count_change(db: sqlite3.Connection, study: str) -> None:
+    db.execute("UPDATE studies SET changes = changes + 1 WHERE id = ?", (study,))
+
+
 def find_study(db: sqlite3.Connection, by: str, value: str) -> LiveStudy:
     column = {name: name for name in ("id", "join_code", "secret")}[by]
-    query = f"SELECT id, setup, n_items, paused, created, join_code, secret FROM studies WHERE {column} = ?"
+    query = f"SELECT id, setup, n_items, paused, created, join_code, secret, accurate FROM studies WHERE {column} = ?"
     if (row := db.execute(query, (value,)).fetchone()) is None:
         raise Refused("There is no such study. It may have been deleted, or the link is incomplete.")
-    return LiveStudy(row[0], Setup(**json.loads(row[1])), row[2], bool(row[3]), *row[4:])
+    return LiveStudy(
+        row[0], Setup(**json.loads(row[1])), row[2], bool(row[3]), row[4], row[5], row[6], bool(row[7])
+    )
 
 
 _store_in = cache(Store)

@@ -8,7 +8,7 @@ import warnings
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -39,6 +39,24 @@ class Images(dict[str, bytes]):
     notes: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     """The names of the uploads, if a page made these."""
+
+
+def with_more(earlier: Mapping[str, bytes], new: Images, upload: str) -> Images:
+    """Another zip's pictures with the same names are kept beside the first. Any others replace theirs."""
+    clashes, notes = [name for name in new if earlier.get(name, new[name]) != new[name]], list(new.notes)
+    folder = ""
+    if clashes and upload.lower().endswith(".zip") and upload not in getattr(earlier, "files", ()):
+        folder = f"{upload[:-4]}/"
+        notes.append(
+            f"Names such as {clashes[0]!r} were taken, so those of {upload} now begin with {folder}."
+        )
+    elif clashes:
+        notes.append(
+            f"Replaced {counted(len(clashes), 'earlier picture')} of the same name: {listed(clashes)}."
+        )
+    images = Images({**earlier} | {folder + name: picture for name, picture in new.items()})
+    images.notes = tuple(notes)
+    return images
 
 
 def read_images(uploads: File | Iterable[File], side: int = 128) -> Images:

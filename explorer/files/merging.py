@@ -1,5 +1,6 @@
 """Join batches of answers so that no piece of work counts twice."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import reduce
@@ -12,7 +13,7 @@ from explorer.core import InputError, counted
 from explorer.data.answers import Answers
 from explorer.data.ids import in_natural_order
 
-_SHORTEST_REPEATED_BATCH = 5
+_SHORTEST_REPEATED_BATCH, _SHORTEST_CORRECTED = 5, 20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,6 +44,7 @@ def merge_answers(batches: Sequence[Answers]) -> Answers:
         raise InputError("There are no answers to read. Name at least one file.")
     if len(batches) == 1 and not isinstance(batches[0], TracedAnswers):
         return batches[0]
+    batches, corrections = _without_corrected(batches)
     joined = reduce(Answers.followed_by, batches)
     batch = np.repeat(np.arange(len(batches)), [len(each) for each in batches])
     work = np.concatenate(
@@ -56,7 +58,7 @@ def merge_answers(batches: Sequence[Answers]) -> Answers:
     if not has_id.all():
         copies[rest] = _copies(joined.take(rest), batch[rest], has_id[rest])
 
-    notes = list(joined.notes if len(batches) == 1 else dict.fromkeys(joined.notes))
+    notes = list(joined.notes if len(batches) == 1 else dict.fromkeys(joined.notes)) + corrections
     if count := int((withdrawn & ~copies).sum()):
         notes.append(
             f"Left out {counted(count, 'answer')} that another export shows as rejected or cancelled."
@@ -79,6 +81,37 @@ def without_pasted_copies(answers: Answers, section: np.ndarray) -> Answers:
     if not copies.any():
         return answers
     return replace(answers.take(~copies), notes=(*answers.notes, _note_on_copies(int(copies.sum()))))
+
+
+def _without_corrected(batches: Sequence[Answers]) -> tuple[list[Answers], list[str]]:
+    """A table without workers that comes again with a few answers changed is a correction, and replaces the first."""
+    kept: list[Answers] = []
+    notes = []
+    for later in batches:
+        for earlier in [each for each in kept if len(each) >= _SHORTEST_CORRECTED and _is_unnamed(each)]:
+            if not _is_unnamed(later):
+                continue
+            contents = _contents(earlier.followed_by(later))
+            changed = (
+                Counter(contents[: len(earlier)].tolist()) - Counter(contents[len(earlier) :].tolist())
+            ).total()
+            if 0 < changed <= max(1, len(earlier) // 50) and len(later) >= len(earlier):
+                kept.remove(earlier)
+                notes.append(
+                    f"A table of {len(earlier):,} answers came again with {changed:,} changed, so only the later one "
+                    "counts. If they are from different people, add a column worker."
+                )
+            elif 0 < changed < len(earlier) / 5:
+                notes.append(
+                    f"Two tables without workers share {len(earlier) - changed:,} identical answers, and both count. "
+                    "If one is a copy, load only the other."
+                )
+        kept.append(later)
+    return kept, notes
+
+
+def _is_unnamed(answers: Answers) -> bool:
+    return not isinstance(answers, TracedAnswers) and not any(answers.worker_ids)
 
 
 def _skipped_once(joined: Answers, batches: Sequence[Answers]) -> np.ndarray | None:

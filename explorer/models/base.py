@@ -60,6 +60,8 @@ class Model(LazyParameterized):
     """Parameters that say where the user is."""
     follows_view: ClassVar[tuple[str, ...]] = ()
     """Parameters that the open view sets."""
+    disabling: ClassVar[tuple[str, ...]] = ()
+    """View options that `ignored` depends on."""
     unkept: ClassVar[tuple[str, ...]] = ()
     """Parameters that a project leaves out."""
 

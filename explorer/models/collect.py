@@ -1,5 +1,6 @@
 """Set up a live study, or read one."""
 
+import secrets
 from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any
@@ -10,7 +11,20 @@ from explorer.analysis.item_features import UNSEEN
 from explorer.analysis.live_study import Live as Live
 from explorer.analysis.live_study import Monitor
 from explorer.analysis.study_preview import Preview
-from explorer.collect.records import PARTICIPANT_PICTURE_SIDE, LiveStudy, Setup, StudyItems, check_items
+from explorer.collect.records import (
+    MAX_PARTICIPANTS,
+    MAX_STUDY_QUESTIONS,
+    MOST_CARDS,
+    ODD,
+    PARTICIPANT_PICTURE_SIDE,
+    PROLIFIC_ID,
+    PROLIFIC_RETURN,
+    SORT,
+    LiveStudy,
+    Setup,
+    StudyItems,
+    check_items,
+)
 from explorer.collect.store import shared_store
 from explorer.datasets.study_items import items_from_uploads, make_digit_items, make_shape_items
 from explorer.encoders.encoding import encode
@@ -24,6 +38,30 @@ _SOURCES = {
     "upload": "Uploaded items",
 }
 _digits, _shapes = lru_cache(4)(make_digit_items), lru_cache(4)(make_shape_items)
+
+
+_PASSED_ON = (
+    "cards",
+    "show_both",
+    "consent",
+    "instructions",
+    "practice",
+    "checks",
+    "quota",
+    "places",
+    "total",
+    "reward",
+    "minutes",
+)
+_OF_PLATFORM = ("id_parameter", "return_url", "completion_code")
+_QUESTIONS = {
+    ODD: "Which one is the odd one out?",
+    SORT: "Sort these into piles that belong together, and name each pile.",
+}
+
+
+def _count(label: str, most: int, doc: str) -> Any:
+    return param.Integer(0, bounds=(0, most), softbounds=(0, min(most, 200)), label=label, doc=doc)
 
 
 class CollectModel(Model):
@@ -73,7 +111,13 @@ class CollectModel(Model):
         0, bounds=(0, 100), label="Clusters, K (0: estimate)", doc="At most this many are found."
     )
     ask = param.Selector(
-        objects={"Both": "both", "Pairs": "pairs", "Triangles": "triangles"},
+        objects={
+            "Both": "both",
+            "Pairs": "pairs",
+            "Triangles": "triangles",
+            "Odd one out": ODD,
+            "A sort": SORT,
+        },
         label="Questions",
         doc="With both, everybody gets pairs and triangles, and the two are compared.",
     )
@@ -85,10 +129,62 @@ class CollectModel(Model):
     encoder = optional_encoder_selector()
     title = param.String("Let the class be the crowd", label="Title", doc="The study's name in your list.")
     question = param.String(Setup.question, label="Wording", doc="What participants read above the items.")
+    cards = _count(
+        "Cards a person", MOST_CARDS, "From 4 to 60. With 0, all items, or 60. Subsets are balanced."
+    )
+    show_both = param.Boolean(False, label="Show texts under pictures", doc="For items that have both.")
+    consent = param.String(
+        "", label="Consent (optional)", doc="People must agree to this before they see an item."
+    )
+    instructions = param.String("", label="Instructions (optional)", doc="Shown before the first question.")
+    practice = _count(
+        "Practice questions", 20, "With feedback, by your truth or else by showing one item twice."
+    )
+    checks = _count("Attention checks", 20, "One item is shown twice, and must be put with itself.")
+    quota = _count(
+        "Questions a person", 5_000, "Apart from practice, checks and skips. With 0 there is no end."
+    )
+    places = _count(
+        "Stop after people", MAX_PARTICIPANTS, "Nobody new is taken once so many have finished. 0: no limit."
+    )
+    total = _count("Or after answers", MAX_STUDY_QUESTIONS, "Those who have begun may finish. 0: no limit.")
+    target = param.Number(
+        0,
+        bounds=(0, 50),
+        step=1,
+        label="Or at % misplaced",
+        doc="By the method's own estimate, which can be off. 0: never.",
+    )
+    platform = param.Selector(
+        objects={"Nowhere: anonymous": "none", "Prolific": "prolific", "Another platform": "other"},
+        label="People come from",
+        doc="With a platform, each person's id there is stored with her answers, and she gets a completion code.",
+    )
+    id_parameter = param.String(
+        "", label="Id's name in the link", doc="Such as id for SONA, or participantId."
+    )
+    return_url = param.String("", label="Return address", doc="{code} and {id} are filled in.")
+    completion_code = param.String("", label="Completion code", doc="Leave it empty to have one made up.")
+    reward = param.Number(
+        0, bounds=(0, 1000), step=0.1, label="Reward, $", doc="For the listing and the hourly pay."
+    )
+    minutes = param.Number(0, bounds=(0, 600), step=1, label="Minutes", doc="What people are told to expect.")
     study = param.String("", doc="The id of the stored study to read.")
 
+    disabling = ("ask", "platform")
     unkept = ("study",)
-    view_options = ("k", "ask", "adaptive", "encoder", "title", "question")
+    view_options = (
+        "k",
+        "ask",
+        "adaptive",
+        "encoder",
+        "title",
+        "question",
+        "platform",
+        "target",
+        *_PASSED_ON,
+        *_OF_PLATFORM,
+    )
 
     def ignored(self) -> set[str]:
         unused = {
@@ -96,7 +192,12 @@ class CollectModel(Model):
             "digits": {"k", "difficulty"},
             "upload": {"n", "kinds", "difficulty", "seed"},
         }
-        return unused[self.source]
+        of_kind = {"quota", "practice", "adaptive"} if self.ask == SORT else {"cards"}
+        of_platform = {
+            "none": {*_OF_PLATFORM, "reward", "minutes"},
+            "prolific": {"id_parameter", "return_url"},
+        }
+        return unused[self.source] | of_kind | of_platform.get(self.platform, set())
 
     def shareable(self) -> dict[str, Any]:
         if self.study:
@@ -105,7 +206,13 @@ class CollectModel(Model):
             name: value
             for name, value in super().shareable().items()
             if (name, value) != ("source", "upload")
+            and name not in ("consent", "instructions", "completion_code")
         }
+
+    @param.depends("ask", watch=True)
+    def _word_the_question(self) -> None:
+        if self.question in (Setup.question, *_QUESTIONS.values()):
+            self.question = _QUESTIONS.get(self.ask, Setup.question)
 
     def file_lines(self) -> list[str]:
         if self.study or self.source != "upload":
@@ -128,9 +235,25 @@ class CollectModel(Model):
         items, encoder = self._item_maker()(), "" if self.encoder == UNSEEN else self.encoder
         if encoder:
             encode(items, encoder)  # so that it fails now, and not during the study
-        setup = Setup(
-            self.title, self.question, self.ask, self.adaptive, k, _SOURCES[self.source], self.seed, encoder
+        settings = {
+            name: getattr(self, name) for name in (*_PASSED_ON, *_OF_PLATFORM) if name not in self.ignored()
+        }
+        settings = {
+            name: value.strip() if isinstance(value, str) else value for name, value in settings.items()
+        }
+        if self.platform == "prolific":
+            settings |= {"id_parameter": PROLIFIC_ID, "return_url": PROLIFIC_RETURN}
+        if self.platform != "none":
+            settings["completion_code"] = settings["completion_code"] or secrets.token_hex(4).upper()
+        basics = (
+            self.title,
+            self.question,
+            self.ask,
+            self.adaptive and self.ask != SORT,
+            k,
+            _SOURCES[self.source],
         )
+        setup = Setup(*basics, self.seed, encoder, target=self.target / 100, **settings)
         return shared_store().create(setup, items)
 
     def job(self) -> Job:

@@ -30,7 +30,7 @@ from explorer.perception.method_table import PERCEPTION_METHODS
 from explorer.perception.problem import Settings
 
 UPLOAD = "upload"
-_LONGEST_PICKS_IN_A_LINK = 1000
+_LONGEST_PICKS_IN_A_LINK = 2000
 _SETTINGS = {"method", "k", "beta", "gamma", "kernel", "pool", "leave_out", "overlap", "count_seeds"}
 _SETTINGS_OF_VIEW = {
     "groups": {"method", "k", "count_seeds"},

@@ -6,12 +6,18 @@ from typing import Any
 import pandas as pd
 import param
 
-from explorer.analysis.plan_steps import first_step, iter_plan_from_pilot
+from explorer.analysis.plan_steps import (
+    first_queries,
+    first_step,
+    iter_plan_from_pilot,
+    own_answers,
+    sessions_for,
+)
 from explorer.core import MAX_ITEMS, InputError
-from explorer.crowd import Answers, first_batch
+from explorer.crowd import Answers
 from explorer.crowd.methods import MAX_CLUSTERS
 from explorer.experiments.planning import CROWD_PRESETS, Crowd, Plan, Study, iter_plan
-from explorer.experiments.planning.plans import SIZES
+from explorer.experiments.planning.sessions import CHECKS, PRACTICE, Sessions
 from explorer.files import task_files
 from explorer.models.base import HIDDEN, Job, Model
 from explorer.models.item_files import features_parameter, table_call, table_lines
@@ -65,7 +71,9 @@ class PlanModel(Model):
         softbounds=(1, 50),
     )
     wage = _number(12.0, (0.5, 1000), 1, "Pay, $ an hour", "What a worker earns.", softbounds=(1, 100))
-    fee = _number(20.0, (0, 100), 5, "Fee, %", "What the platform adds to the pay.")
+    fee = _number(
+        33.3, (0, 100), 5, "Fee, %", "What the platform adds to the pay; by default Prolific's for academics."
+    )
     crowd = param.Selector(
         objects={f"Like the real {name.capitalize()} crowd": name for name in CROWD_PRESETS}
         | {"My guesses": GUESS, "My pilot": PILOT},
@@ -160,7 +168,7 @@ class PlanModel(Model):
         return lambda progress: iter_plan(study, crowd, seed=seed, progress=progress)
 
     def first_step(self, plan: Plan) -> tuple[str, int, float]:
-        """The size of the first batch. If `design` goes against the advice, the plan is the whole budget.
+        """The size of the first batch. What a pilot on these items has answered is not asked again.
 
         Parameters
         ----------
@@ -173,7 +181,53 @@ class PlanModel(Model):
         queries : int
         dollars : float
         """
-        return first_step(plan, self.design, self.first_share)
+        return first_step(plan, self.design, self.first_share, self._answered())
+
+    def hosted_study(self, plan: Plan | None = None) -> dict[str, Any]:
+        """The rest of the plan as a paid study.
+
+        Parameters
+        ----------
+        plan : Plan, optional
+            The forecast for the current inputs; by default `result`.
+
+        Returns
+        -------
+        dict
+            Settings for a `CollectModel`, which also needs the items.
+        """
+        design, sessions = self.sessions(plan or self.result)
+        people = {
+            "places": sessions.people,
+            "quota": sessions.questions,
+            "practice": PRACTICE,
+            "checks": CHECKS,
+        }
+        wording = {"question": self.question.strip()} if self.question.strip() else {}
+        pay = {"platform": "prolific", "reward": sessions.reward, "minutes": sessions.minutes}
+        return {"ask": design, "k": self.k, "title": "Which belong together?"} | people | pay | wording
+
+    def sessions(self, plan: Plan) -> tuple[str, Sessions]:
+        """The people, minutes and reward for the rest of the plan, within the budget.
+
+        Parameters
+        ----------
+        plan : Plan
+            This model's result.
+
+        Returns
+        -------
+        design : {"pairs", "triangles"}
+        sessions : Sessions
+        """
+        design, count, _ = first_step(plan, self.design, 100, self._answered())
+        return design, sessions_for(plan, design, count)
+
+    def _ids(self) -> list[str]:
+        return list(map(str, range(1, self.n + 1) if self.items is None else self.items.index))
+
+    def _answered(self) -> int:
+        return len(own_answers(self.pilot, self._ids()) or ()) if self.crowd == PILOT else 0
 
     def questions(self, plan: Plan | None = None) -> pd.DataFrame:
         """The first batch.
@@ -193,9 +247,11 @@ class PlanModel(Model):
             raise InputError("The forecast is for earlier settings. Wait for the new one, then download.")
         design, count, _ = self.first_step(plan)
         if count == 0:
-            raise InputError("This budget does not pay for a single question.")
-        ids = range(1, self.n + 1) if self.items is None else self.items.index
-        return first_batch(list(map(str, ids)), count, SIZES[design], self.seed)
+            why = "Your pilot has as many answers as the plan needs." if self._answered() else ""
+            raise InputError(why or "This budget does not pay for a single question.")
+        return first_queries(
+            self._ids(), count, design, self.pilot if self.crowd == PILOT else None, self.k, self.seed
+        )
 
     def task_files(self, platform: str = "table", plan: Plan | None = None) -> dict[str, bytes]:
         """The first batch, ready to post.

@@ -72,9 +72,14 @@ class SortsModel(Model):
         {}, precedence=HIDDEN, doc="The items that each of your names was given to; see `name_group`."
     )
 
+    study = param.String(
+        "", precedence=HIDDEN, doc="The id of a live study, which the page follows if it may."
+    )
+
     studies_begun = 0
     """How often `use` was given sorts of other items than before."""
-    view_options = ("view", "named")
+    unkept = ("study",)
+    view_options = ("view", "named", "study")
 
     def __init__(self, **values: Any) -> None:
         super().__init__(**values)

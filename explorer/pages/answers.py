@@ -74,7 +74,7 @@ class AnswersPage(Page):
     def controls(self) -> list[Field]:
         model = self.model
         layout = "CSV, TSV, xlsx or JSON with item_a, item_b[, item_c…], answer[, worker][, seconds]. "
-        layout += "Or triplets, or exports from Mechanical Turk, Label Studio, Toloka or Zooniverse. "
+        layout += "Or triplets, or exports from Label Studio, Toloka, Zooniverse and others. "
         layout += "Card sorts have a page of their own: Sorts."
         self._uploads, self._loaded = ColumnMapping(self), note()
         self._forget_button = button("Forget truth, items and images", self._forget, look="quiet")

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from explorer.analysis.approval import low_pay
 from explorer.analysis.live_study import Live
 from explorer.analysis.study_preview import Preview
 from explorer.collect.records import PARTICIPANT_PICTURE_SIDE, LiveStudy, Refused
@@ -10,7 +11,7 @@ from explorer.files import read_items, read_truth
 from explorer.models.collect import CollectModel
 from explorer.pages.collect_live import SIDEBAR_STYLES, LiveView, sheet
 from explorer.pages.fields import across, button, down, note
-from explorer.pages.form import Field
+from explorer.pages.form import Field, Form
 from explorer.pages.page import Download, Page
 from explorer.pages.study_access import Guest
 from explorer.pages.upload import TableUploads, images_button
@@ -81,7 +82,31 @@ class CollectPage(Page):
             studies.object = study_list(self._guest.studies())
         except InputError as error:
             self.report(str(error), "store")
-        return [self._preview, studies]
+        return [Form(self._procedure(), margin=(4, 0)), self._preview, studies]
+
+    def _procedure(self) -> Field:
+        """Closed for a quick study in class, and open once any of it is set."""
+        model, pay = self.model, note()
+        rows = [
+            across(*(self.control(name).update(kind="lines") for name in ("consent", "instructions"))),
+            self.control("quota", "practice", "checks", "cards", "show_both", typed=True),
+            self.control("places", "total", "target", typed=True),
+            self.control("platform", "reward", "minutes", "completion_code", typed=True),
+            self.control("id_parameter", "return_url"),
+            pay,
+        ]
+
+        def warn(*_: Any) -> None:
+            pay.value = tag("p", low_pay(model.reward, model.minutes), class_="warning")
+
+        warn()
+        model.param.watch(warn, ["reward", "minutes"])
+        form = down(
+            *rows,
+            visible=bool(model.quota or model.consent or model.instructions or model.platform != "none"),
+        )
+        label = "Consent, practice, quotas and payment"
+        return down(button(label, lambda: form.update(visible=not form.visible), width=330), form)
 
     def compute(self) -> None:
         if self._live and (schedule := self._scheduler()):

@@ -9,11 +9,12 @@ import pandas as pd
 from bokeh.models import Range1d
 
 from explorer.analysis.live_study import Findings, Live, Monitor
-from explorer.collect.records import LiveStudy
+from explorer.collect.records import ODD, SORT, LiveStudy
 from explorer.collect.store import shared_store
 from explorer.files import table_bytes
+from explorer.pages.collect_people import PeopleView
 from explorer.pages.fields import across, button, down, note
-from explorer.pages.form import Field
+from explorer.pages.form import Field, Form
 from explorer.pages.page import Download, Page
 from explorer.pages.panes import column, html, plot, row, static
 from explorer.pages.study_access import Guest
@@ -37,16 +38,19 @@ class LiveView:
         self._drawn: Findings | None = None
         self._galleries: Any = None
         self._update_scheduled = False
+        self._people = PeopleView(page, guest, study)
         page.bar.resettable = False
         page.bar.intro = f"{study.setup.title}: “{study.setup.question}”"
 
     def controls(self) -> list[Field]:
         study, guest = self._study, self._guest
         url = access.join_url(study, guest.address, guest.secure)
+        preview = f"?{study.setup.id_parameter}=host-preview" if study.setup.id_parameter else ""
         # The host's own browser keeps to the address that it is known to reach.
-        alone = views.link_button("Try it yourself", access.join_path(study), target="_blank")
+        alone = views.link_button("Try it yourself", access.join_path(study) + preview, target="_blank")
         k = f"&k={study.setup.k}" if study.setup.k else ""
-        analyse = views.link_button("Open on Answers", f"?page=answers&study={study.id}{k}")
+        page = "sorts" if study.setup.kind in (SORT, ODD) else "answers"
+        analyse = views.link_button(f"Open on {page.capitalize()}", f"?page={page}&study={study.id}{k}")
         self._pause = button("Pause", self._toggle_pause)
         confirm = down(
             note(tag("p", "Delete the study and all its answers for good?", class_="warning")),
@@ -58,6 +62,7 @@ class LiveView:
         )
         return [
             *map(note, (views.join_card(url), alone, analyse)),
+            self._people.button,
             across(self._pause, button("Delete…", lambda: confirm.update(visible=True), look="danger")),
             confirm,
             note(tag("a", "All studies, or a new one", href="?page=collect")),
@@ -83,6 +88,7 @@ class LiveView:
             styles={"min-width": f"{share}%", "max-width": f"{share}%"},
         )
         return [
+            Form(self._people.fields),
             self._summary,
             row(matrices, column(plot(self._curve.figure))),
             self._gallery_area,
@@ -125,6 +131,7 @@ class LiveView:
         key = self._study.id
         tables: dict[str, Callable[[], pd.DataFrame]] = {
             "Answers": lambda: shared_store().collected(key).answers.to_frame(),
+            "Participants": self._people.table,
             "Items": lambda: pd.DataFrame({"item": live.items.ids, "text": live.items.texts}),
         }
         if (truth := live.tally.collected.truth) is not None:

@@ -83,7 +83,9 @@ class Field:
                 value = self.options[value]
             case "checklist", list():
                 value = [option for label, option in self.options.items() if label in value]
-            case ("slider" | "number", int() | float() | None) | ("switch", bool()) | ("text", str()):
+            case (
+                ("slider" | "number", int() | float() | None) | ("switch", bool()) | ("text" | "lines", str())
+            ):
                 pass
             case "button", _:
                 self.on_edit(None)

@@ -3,9 +3,11 @@
 import re
 from functools import partial
 from typing import Any
+from urllib.parse import urlencode
 
 from explorer.core import counted
 from explorer.experiments.planning import Plan
+from explorer.experiments.planning.sessions import FEES
 from explorer.files import read_features, read_items
 from explorer.models.plan import PILOT, PlanModel
 from explorer.pages.column_mapping import ColumnMapping
@@ -18,7 +20,7 @@ from explorer.plots.plan import PlanFigure, budget_card, plan_legend, steps_card
 from explorer.plots.tables import notes_list, tag, without_flag
 from explorer.server.runner import LONG_JOBS
 
-_PLATFORMS = {"table": "Plain table", "mturk": "Mechanical Turk", "label-studio": "Label Studio"}
+_PLATFORMS = {"table": "Plain table", "label-studio": "Label Studio"}
 _HEIGHT = 280
 
 
@@ -61,6 +63,7 @@ class PlanPage(Page):
             section("Money"),
             self.control("budget", "target", typed=True),
             self.control("wage", "fee", typed=True),
+            self._platform_fee(),
             section("Workers"),
             self.control("crowd"),
             self._guesses,
@@ -82,6 +85,7 @@ class PlanPage(Page):
         self._top, self._legend, self._cards, self._notes = html(), note(), html(), html()
         self._figure = PlanFigure(height=_HEIGHT, stylesheets=[fill_window(but=490)])
         design, share, question = (self.control(n, typed=True) for n in ("design", "first_share", "question"))
+        self._share = share
         offers = (
             button(
                 name,
@@ -96,7 +100,7 @@ class PlanPage(Page):
             Form(self._mapping.fields, across(tabs(self.model, width=250), self._legend)),
             plot(self._figure.figure, sizing_mode="stretch_width", height=_HEIGHT),
             self._cards,
-            Form(across(design.update(width=130), share.update(width=130), question, *offers)),
+            Form(across(design.update(width=130), share.update(width=220), question, *offers)),
             self._notes,
         ]
 
@@ -108,8 +112,10 @@ class PlanPage(Page):
         )
         self._legend.value = plan_legend(result, model.view)
         self._figure.show(result, model.view)
-        design, count, cost = model.first_step(result)
-        steps = steps_card(result, design, count, cost, model.items is not None)
+        link = "?" + urlencode({"page": "collect", "source": "upload"} | model.hosted_study(result))
+        steps = steps_card(result, *model.sessions(result), link, model.items is not None)
+        design, count, _ = model.first_step(result)
+        self._share.label = f"Ask first, % ({count:,} {design})"
         self._cards.object = tag("div", budget_card(result), steps, class_="cards halves")
         self._notes.object = notes_list(result.notes)
 
@@ -119,6 +125,18 @@ class PlanPage(Page):
             file = "first-batch.csv" if platform == "table" else f"first-batch-{platform}.zip"
             offers[f"First batch: {name}"] = file, partial(self._first_batch, platform, result)
         return offers
+
+    def _platform_fee(self) -> Field:
+        presets = {f"Prolific, {name}: {share:.1%}": round(100 * share, 1) for name, share in FEES.items()}
+        choice = Field("select", "Platform's fee", options=presets | {"As typed above": None})
+        choice.on_edit = lambda fee: fee is not None and self.model.param.update(fee=fee)
+
+        def follow(*_: Any) -> None:
+            choice.value = self.model.fee if self.model.fee in presets.values() else None
+
+        follow()
+        self.model.param.watch(follow, "fee")
+        return choice
 
     def _first_batch(self, platform: str, plan: Plan) -> bytes:
         files = self.model.task_files(platform, plan)

@@ -4,9 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import panel as pn
 from markupsafe import Markup
 
 from explorer.analysis.sorts import SortAnalysis, tables, verdicts
+from explorer.collect.store import shared_store
+from explorer.core import InputError
 from explorer.data import Answers
 from explorer.datasets import sample_path
 from explorer.models.sorts import SortsModel
@@ -16,6 +19,7 @@ from explorer.pages.fields import button, note, section, tabs
 from explorer.pages.form import Field, Form
 from explorer.pages.group_naming import GroupNaming
 from explorer.pages.page import Download, Page, csv_download
+from explorer.pages.study_access import Guest, load_study
 from explorer.pages.upload import TableUpload
 from explorer.plots.sorts import views
 from explorer.plots.sorts.report import STYLES, sort_report
@@ -31,6 +35,7 @@ _VIEWS: dict[str, Callable[[SortAnalysis], Markup]] = {
     "people": views.people_view,
     "enough": views.enough_view,
 }
+_POLL_MS = 2000
 _CARD_STYLES = ".column.group-cards { display: grid; } .column.card { gap: 6px; }"
 
 
@@ -50,6 +55,31 @@ class SortsPage(Page):
     intro = "Load a card sort or pile sort, and get the groups that people agree on, with their own names for them."
     model_type = SortsModel
     shares_examples = True
+
+    def prepare(self) -> None:
+        self._guest, self._loaded_changes = Guest(self._served), -1
+        if self.model.study:
+            self._follow_study()
+            if self._served:
+                pn.state.add_periodic_callback(self._follow_study, _POLL_MS)
+
+    def _follow_study(self) -> None:
+        """New sorts wait until the last ones are drawn, so that a busy class cannot keep the page blank."""
+        if not self.model.study or (self.result is not None and self.bar.state in ("busy", "partial")):
+            return
+        try:
+            changes = shared_store().changes(self._guest.study(self.model.study).id)
+            if changes != self._loaded_changes:
+                self._loaded_changes, own = changes, self.model.own
+                if (
+                    own is None
+                    or len(own.answers) != len(shared_store().collected(self.model.study).answers)
+                    or self.result is None
+                ):
+                    load_study(self.model, self._guest)
+                self.report("", "study")
+        except InputError as error:
+            self.report(str(error), "study")
 
     def controls(self) -> list[Field]:
         layouts = (
@@ -115,10 +145,11 @@ class SortsPage(Page):
 
     def _use(self, answers: Answers, upload: TableUpload) -> None:
         self.model.use(answers, upload.name, read_options=upload.options)
+        self.model.study = ""
 
     def _show_example(self) -> None:
         self._uploads.forget("Upload sorts")
-        self.model.param.update(own=None, k=0)
+        self.model.param.update(own=None, k=0, study="")
 
     def _cut(self, k: int) -> None:
         self.model.k = k

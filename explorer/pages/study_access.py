@@ -9,6 +9,7 @@ import panel as pn
 from explorer.collect.records import Item, Refused, Study
 from explorer.collect.store import shared_store
 from explorer.core import InputError
+from explorer.models.sorts import SortsModel
 from explorer.server import access
 
 # One sentence for both, so that it does not tell which ids exist.
@@ -50,11 +51,16 @@ def items_table(items: Sequence[Item]) -> pd.DataFrame:
 
 
 def load_study(model: Any, guest: Guest) -> None:
-    """Give an AnswersModel the answers, items, images and truth of the study that it names."""
+    """Give a SortsModel the answers of the study that it names, and an AnswersModel its items and truth too."""
     study, store = guest.study(model.study), shared_store()
     collected, items = store.collected(study.id), store.items(study.id)
     if not len(collected.answers):
         raise InputError("That study has no answers yet, so this is the sample.")
+    if isinstance(model, SortsModel):
+        k = model.k
+        model.use(collected.answers, study.setup.title)
+        model.k = k
+        return
     table = items_table(items).set_index("item")
     for part in (table, collected.truth):
         if part is not None:

@@ -6,7 +6,7 @@ from functools import partial
 from explorer.files.tasks import task_archive, task_warnings
 from explorer.pages.page import Download, FileWithWarnings
 
-_PLATFORMS = {"mturk": "Mechanical Turk", "label-studio": "Label Studio"}
+_PLATFORMS = {"label-studio": "Label Studio"}
 
 
 def task_zip(files: dict[str, bytes]) -> FileWithWarnings:

@@ -11,7 +11,7 @@ from explorer.core import MAX_FILE_BYTES, InputError
 from explorer.data.pictures import THUMBNAIL_SIDE, Picture, is_picture_name
 from explorer.files import Upload, read_images
 from explorer.files.archive import unzipped
-from explorer.files.images import Images
+from explorer.files.images import Images, with_more
 from explorer.files.sources import ENCODINGS, decode, read_bytes
 from explorer.pages.fields import across, down, note
 from explorer.pages.form import Field
@@ -204,8 +204,9 @@ def images_button(page: Page, help: str, side: int, thumbnail_side: int = THUMBN
         return images
 
     def add(names: list[str], new: Images) -> None:
-        images = Images(page.model.images | new)
-        images.notes, images.files = new.notes, (*getattr(page.model.images, "files", ()), *names)
+        earlier = page.model.images
+        images = with_more(earlier, new, names[0] if len(names) == 1 else "")
+        images.files = (*getattr(earlier, "files", ()), *names)
         page.model.images = images
 
     def received(files: list[Upload]) -> None:

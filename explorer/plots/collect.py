@@ -8,7 +8,7 @@ import segno
 from markupsafe import Markup
 
 from explorer.analysis.findings import DOUBTFUL, alone, caution, is_fine_grained
-from explorer.analysis.live_study import QUERY_NAMES, Live
+from explorer.analysis.live_study import WHOLE_SORT, Live
 from explorer.analysis.study_preview import Preview
 from explorer.collect.records import LiveStudy
 from explorer.core import counted
@@ -24,7 +24,7 @@ from explorer.plots.matrices import Matrix, answer_cells, item_order
 from explorer.plots.tables import answer_legend, card, headline, notes_list, number, swatch, table, tag
 from explorer.plots.trust import MOST_TILES
 
-_COLOURS = {2: palette.DESIGN_COLOURS["E"], 3: palette.DESIGN_COLOURS["T_B"]}
+_COLOURS = {WHOLE_SORT: palette.SAME, 2: palette.DESIGN_COLOURS["E"], 3: palette.DESIGN_COLOURS["T_B"]}
 TILE_SIDE = 192
 _STEPS = {
     "1. Start": "You get a QR code and a link to project. You can also try the study alone.",
@@ -98,7 +98,7 @@ def live_summary(live: Live) -> Markup:
         figure(answers, "answers", f"And {collected.skipped:,} skipped"),
     ]
     for size, part in live.tally.answers.items():
-        name, symbol = QUERY_NAMES[size], tag("sub", "E" if size == 2 else "Δ")
+        name, symbol = live.tally.name(size), tag("sub", {2: "E", 3: "Δ"}.get(size, ""))
         seconds = live.tally.seconds(size)
         figures.append(
             figure(
@@ -110,7 +110,8 @@ def live_summary(live: Live) -> Markup:
     share = "The share of pairs called “same”, {} the clusters found"
     figures.append(figure(number(found.p if found else None), "p, same inside", share.format("inside")))
     figures.append(figure(number(found.q if found else None), "q, same across", share.format("between")))
-    paused = tag("span", "Paused", class_="paused") if live.tally.study.paused else ""
+    state = "Paused" if live.tally.study.paused else "Target reached" if live.tally.study.accurate else ""
+    paused = tag("span", state, class_="paused") if state else ""
     return tag(
         "div",
         tag("div", tag("h2", live.headline, paused), tag("p", live.verdict, class_="verdict")),
@@ -121,7 +122,7 @@ def live_summary(live: Live) -> Markup:
 
 def heatmap_titles(live: Live) -> Markup:
     titles = (
-        tag("h3", swatch(_COLOURS[size], counted(len(part), QUERY_NAMES[size])))
+        tag("h3", swatch(_COLOURS[size], counted(len(part), live.tally.name(size))))
         for size, part in live.tally.answers.items()
     )
     return tag("div", *titles, class_="titles")
@@ -140,7 +141,7 @@ def heatmaps(live: Live) -> list[Matrix]:
 def error_lines(live: Live) -> list[Line]:
     curves = live.findings.curves if live.findings else {}
     return [
-        Line(f"{QUERY_NAMES[size]}s alone", curve[:, 0], curve[:, 1], colour=_COLOURS[size])
+        Line(f"{live.tally.name(size)}s alone", curve[:, 0], curve[:, 1], colour=_COLOURS[size])
         for size, curve in curves.items()
     ]
 

@@ -1,15 +1,12 @@
 """A forecast against money, and what the money buys."""
 
-import math
 from typing import Any
 
 from bokeh import models as bk
 from markupsafe import Markup
 
-from explorer.core import counted
 from explorer.experiments.planning import Plan
-from explorer.experiments.planning.plans import SIZES
-from explorer.files.tasks import batch
+from explorer.experiments.planning.sessions import LEAST_WAGE, Sessions
 from explorer.plots import palette
 from explorer.plots.bokeh_chart import CurveFigure, empty_source, fill
 from explorer.plots.chart import Key, Line, Rule, html_legend
@@ -17,15 +14,10 @@ from explorer.plots.labels import METRIC_LABELS
 from explorer.plots.tables import card, swatch, table, tag
 
 COLOURS = {"pairs": palette.DESIGN_COLOURS["E"], "triangles": palette.DESIGN_COLOURS["T_B"]}
-PER_TASK = {design: batch.PER_TASK[size] for design, size in SIZES.items()}
 
 
 def dollars(amount: float) -> str:
     return f"${amount:,.0f}" if amount >= 10 else f"${amount:.2f}"
-
-
-def tasks(design: str, queries: int) -> int:
-    return math.ceil(queries / PER_TASK[design])
 
 
 def _far_within_budget(plan: Plan) -> bool:
@@ -92,41 +84,48 @@ def budget_card(plan: Plan) -> Markup:
             (
                 swatch(COLOURS[design], design.capitalize()),
                 f"{queries:,}",
-                f"{tasks(design, queries):,}",
                 f"{queries * seconds[design] / 3600:,.1f}",
                 tag("span", tag("b", mean), f" ({low} to {high})"),
             )
         )
     assumed = (
-        f"A task is {PER_TASK['pairs']} pairs at {seconds['pairs']:.1f} s or {PER_TASK['triangles']} triangles at "
-        f"{seconds['triangles']:.1f} s. The crowd has p = {crowd.p:.2f}, q = {crowd.q:.2f} and "
+        f"A pair takes {seconds['pairs']:.1f} s and a triangle {seconds['triangles']:.1f} s. The crowd has "
+        f"p = {crowd.p:.2f}, q = {crowd.q:.2f} and "
         f"{crowd.random_share:.0%} random clickers."
     )
     return card(
         f"What {dollars(study.budget)} buys",
-        table(["", "queries", "tasks", "hours", "misplaced"], rows),
+        table(["", "queries", "hours", "misplaced"], rows),
         tag("p", assumed, class_="muted", style="margin-top:4px"),
     )
 
 
-def steps_card(plan: Plan, design: str, count: int, cost: float, has_items: bool) -> Markup:
-    """What to do now, for a first batch of `count` queries that costs `cost` dollars."""
+def steps_card(plan: Plan, design: str, sessions: Sessions, link: str, has_items: bool) -> Markup:
+    """What to do now. `link` sets up the study on the collect page."""
     steps: list[object] = []
+    if plan.study.wage < LEAST_WAGE:
+        steps.append(tag("span", f"Prolific's minimum pay is ${LEAST_WAGE:.0f} an hour.", class_="warning"))
     if not plan.crowd.informative:
         steps.append("Before you pay: run a denser pilot, with more answers about fewer items.")
     elif not plan.choice.reaches_target:
         steps.append("Before you pay: this misses your target. Change the plan, or try a pilot.")
-    if not has_items:
-        steps.append("Upload your items, so that the questions show their pictures or texts.")
-    pay = cost / (1 + plan.study.fee) / max(count, 1) * PER_TASK[design]
-    first = tag("b", f"{count:,} {design} for {dollars(cost)}")
-    posted = counted(tasks(design, count), "task")
-    answers = tag("a", "Answers", href="?page=answers", target="_blank")
-    steps += [
-        tag("span", "Download below and post ", first, f": {posted} at {dollars(pay)}."),
-        "Upload the answers here as a pilot, to check the forecast.",
-        tag("span", "Open them on ", answers, " for the clusters and the next batch."),
-    ]
+    if sessions.people:
+        each = f"{sessions.people:,} people, each with {sessions.questions:,} {design} in {sessions.minutes} minutes"
+        short = sessions.queries < 0.98 * plan.choices.get(design, plan.choice).queries
+        fewer = f" That buys {sessions.queries:,} {design}." if short else ""
+        steps.append(
+            tag("span", "Hire ", tag("b", each), f", reading and checks included: {sessions}.{fewer}")
+        )
+        items = "" if has_items else " You add your items there."
+        steps.append(
+            tag(
+                "span",
+                tag("a", "Set up this study for Prolific", href=link),
+                f".{items} Or download a batch below.",
+            )
+        )
+    else:
+        steps.append("There is nothing to buy: your pilot has enough answers, or the budget pays for nobody.")
     return card(
         "Next steps", tag("ol", *(tag("li", step) for step in steps), style="margin:0;padding-left:1.3em")
     )

@@ -13,7 +13,6 @@ from tornado.web import Finish, stream_request_body
 from explorer.server.rates import RateLimit
 
 STATIC = Path(__file__).parent / "static"
-_MAX_BODY_BYTES = 2_048
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'self'",
@@ -35,6 +34,8 @@ async def off_loop(call: Callable[..., Result], *arguments: Any) -> Result:
 class Handler(AuthRequestHandler):
     """The body is streamed so that a large one is refused before it is read."""
 
+    most_bytes = 2_048
+
     def initialize(self, bokeh_websocket_path: str, **context: Any) -> None:
         self.body, self.path = b"", self.request.path
         # Tornado logs `uri`. The arguments are parsed by now.
@@ -51,9 +52,9 @@ class Handler(AuthRequestHandler):
         # Tornado hangs up after a reply that comes before the body, so the client must not reuse the connection.
         self.set_header("Connection", "close")
         length = self.request.headers.get("Content-Length", "0")
-        if not (length.isdecimal() and len(length) < 10 and int(length) <= _MAX_BODY_BYTES):
+        if not (length.isdecimal() and len(length) < 10 and int(length) <= self.most_bytes):
             raise self.refusal(413, "The request is too large.")
-        self.request.connection.set_max_body_size(_MAX_BODY_BYTES)
+        self.request.connection.set_max_body_size(self.most_bytes)
         self.limit(_REQUESTS_OF_AN_ADDRESS)
         await super().prepare()
         if not self.current_user:
@@ -63,11 +64,18 @@ class Handler(AuthRequestHandler):
     def data_received(self, chunk: bytes) -> None:
         self.body += chunk
 
+    @property
+    def query_suffix(self) -> str:
+        """What a redirect must pass on. A secret link's query stays out of the login's address."""
+        return ""
+
     def ask_to_log_in(self) -> Finish:
         if self.request.method != "GET":
             return self.refusal(401, "You are logged out. Reload the page to log in.")
         login = self.get_login_url()
-        return self.redirect_to(login if "?" in login else f"{login}?{urlencode({'next': self.path})}")
+        return self.redirect_to(
+            login if "?" in login else f"{login}?{urlencode({'next': self.path + self.query_suffix})}"
+        )
 
     def redirect_to(self, url: str) -> Finish:
         self.set_status(303)

@@ -1,18 +1,25 @@
 """The participant's routes: a static page, a JSON API and the images. None of them opens a Panel session."""
 
 import json
+import re
 from dataclasses import asdict
 from functools import cache
 from typing import Any
+from urllib.parse import parse_qsl
+
+from tornado.web import Finish
 
 from explorer.collect.participation import Participation
-from explorer.collect.records import NotStored, Refused, Turn
+from explorer.collect.records import Full, NotStored, Refused, Turn
 from explorer.collect.store import shared_store
 from explorer.core import InputError
 from explorer.server.handler import STATIC, Handler, off_loop
 from explorer.server.rates import RateLimit
 
-ASSETS = {"join.js": "text/javascript", "join.css": "text/css", "icon.svg": "image/svg+xml"}
+ASSETS = dict.fromkeys(("join.js", "sorting.js", "elements.js"), "text/javascript") | {
+    "join.css": "text/css",
+    "icon.svg": "image/svg+xml",
+}
 _COOKIE = "explorer_participant"
 # A whole lecture hall can share one address.
 _JOINS_OF_AN_ADDRESS = RateLimit(burst=500, per_second=1)
@@ -21,9 +28,15 @@ _participation_in = cache(Participation)
 
 
 class JoinPage(Handler):
+    @property
+    def query_suffix(self) -> str:
+        return f"?{self.request.query}" if self.request.query else ""
+
     def get(self, slash: str) -> None:
-        if slash:
-            raise self.redirect_to(f"../{self.path.split('/')[-2]}")
+        code = self.path.rstrip("/").rpartition("/")[2]
+        # The cookie belongs to the address, so each study must have just one.
+        if slash or code != code.lower():
+            raise self.redirect_to(f"{'../' if slash else ''}{code.lower()}{self.query_suffix}")
         self.finish(_static("join.html"))
 
 
@@ -53,33 +66,51 @@ class ParticipantApi(Handler):
         if token:
             self.limit(_REQUESTS_OF_A_PERSON, token)
         try:
-            question, answer, seconds = self._fields(action)
+            fields, room = self._fields(action), _participation()
+            question, seconds = fields.get("question"), fields.get("seconds")
             if action == "enter":
-                turn = await self._enter(code.lower(), token)
+                turn = await self._enter(code.lower(), token, fields)
             elif not token:
                 raise Refused("This page needs a cookie to keep your place. Allow cookies, then reload.")
             elif action == "answer":
-                turn = await off_loop(_participation().answer, token, question, answer, seconds)
+                turn = await off_loop(room.answer, token, question, fields["answer"], seconds)
+            elif action in ("draft", "sort"):
+                piles = fields.get("piles"), fields.get("names")
+                turn = await off_loop(room.sort, token, question, *piles, action == "sort", seconds)
+            elif action in ("agree", "decline"):
+                turn = await off_loop(room.agree, token, fields.get("stage"), action == "agree")
             elif action == "undo":
-                turn = await off_loop(_participation().undo, token, question)
+                turn = await off_loop(room.undo, token, question)
             else:
-                turn = await off_loop(_participation().turn, token)
+                turn = await off_loop(room.turn, token)
+        except Full as error:
+            self.set_status(403)
+            raise Finish({"error": str(error), "full": True}) from None
         except InputError as error:
             raise self.refusal({NotStored: 507, Refused: 403}.get(type(error), 400), str(error)) from None
         self.finish(asdict(turn))
 
-    async def _enter(self, code: str, token: str) -> Turn:
-        if not token:
-            self.limit(_JOINS_OF_AN_ADDRESS)
-            token = await off_loop(_participation().join, code)
-            self.set_private_cookie(_COOKIE, token, days=30)
+    async def _enter(self, code: str, token: str, fields: dict[str, Any]) -> Turn:
+        room, query, attempt = _participation(), fields.get("query", ""), fields.get("attempt", "")
+        if not (
+            isinstance(query, str)
+            and isinstance(attempt, str)
+            and re.fullmatch(r"(?:[0-9a-f]{32})?", attempt)
+        ):
+            raise InputError("`query` must be a text, and `attempt` 32 hexadecimal digits.")
+        name = (await off_loop(shared_store().study, code, "join_code")).setup.id_parameter
+        platform_id = dict(parse_qsl(query.removeprefix("?"))).get(name, "")
         try:
-            return await off_loop(_participation().turn, token)
+            if not (token and await off_loop(room.is_for, token, platform_id)):
+                self.limit(_JOINS_OF_AN_ADDRESS)
+                token = await off_loop(room.join, code, platform_id, attempt)
+                self.set_private_cookie(_COOKIE, token, days=30)
+            return await off_loop(room.turn, token)
         except Refused:
             self.clear_cookie(_COOKIE, path="")
             raise
 
-    def _fields(self, action: str) -> tuple[Any, Any, Any]:
+    def _fields(self, action: str) -> dict[str, Any]:
         try:
             fields = json.loads(self.body)
         except (ValueError, RecursionError):
@@ -88,13 +119,19 @@ class ParticipantApi(Handler):
         if not (declared and isinstance(fields, dict)):
             raise InputError("The request must be a JSON object.")
         question, answer, seconds = map(fields.get, ("question", "answer", "seconds"))
-        if (question is not None or action == "answer") and not _is_number(question, (int,)):
+        if (question is not None or action in ("answer", "draft", "sort")) and not _is_number(
+            question, (int,)
+        ):
             raise InputError("`question` must be the id of a question.")
         if action == "answer" and ("answer" not in fields or not isinstance(answer, str | None)):
             raise InputError("`answer` must be a text, or null to skip.")
         if seconds is not None and not _is_number(seconds, (int, float)):
             raise InputError("`seconds` must be a number, and not negative.")
-        return question, answer, seconds
+        return fields
+
+
+class SortApi(ParticipantApi):
+    most_bytes = 32_768
 
 
 def _is_number(value: Any, types: tuple[type, ...]) -> bool:

@@ -9,7 +9,7 @@ from bokeh.server.urls import per_app_patterns
 from explorer.server import access
 from explorer.server.addresses import APP, listening_addresses, mount
 from explorer.server.hosting import HostLogin, StudyLogin, TrailingSlash
-from explorer.server.joining import ASSETS, Asset, Image, JoinPage, ParticipantApi
+from explorer.server.joining import ASSETS, Asset, Image, JoinPage, ParticipantApi, SortApi
 
 _ROUTES = [
     ("/host", HostLogin),
@@ -18,7 +18,8 @@ _ROUTES = [
     (f"/assets/({'|'.join(map(re.escape, ASSETS))})", Asset),
     (r"/image/([\w-]{1,64})", Image),
     (r"/join/\w{1,64}(/?)", JoinPage),
-    (r"/join/(\w{1,64})/(enter|turn|answer|undo)", ParticipantApi),
+    (r"/join/(\w{1,64})/(enter|turn|answer|undo|agree|decline)", ParticipantApi),
+    (r"/join/(\w{1,64})/(draft|sort)", SortApi),
 ]
 
 

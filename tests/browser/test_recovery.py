@@ -11,7 +11,7 @@ def test_sliders_move_both_rows_and_the_link_repeats_the_numbers(visitor):
     page = visitor.open("page=recovery")
     assert page.title() == "Convex recovery · Cluster Explorer"
     guarantees = page.locator(".card").first
-    expect(guarantees).to_contain_text(re.compile("Empty.*Empty.*only sufficient"))
+    expect(guarantees).to_contain_text(re.compile("Empty.*Empty.*asymptotic"))
     box = guarantees.bounding_box()
     assert box["y"] + box["height"] <= 768
 

@@ -12,6 +12,8 @@ from explorer.pages.url import apply_query
 from tests.release import record
 
 HERE = Path(__file__).parent
+CORRECTED = {("fee", "0.2"): "0.333", ("fee", "20.0"): "33.3"}
+"""Defaults that gave wrong results: the old fee was that of a platform that has closed."""
 
 
 def recorded(kind):
@@ -33,7 +35,7 @@ def assert_takes(function, released):
         (current,) = [now[position]] if kind == "POSITIONAL_ONLY" else [e for e in now if e[0] == name]
         if kind != "KEYWORD_ONLY":
             assert now[position] is current and current[1] in (kind, "POSITIONAL_OR_KEYWORD"), name
-        assert default in ("required", current[2]), name
+        assert CORRECTED.get((name, default), default) in ("required", current[2]), name
     required = [name for name, kind, default in now if default == "required" and not kind.startswith("VAR_")]
     assert set(required) <= {name for name, *_ in before}
 
@@ -63,7 +65,8 @@ def test_commands_keep_their_flags(key, released):
 def test_links_keep_their_parameters_and_defaults(key, released):
     link = dict(zip(("page", "lesson"), key.split(), strict=False))
     for name, parameter in released.items():
-        assert repr(PAGES[link["page"]].model_for(link).shareable()[name]) == parameter["default"], name
+        default = CORRECTED.get((name, parameter["default"]), parameter["default"])
+        assert repr(PAGES[link["page"]].model_for(link).shareable()[name]) == default, name
         for value in parameter["values"]:
             text = str(int(value) if isinstance(value, bool) else value)
             assert apply_query(PAGES[link["page"]].model_for(link), {name: text}) == []

@@ -1,8 +1,8 @@
 """A study's budget, the forecasts around it, and what to do."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from html import escape
 from numbers import Real
 
@@ -12,6 +12,7 @@ import pandas as pd
 from explorer.core import MAX_ANSWERS, MAX_ITEMS, InputError, Progress, check_whole, counted, no_progress
 from explorer.experiments.planning.crowd import Crowd
 from explorer.experiments.planning.forecast import Forecast
+from explorer.experiments.planning.sessions import FEES, LEAST_WAGE
 
 SIZES = {"pairs": 2, "triangles": 3}
 _MOST_SHOWINGS = 100_000  # queries an item; beyond that, a target counts as out of reach
@@ -28,7 +29,7 @@ class Study:
     k : the number of clusters that you expect.
     budget : the most that you can spend, in dollars, fees included.
     wage : the workers' pay, in dollars an hour.
-    fee : what the platform adds, as a share of the pay: 0.2 is 20%.
+    fee : what the platform adds, as a share of the pay. Prolific's is 0.333 for academics, and 0.428 for companies.
     target : the share of misplaced items that you can accept: 0.1 is 10%.
     """
 
@@ -36,7 +37,7 @@ class Study:
     k: int
     budget: float
     wage: float = 12.0
-    fee: float = 0.2
+    fee: float = FEES["academic"]
     target: float = 0.1
 
     def __post_init__(self) -> None:
@@ -90,6 +91,7 @@ class Plan:
         reaches the target or, failing that, the best use of the budget.
     verdict : that advice in words.
     notes : sentences on the assumptions and limits of the forecast.
+    choices : for each design, the same choice among that design alone.
     """
 
     study: Study
@@ -99,6 +101,7 @@ class Plan:
     choice: Choice
     verdict: str
     notes: tuple[str, ...]
+    choices: Mapping[str, Choice] = field(default_factory=dict)
 
     def to_frame(self) -> pd.DataFrame:
         """Lay the forecast out as a table.
@@ -157,17 +160,27 @@ def plan(study: Study, crowd: Crowd, *, seed: int = 0, progress: Progress = no_p
     wanted = None
     if cheapest is not None:
         wanted = Choice(cheapest, SIZES[cheapest], needed[cheapest] or 0, costs[cheapest], True)
-    if wanted and wanted.dollars <= study.budget and crowd.informative:
+    bought, choices = dict(zip(at_budget.design, at_budget.queries.tolist(), strict=True)), {}
+    for design, size in SIZES.items():
+        reaches = costs.get(design, math.inf) <= study.budget and crowd.informative
+        queries = (needed[design] or 0) if reaches else bought[design]
+        choices[design] = Choice(design, size, queries, queries * prices[design], reaches)
+    if wanted and choices[wanted.design].reaches_target:
         choice = wanted
     else:
-        bought = dict(zip(at_budget.design, at_budget.queries.tolist(), strict=True))
-        best = min(SIZES, key=lambda design: forecasts[design].shares(bought[design]).mean())
-        choice = Choice(best, SIZES[best], bought[best], bought[best] * prices[best], False)
+        choice = choices[min(SIZES, key=lambda design: forecasts[design].shares(bought[design]).mean())]
     verdict = _verdict(study, crowd, choice, wanted, forecasts[choice.design], prices[choice.design])
     if crowd.feature_error is not None and crowd.informative:
         verdict += " " + _saving(study, crowd, wanted or choice, seed)
     return Plan(
-        study, crowd, table, at_budget, choice, verdict, (*crowd.notes, *_notes(study, crowd, choice))
+        study,
+        crowd,
+        table,
+        at_budget,
+        choice,
+        verdict,
+        (*crowd.notes, *_notes(study, crowd, choice)),
+        choices,
     )
 
 
@@ -249,9 +262,11 @@ def _verdict(
 
 
 def _notes(study: Study, crowd: Crowd, choice: Choice) -> Iterator[str]:
+    if study.wage < LEAST_WAGE:
+        yield f"Warning: ${study.wage:.2f} an hour is below Prolific's minimum of ${LEAST_WAGE:.0f}."
     yield (
         f"A pair costs {study.price(crowd.pair_seconds) * 100:.2f} cents ({crowd.pair_seconds:.1f} s) and a triangle "
-        f"{study.price(crowd.triangle_seconds) * 100:.2f} cents ({crowd.triangle_seconds:.1f} s), with the fee."
+        f"{study.price(crowd.triangle_seconds) * 100:.2f} cents ({crowd.triangle_seconds:.1f} s), with the fee of {study.fee:.1%}."
     )
     if crowd.varied >= 0.5 and crowd.misleading >= 0.005:
         yield f"As in real studies, about {crowd.misleading:.0%} of the items are expected to mislead every worker."

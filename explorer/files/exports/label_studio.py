@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import count, takewhile
 
 import numpy as np
 
@@ -28,7 +30,30 @@ def recognises(table: Table, mapping: Mapping[str, str]) -> bool:
 
 
 def submissions(table: Table) -> Iterator[Submission]:
-    return _nested(table) if _is_nested(table) else _flat(table)
+    found = list(_nested(table) if _is_nested(table) else _flat(table))
+    tasks = [_queries(each.inputs) for each in found]
+    openings = {task[:length] for task in set(tasks) for length in range(1, len(task))}
+    for submission, task in zip(found, tasks, strict=True):
+        # We fill a short last task with the opening of the first, and those answers would count twice.
+        own = next((start for start in range(1, len(task)) if task[start:] in openings), len(task))
+        yield submission if own == len(task) else _cut(submission, own)
+
+
+def _queries(inputs: Mapping[str, str]) -> tuple[tuple[str, ...], ...]:
+    """Those of a task that we wrote, and otherwise none."""
+    numbers = takewhile(lambda number: inputs.get(f"item_a{number}"), count(1))
+    return tuple(tuple(inputs.get(f"item_{letter}{number}", "") for letter in "abc") for number in numbers)
+
+
+def _cut(submission: Submission, kept: int) -> Submission:
+    def cut(fields: dict[str, str]) -> dict[str, str]:
+        numbers = {name: re.fullmatch(r"(?:answer|(?:item|image|text)_[abc])(\d+)", name) for name in fields}
+        return {
+            name: "" if (own := numbers[name]) and int(own[1]) > kept else text
+            for name, text in fields.items()
+        }
+
+    return replace(submission, inputs=cut(submission.inputs), outputs=cut(submission.outputs))
 
 
 def _is_nested(table: Table) -> bool:

@@ -38,7 +38,8 @@ def task_files(
     ----------
     queries : DataFrame
         All pairs or all triangles, as from `first_batch` or `next_queries(...).to_frame()`.
-    platform : {"table", "mturk", "label-studio"}
+    platform : {"table", "label-studio", "mturk"}
+        Mechanical Turk has closed, so its files come with a warning.
     items : Items or DataFrame, optional
         Each item's text and the address of its image, as from `read_items`. Without them, workers see the ids.
     per_task : int, optional
@@ -55,8 +56,8 @@ def task_files(
 
     Examples
     --------
-    >>> list(task_files(pd.DataFrame({"item_a": ["x"], "item_b": ["y"]}), "mturk"))
-    ['mturk-input.csv', 'mturk-template.html', 'README.txt']
+    >>> list(task_files(pd.DataFrame({"item_a": ["x"], "item_b": ["y"]}), "label-studio"))
+    ['label-studio-tasks.json', 'label-studio-config.xml', 'README.txt']
     """
     check_choice("The platform", platform, PLATFORMS)
     ids, rng = _ids(queries), random_stream(seed, "tasks")
@@ -68,7 +69,13 @@ def task_files(
     if PLATFORMS[platform].needs_content and len(fields) == 1:
         fields["image" if all(map(_IMAGE_ADDRESS.fullmatch, set(ids.ravel()))) else "text"] = ids
     batch = TaskBatch(fields, min(per_task, count), (question or "").strip() or QUESTIONS[size])
-    return PLATFORMS[platform].write(batch)
+    files = PLATFORMS[platform].write(batch)
+    if "README.txt" in files and "image" not in fields and np.array_equal(fields.get("text"), ids):  # type: ignore[arg-type]
+        files["README.txt"] += (
+            f"\nWARNING: workers will see only ids, such as {ids[0, 0][:60]!r}, and no picture or text. Give an items "
+            "file with a text or a public image address for each item, or host the study on the collect page.\n"
+        ).encode(errors="replace")
+    return files
 
 
 def task_archive(files: Mapping[str, bytes]) -> bytes:

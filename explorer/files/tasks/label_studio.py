@@ -3,6 +3,8 @@
 import json
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+import numpy as np
+
 from explorer.core import InputError, counted
 from explorer.data.cells import listed
 from explorer.files.tasks.questions import TaskBatch
@@ -14,8 +16,11 @@ Label Studio: {queries} in {tasks}.
 2. Import label-studio-tasks.json. Images need addresses that the annotators' browsers can open.
 3. Export as JSON or CSV, and give that file to Cluster Explorer as it is.
 
-This config was not run on a live server. Try one task before you invite people.
+Try one task before you invite people.
 """
+
+
+_SHORT_PICTURES = ".items img { max-height: 32vh; object-fit: contain; object-position: left top; }"
 
 
 def label_studio_files(batch: TaskBatch) -> dict[str, bytes]:
@@ -32,7 +37,14 @@ def label_studio_files(batch: TaskBatch) -> dict[str, bytes]:
     if spare:
         steps += (
             f"\nTo be as long as the others, the last task repeats {counted(spare, 'query')} of the first.\n"
+            "They are left out when the export is read.\n"
         )
+    if local := [
+        path
+        for path in batch.fields.get("image", np.empty(0)).ravel()
+        if not path.startswith(("http", "/", "s3:", "gs:", "data:"))
+    ]:
+        steps += f"\nWARNING: Label Studio cannot show {local[0][:60]!r}. Give each image's address.\n"
     lines = ",\n".join(json.dumps(task, ensure_ascii=False) for task in tasks)
     return {
         "label-studio-tasks.json": f"[\n{lines}\n]\n".encode(errors="replace"),
@@ -44,11 +56,12 @@ def label_studio_files(batch: TaskBatch) -> dict[str, bytes]:
 def _config(batch: TaskBatch) -> str:
     """None of the user's text goes in here, where a $ would name a variable."""
     root = Element("View")
+    SubElement(root, "Style").text = _SHORT_PICTURES
     SubElement(root, "Header", value="$question")
     shown = [field for field in batch.fields if field != "item"]
     for number in range(1, batch.per_task + 1):
         block = SubElement(root, "View", style="border-top: 1px solid #bbb; padding: 12px 0")
-        row = SubElement(block, "View", style="display: flex; gap: 16px")
+        row = SubElement(block, "View", className="items", style="display: flex; gap: 16px")
         for letter in batch.letters:
             cell = SubElement(row, "View", style="flex: 1; min-width: 0")
             SubElement(cell, "Header", value=letter.upper(), size="5")

@@ -60,6 +60,7 @@ def mturk_files(batch: TaskBatch) -> dict[str, bytes]:
     ]
     blocks = "\n".join(_question(batch, number) for number in range(1, batch.per_task + 1))
     steps = _STEPS.format(queries=counted(len(batch), "query"), tasks=counted(len(rows), "task"))
+    steps += "\nWARNING: Mechanical Turk closed on 30 September 2026. For a paid crowd, see docs/paid-studies.md.\n"
     images = dict.fromkeys(batch.fields["image"].ravel()) if "image" in batch.fields else {}
     if local := [image for image in images if image and not image.lower().startswith(("https://", "data:"))]:
         steps += (

@@ -26,7 +26,7 @@ class NextBatch(Tab):
         price = self._model.price
         about = (
             f"{counted(len(batch), 'query')} for ${price * len(batch):,.2f}. Get them from the Download menu, as a "
-            "table or as tasks for Mechanical Turk or Label Studio. When the answers are in, choose “Add a batch”."
+            "table or as tasks for Label Studio. When the answers are in, choose “Add a batch”."
         )
         simulated = result.analyses[0].data.simulated
         verdict = caution(batch.clustering) or batch.verdict(price, self._model.worth)

@@ -64,6 +64,13 @@ const KINDS = {
     return ({value}) => show(value)
   },
 
+  lines(box, {edit}) {
+    box.innerHTML = `${LABEL}<textarea class="input framed" rows="3" maxlength="20000"></textarea>`
+    const input = box.lastChild
+    input.onchange = () => edit(input.value)
+    return ({value}) => { if (!input.matches(":focus")) input.value = value ?? "" }
+  },
+
   number(box, {edit, now}) {
     // The keyboard has the arrow keys, so the two buttons are for the pointer alone.
     const stepper = (sign) => `<button tabindex="-1" aria-hidden="true">${sign}</button>`

@@ -1,5 +1,6 @@
 // The participant's page. The server keeps all state, and repeating a move changes nothing, so retries are safe.
-// Whatever comes from a study is set as text, never as HTML.
+import { byId, element } from "./elements.js";
+import { drawSort } from "./sorting.js";
 
 // By the number of items: each answer, its label, and the items that it puts together.
 const ANSWERS = {
@@ -12,20 +13,15 @@ const ANSWERS = {
     ["lmj", "All different", []],
   ],
 };
+const ODD_ONES = [["mll", "A is the odd one", [1, 2]], ["lml", "B is the odd one", [0, 2]], ["llm", "C is the odd one", [0, 1]]];
 const CORNERS = { 2: [[22, 36], [68, 36]], 3: [[18, 55], [45, 17], [72, 55]] };
 const LETTERS = "ABC";
+const RETURN_IT = "Please go back to the site that sent you, and return or cancel the study there.";
 const DOUBLE_TAP_MS = 300, POLL_MS = 2000, TIMEOUT_MS = 8000, LONGEST_WAIT_MS = 4000;
 
-const byId = (id) => document.getElementById(id);
 const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
 const pictures = new Map();
-let turn = null, busy = false, shownAt = null, poll = null;
-
-function element(name, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(name), properties);
-  made.append(...children);
-  return made;
-}
+let turn = null, busy = false, shownAt = null, poll = null, currentSort = null, unsaved = null, saving = null;
 
 function shape(name, attributes, ...children) {
   const made = document.createElementNS("http://www.w3.org/2000/svg", name);
@@ -47,11 +43,41 @@ function report(message) {
   byId("problem").hidden = !message;
 }
 
-function announce(title, text) {
-  byId("notice").firstElementChild.textContent = title;
-  byId("notice").lastElementChild.textContent = text;
+function announce(title, text, ...onward) {
+  byId("notice").querySelector("h1").textContent = title;
+  byId("notice").querySelector("p").textContent = text;
+  byId("onward").replaceChildren(...onward);
+  byId("notice").className = turn?.text ? "reading" : "";
   byId("notice").hidden = false;
-  byId("asking").hidden = byId("skip").disabled = true;
+  byId("asking").hidden = byId("sorting").hidden = byId("skip").disabled = true;
+}
+
+function showStage() {
+  const choice = (label, name, className) => element("button", { className, onclick: () => move(name, { stage: turn.stage }) }, label);
+  if (turn.stage === "consent") {
+    announce("Do you agree to take part?", turn.text, choice("I agree", "agree", "main"), choice("I do not agree", "decline", ""));
+  } else if (turn.stage === "instructions") {
+    announce("What to do", turn.text, choice("Start", "agree", "main"));
+  } else if (turn.stage === "declined") {
+    announce("You are not taking part", `No answers of yours are stored. ${turn.keeps_id ? RETURN_IT : "You can close this page."}`);
+  } else if (turn.paused) {
+    announce("Paused", "Keep this page open. It goes on when the host does.");
+  } else {
+    const code = turn.code ? [element("p", {}, "Your completion code:"), element("code", {}, turn.code)] : [];
+    const link = turn.return_url ? [element("a", { className: "main", href: turn.return_url }, "Finish and return")] : [];
+    const next = link.length ? "Press the button to record that you took part." : code.length ? "Copy the code before you leave." : "You can close this page.";
+    announce("That was all. Thank you!", `Your answers are stored. ${next}`, ...code, ...link);
+  }
+}
+
+// A random text that is the same for every try at joining, also after a reload.
+function attempt() {
+  const fresh = [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+  try {
+    return (localStorage[location.pathname] ??= fresh);
+  } catch {
+    return (attempt.kept ??= fresh);
+  }
 }
 
 // Tries until our server has given a whole reply. `waiting` is shown meanwhile.
@@ -73,23 +99,28 @@ async function request(url, options, waiting) {
   }
 }
 
-async function drawItem(item, at) {
-  let content = element("p", { dir: "auto" }, item.text ?? "This picture could not be shown. Please skip.");
+// An item's picture, its text, or both.
+async function drawContent(item, name) {
+  const parts = item.text ? [element("p", { dir: "auto" }, item.text)] : [];
   if (item.image) {
     if (!pictures.has(item.image)) {
       const { status, body } = await request(`../image/${item.image}`, {}, "No connection. Loading the pictures again…");
       if (status === 200) pictures.set(item.image, URL.createObjectURL(body));
     }
-    const image = element("img", { src: pictures.get(item.image) ?? "", alt: `Item ${LETTERS[at]}`, draggable: false });
-    await image.decode().then(() => (content = image), () => pictures.delete(item.image));
+    const image = element("img", { src: pictures.get(item.image) ?? "", alt: name, draggable: false });
+    parts.unshift(await image.decode().then(() => image, () => {
+      pictures.delete(item.image);
+      return element("p", {}, "This picture could not be shown. Please skip or reload.");
+    }));
   }
-  return element("figure", {}, content, element("figcaption", {}, LETTERS[at]));
+  return parts;
 }
 
-function drawAnswers(size) {
+function drawAnswers(answers, size) {
   const box = byId("answers"), focused = [...box.children].indexOf(document.activeElement);
-  if (box.children.length === ANSWERS[size].length) return;
-  box.replaceChildren(...ANSWERS[size].map(([code, label, together], at) => {
+  if (box.children.length === answers.length) return;
+  box.className = answers === ODD_ONES ? "odd" : "";
+  box.replaceChildren(...answers.map(([code, label, together], at) => {
     const key = element("kbd", { ariaHidden: "true" }, at + 1);
     const properties = { value: code, ariaDisabled: "true", ariaKeyShortcuts: at + 1, onclick: () => answer(code, button) };
     const button = element("button", properties, drawGrouping(size, together), label, key);
@@ -98,31 +129,76 @@ function drawAnswers(size) {
   if (focused >= 0) box.firstElementChild.focus();
 }
 
+// The practice question stays on the screen until its feedback has been read.
+async function showFeedback(text) {
+  const [line, button] = byId("feedback").children;
+  line.textContent = text;
+  byId("items").classList.remove("stale");
+  byId("answers").hidden = true;
+  byId("feedback").hidden = false;
+  button.ariaDisabled = "false";
+  button.focus();
+  await new Promise((done) => (button.onclick = done));
+  byId("answers").hidden = false;
+  byId("feedback").hidden = true;
+}
+
 async function show(next) {
-  const figures = await Promise.all(next.items.map(drawItem));
-  const isNew = next.id !== turn?.id;
+  if (next.feedback) await showFeedback(next.feedback);
+  const isSort = next.kind === "sort", isNew = next.id !== turn?.id;
+  const contents = await Promise.all(next.items.map((item, at) => drawContent(item, isSort ? `Card ${at + 1}` : `Item ${LETTERS[at]}`)));
   turn = next;
-  report("");
-  byId("count").textContent = `${turn.answered} answered`;
+  report(turn.notice);
+  const count = turn.total ? `${turn.answered} of ${turn.total}` : `${turn.answered} answered`;
+  byId("count").textContent = turn.practice ? "Practice" : isSort ? "" : count;
+  Object.assign(byId("progress"), { hidden: isSort || !turn.total, max: turn.total || 1, value: turn.answered });
+  if (turn.keeps_id) byId("kept").textContent = "Your id from the platform, your answers and their times are stored.";
   byId("undo").disabled = !turn.can_undo;
-  if (turn.paused) return announce("Paused", "Keep this page open. It goes on when the host does.");
-  if (turn.finished) return announce("That was all. Thank you!", "Your answers are stored. You can close this page.");
-  byId("question").textContent = turn.question;
-  byId("items").replaceChildren(...figures);
-  byId("items").className = turn.items.some((item) => !item.image) ? "texts" : "";
-  drawAnswers(figures.length);
+  byId("undo").hidden = byId("skip").hidden = isSort || turn.stage !== "asking";
+  if (!turn.id) return showStage();
+  document.body.className = isSort ? "wide" : "";
+  if (isSort) {
+    byId("sorting").querySelector("h1").textContent = turn.question;
+    if (isNew) currentSort = drawSort(contents, turn.draft, saveDraft);
+  } else {
+    byId("question").textContent = turn.question;
+    byId("items").replaceChildren(...contents.map((parts, at) => element("figure", {}, ...parts, element("figcaption", {}, LETTERS[at]))));
+    byId("items").className = turn.items.some((item) => !item.image) ? "texts" : "";
+    drawAnswers(turn.kind === "odd-one-out" ? ODD_ONES : ANSWERS[contents.length], contents.length);
+  }
   byId("notice").hidden = true;
-  byId("asking").hidden = byId("skip").disabled = false;
+  byId(isSort ? "sorting" : "asking").hidden = false;
+  byId("skip").disabled = isSort;
   if (isNew) {
-    shownAt = document.hidden ? null : performance.now();
+    shownAt = document.hidden || turn.draft ? null : performance.now();
     scrollTo(0, 0);
   }
+}
+
+function post(name, fields, waiting) {
+  const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(fields) };
+  return request(`${location.pathname}/${name}`, { ...options, keepalive: name === "draft" }, waiting);
+}
+
+// One at a time, so that an older draft cannot overtake a newer one.
+function saveDraft(sort) {
+  unsaved = { question: turn.id, ...sort };
+  saving ??= (async () => {
+    while (unsaved) {
+      const fields = unsaved;
+      unsaved = null;
+      const { status, body } = await post("draft", fields, "No connection. Your piles will be stored when it is back.");
+      report(status === 200 ? body.notice : `Your piles were not stored. ${body.error}`);
+      await sleep(150);
+    }
+    saving = null;
+  })();
 }
 
 function setBusy(value) {
   busy = value;
   document.body.dataset.state = busy ? "waiting" : "ready";
-  for (const button of document.querySelectorAll("button")) button.ariaDisabled = String(busy);
+  for (const button of document.querySelectorAll("#answers button, footer button, #done")) button.ariaDisabled = String(busy);
 }
 
 async function move(name, fields = {}) {
@@ -132,22 +208,26 @@ async function move(name, fields = {}) {
   byId("items").classList.add("stale");
   // The second tap of a double tap must not land on the next question.
   const secondTap = sleep(name === "enter" ? 0 : DOUBLE_TAP_MS);
-  const { status, body } = await request(
-    `${location.pathname}/${name}`,
-    { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(fields) },
-    name === "answer" ? "No connection, so your answer may not be stored yet. Trying again…" : "No connection. Trying again…",
+  const isAnswer = name === "answer" || name === "sort";
+  await saving;
+  const { status, body } = await post(
+    name,
+    name === "enter" ? { query: location.search.slice(0, 1500), attempt: attempt() } : fields,
+    isAnswer ? "No connection, so your answer may not be stored yet. Trying again…" : "No connection. Trying again…",
   );
   const isOver = status === 401 || status === 403;
   if (status === 200) {
+    try { if (name === "enter") delete localStorage[location.pathname]; } catch { /* none was kept */ }
     await show(body);
   } else if (isOver) {
     turn = null;
     byId("undo").disabled = true;
-    report(name === "answer" ? "Your last answer was not stored." : "");
-    announce("This study is not open to you", body.error);
+    report(isAnswer ? "Your last answer was not stored." : "");
+    if (body.full) announce("This study is full", `Thank you for coming. If a platform sent you: ${RETURN_IT}`);
+    else announce("This study is not open to you", body.error);
   } else {
     shownAt = null;
-    report(name === "answer" ? `Your answer was not stored. ${body.error} Tell the host, then answer again.` : body.error);
+    report(isAnswer ? `Your answer was not stored. ${body.error} Tell the host, then answer again.` : body.error);
   }
   document.querySelector(".chosen")?.classList.remove("chosen");
   byId("items").classList.remove("stale");
@@ -156,19 +236,22 @@ async function move(name, fields = {}) {
   if (!isOver && (!turn || turn.paused)) poll = setTimeout(() => move(turn ? "turn" : "enter"), POLL_MS);
 }
 
+const secondsTaken = () => shownAt && (performance.now() - shownAt) / 1000;
+
 function answer(code, button) {
-  if (busy || !turn?.id) return;
+  if (busy || !turn?.id || turn.kind === "sort") return;
   button?.classList.add("chosen");
-  move("answer", { question: turn.id, answer: code, seconds: shownAt && (performance.now() - shownAt) / 1000 });
+  move("answer", { question: turn.id, answer: code, seconds: secondsTaken() });
 }
 
 byId("skip").onclick = () => answer(null);
+byId("done").onclick = () => move("sort", { question: turn.id, ...currentSort(), seconds: secondsTaken() });
 byId("undo").onclick = () => move("undo", { question: turn.id });
 // Time spent in another app is not time spent on the question, so it counts as unknown.
 document.addEventListener("visibilitychange", () => (shownAt = null));
 document.addEventListener("keydown", (event) => {
   if (event.repeat && event.key === "Enter") event.preventDefault();
-  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (turn?.kind === "sort" || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = event.key.toLowerCase();
   ({ s: byId("skip"), u: byId("undo") }[key] ?? byId("answers").children[key - 1])?.click();
 });

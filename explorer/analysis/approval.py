@@ -1,0 +1,56 @@
+"""The table by which a host approves people, and the text that she pastes into a platform."""
+
+import math
+
+import pandas as pd
+
+from explorer.collect.records import ODD, SORT, LiveStudy
+from explorer.collect.store import Store
+from explorer.crowd import cluster
+from explorer.experiments.planning.sessions import LEAST_WAGE
+
+_SKILL = ["skill", "skill_low", "skill_high"]
+_TASKS = {
+    SORT: "sort some items into piles, and name the piles",
+    ODD: "say which of three items is the odd one out",
+}
+
+
+def approval_table(store: Store, study: str) -> pd.DataFrame:
+    """`Store.people`, with each person's estimated skill and its 90% interval where the answers give one."""
+    people, answers, setup = store.people(study), store.collected(study).answers, store.study(study).setup
+    workers = cluster(answers, setup.k or None, seed=setup.seed).workers if len(answers) else None
+    skills = pd.DataFrame() if workers is None else workers.set_index("worker")
+    return people.join(skills.reindex(columns=_SKILL).astype(float), on="participant").round(2)
+
+
+def listing(study: LiveStudy, join_url: str) -> dict[str, str]:
+    """What a platform's form asks for, by the name of its field."""
+    setup = study.setup
+    task = _TASKS.get(setup.kind, "say which of a few items belong together")
+    count = (
+        f" There are {setup.quota + setup.checks} short questions."
+        if setup.quota and setup.kind != SORT
+        else ""
+    )
+    checks = " The study has attention checks." if setup.checks else ""
+    filled = "{{%PROLIFIC_PID%}}" if setup.id_parameter == "PROLIFIC_PID" else "YOUR_PLATFORMS_PLACEHOLDER"
+    fields = {
+        "Study name": setup.title,
+        "Description": f"You will {task}.{count}{checks} It works on a phone or a computer.",
+        "Study URL": join_url + (f"?{setup.id_parameter}={filled}" if setup.id_parameter else ""),
+        "Completion code": setup.completion_code,
+        "Participants": f"{setup.places or ''}",
+        "Estimated time": f"{math.ceil(setup.minutes)} minutes" if setup.minutes else "",
+        "Reward": f"${setup.reward:.2f}" if setup.reward else "",
+        "Warning": low_pay(setup.reward, setup.minutes),
+    }
+    if not join_url.startswith("https://"):
+        fields["Warning"] += " People on the internet need a public HTTPS address: see docs/paid-studies.md."
+    return {name: text.strip() for name, text in fields.items() if text}
+
+
+def low_pay(reward: float, minutes: float) -> str:
+    if reward and minutes and 60 * reward / minutes < LEAST_WAGE - 0.005:
+        return f"That is ${60 * reward / minutes:.2f} an hour, below Prolific's minimum of ${LEAST_WAGE:.0f}."
+    return ""

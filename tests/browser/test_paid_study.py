@@ -1,0 +1,167 @@
+"""The manual's public server, with a real proxy on loopback and a stand-in for the platform."""
+
+import os
+import re
+import shutil
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import pytest
+import requests
+from playwright.sync_api import expect
+
+from explorer.collect.records import Item, Setup
+from explorer.collect.store import Store
+from explorer.server.access import secret_url
+from tests.browser.harness import ROOT, Visitor, free_port, running, serving
+from tests.browser.participant import Participant
+
+RECIPE = (ROOT / "docs" / "paid-studies.md").read_text(encoding="utf-8")
+ANIMALS = [Item(f"id{i}", f"{kind} {i}") for i, kind in enumerate(["cat", "dog"] * 3)]
+
+
+@pytest.fixture
+def public(tmp_path):
+    """The recipe, with loopback in place of the name, and a certificate of Caddy's own that nothing is made to trust."""
+    if not shutil.which("caddy"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no caddy on PATH")
+    inner, outer, stand_in = free_port(), free_port(), free_port()
+    recipe = RECIPE.replace("study.example.org", f"127.0.0.1:{outer}").replace("5006", str(inner))
+    site = re.search(r"```caddyfile\n(.*?)```", recipe, re.S)[1]
+    local = "{\nadmin off\nskip_install_trust\nauto_https disable_redirects\nlocal_certs\ndefault_bind 127.0.0.1\n}\n"
+    platform = f'http://127.0.0.1:{stand_in} {{\nrespond "Recorded {{query.cc}} for {{query.id}}"\n}}\n'
+    (tmp_path / "Caddyfile").write_text(local + site + platform)
+    env = dict(each.split("=") for each in re.search(r"^export (.*)", recipe, re.M)[1].split())
+    command = [sys.executable, "-m", *re.search(r"^panel serve .*", recipe, re.M)[0].split()]
+    folders = dict.fromkeys(("XDG_DATA_HOME", "XDG_CONFIG_HOME", "EXPLORER_DATA_DIR"), str(tmp_path))
+    with (
+        running(command, f"http://127.0.0.1:{inner}/static/js/bokeh.min.js", env | folders),
+        running(["caddy", "run"], f"http://127.0.0.1:{stand_in}/", folders, tmp_path),
+    ):
+        yield f"https://127.0.0.1:{outer}/apps", f"http://127.0.0.1:{stand_in}", env["EXPLORER_HOST_KEY"]
+
+
+def test_from_a_plan_to_an_approved_participant_behind_a_proxy(browser, public, tmp_path):
+    url, platform, key = public
+    host = Visitor(browser, url, ignore_https_errors=True)
+    page = host.open("page=plan")
+    page.get_by_role("link", name="Set up this study for Prolific").click()
+    expect(page.get_by_role("button", name="Start the study")).to_have_count(0)
+    page.get_by_role("link", name="Host a study").click()
+    page.get_by_label("key", exact=False).fill(key)
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Reward, $")).not_to_have_value("0")
+    host.choose("What to sort", "Shapes")
+    host.choose("People come from", "Another")
+    settings = {
+        "Consent (optional)": "May we <b>ask</b>?",
+        "Questions a person": "3",
+        "Stop after people": "1",
+    }
+    settings |= {"Id's name in the link": "PROLIFIC_PID", "Return address": platform + "/?cc={code}&id={id}"}
+    for label, text in (settings | {"Completion code": "C0DE"}).items():
+        page.get_by_label(label).fill(text)
+        page.keyboard.press("Tab")
+    page.get_by_role("button", name="Start the study").click()
+    page.get_by_role("button", name="Posting and people").click()
+    address = page.locator("p", has_text="Study URL").locator("span").inner_text()
+    assert address.startswith(f"{url}/join/") and address.endswith("?PROLIFIC_PID={{%PROLIFIC_PID%}}")
+
+    def arrive(who):
+        phone = Visitor(browser, url, 390, 760, ignore_https_errors=True).page
+        code = address.partition("?")[0].rpartition("/")[2]
+        phone.goto(f"{url}/join/{code.upper()}/?PROLIFIC_PID={who}&STUDY_ID=s1&SESSION_ID=x1")
+        return phone
+
+    refuser = arrive("no1")
+    refuser.get_by_role("button", name="I do not agree").click()
+    expect(refuser.get_by_text("You are not taking part")).to_be_visible()
+    phone = arrive("yes1")
+    expect(phone.get_by_text("May we <b>ask</b>?")).to_be_visible()
+    phone.get_by_role("button", name="I agree").click()
+    for step in ["Practice"] * 3 + [f"{done} of 5" for done in range(5)]:
+        expect(phone.locator("#count")).to_have_text(step)
+        assert "C0DE" not in phone.content()
+        phone.locator("body[data-state=ready] #answers button").first.click()
+        if step == "Practice":
+            phone.get_by_role("button", name="Continue").click()
+    expect(phone.locator("code")).to_have_text("C0DE")
+    phone.get_by_role("link", name="Finish and return").click()
+    expect(phone.get_by_text("Recorded C0DE for yes1")).to_be_visible()
+    expect(arrive("late1").get_by_text("This study is full")).to_be_visible()
+
+    page.get_by_role("button", name="Refresh").click()
+    expect(page.get_by_role("row", name="yes1")).to_contain_text("finished")
+    assert b"yes1" in host.download("Answers")
+    page.get_by_label("Participant", exact=True).fill("yes1")
+    page.get_by_role("button", name="Delete this person").click()
+    page.get_by_role("button", name="Delete yes1 for good").click()
+    expect(page.get_by_role("row", name="yes1")).to_have_count(0)
+    assert host.problems == []
+
+
+def test_a_sort_by_tap_drag_and_keyboard_survives_a_reload_and_grows_on_sorts(browser, tmp_path):
+    store = Store(tmp_path)
+    study = store.create(Setup(kind="sort"), ANIMALS)
+    with serving(env={"EXPLORER_DATA_DIR": str(tmp_path)}) as server:
+        phone = Visitor(browser, server.url, 390, 760).page
+        # The reply to the first join is lost.
+        phone.route(
+            "**/enter", lambda route: (route.fetch(), phone.context.clear_cookies(), route.abort()), times=1
+        )
+        phone.goto(f"{server.url}/join/{study.join_code}")
+
+        def card(name):
+            return phone.get_by_role("button", name=name, exact=True)
+
+        card("cat 0").click()
+        card("cat 2").click()
+        card("+ New pile").click()
+        card("dog 1").press("n")
+        card("dog 3").press("2")
+        with phone.expect_response(lambda reply: "Cats" in (reply.request.post_data or "")):
+            phone.get_by_label("Name of pile 1").fill("Cats")
+        phone.reload()
+        expect(phone.get_by_label("Name of pile 1")).to_have_value("Cats")
+        expect(card("Send my piles")).to_be_disabled()
+        card("cat 4").drag_to(phone.locator(".pile").first)
+        card("dog 5").click()
+        card("Put in pile 2").click()
+        card("Send my piles").click()
+        expect(phone.get_by_text("That was all")).to_be_visible()
+        assert store.collected(study.id).people == 1
+
+        host = Visitor(browser, server.url)
+        host.page.goto(secret_url(study, server.url.split("/")[2]))
+        host.page.get_by_role("link", name="Open on Sorts").click()
+        expect(host.headline).to_contain_text("1 person")
+        other = Participant(server.url, study)
+        piles = [int(item["text"].startswith("dog")) for item in other.turn["items"]]
+        other.move("sort", question=other.turn["id"], piles=piles, names=["Cats", "Dogs"]).raise_for_status()
+        expect(host.headline).to_contain_text("2 people")
+        assert host.problems == [] and "Traceback" not in server.log()
+
+
+def test_no_acknowledged_answer_of_200_people_is_lost_in_a_kill(tmp_path):
+    store = Store(tmp_path)
+    study = store.create(Setup(), [Item(f"id{i}", str(i)) for i in range(40)])
+    acknowledged, enough = [], threading.Event()
+
+    def take_part(person):
+        with suppress(requests.RequestException):
+            while True:
+                question = person.turn["id"]
+                if person.answer().ok:
+                    acknowledged.append(question)
+                if len(acknowledged) > 600:
+                    enough.set()
+
+    with serving(env={"EXPLORER_DATA_DIR": str(tmp_path)}) as server, ThreadPoolExecutor(200) as pool:
+        pool.map(take_part, [Participant(server.url, study) for _ in range(200)])
+        enough.wait(60)
+        server.kill()
+    with store.database.transaction(write=False) as db:
+        stored = {key for (key,) in db.execute("SELECT id FROM questions WHERE status = 'answered'")}
+    assert enough.is_set() and set(acknowledged) <= stored
