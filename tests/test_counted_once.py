@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from explorer import InputError
 from explorer.crowd import first_batch
 from explorer.datasets import load_sample
 from explorer.experiments.planning.sessions import Sessions
@@ -37,7 +38,7 @@ def test_a_plan_keeps_its_budget_warns_of_low_pay_and_becomes_a_study():
         model.result.notes
     )
     study = CollectModel(**model.hosted_study())
-    assert study.places * study.reward * 1.333 <= 500 and study.platform == "prolific"
+    assert study.people * study.reward * 1.333 <= 500 and study.platform == "prolific"
 
 
 def test_pairs_get_a_first_batch_by_the_same_rule_as_triangles():
@@ -94,4 +95,6 @@ def zipped(name, colour):
 def test_two_zips_with_the_same_names_are_both_kept():
     cats, dogs = zipped("cats.zip", 0), zipped("dogs.zip", 255)
     in_turn = with_more(read_images(cats), read_images(dogs), "dogs.zip")
-    assert len(in_turn) == len(read_images([cats, dogs])) == 8 and "dogs/" in in_turn.notes[0]
+    assert len(in_turn) == 8 and "dogs/" in in_turn.notes[0]
+    with pytest.raises(InputError, match="Two different images"):
+        read_images([cats, dogs])

@@ -6,6 +6,7 @@ import pandas as pd
 
 from explorer.collect.records import ODD, SORT, LiveStudy
 from explorer.collect.store import Store
+from explorer.core import counted
 from explorer.crowd import cluster
 from explorer.experiments.planning.sessions import LEAST_WAGE
 
@@ -29,7 +30,7 @@ def listing(study: LiveStudy, join_url: str) -> dict[str, str]:
     setup = study.setup
     task = _TASKS.get(setup.kind, "say which of a few items belong together")
     count = (
-        f" There are {setup.quota + setup.checks} short questions."
+        f" It has {counted(setup.quota + setup.checks, 'short question')}."
         if setup.quota and setup.kind != SORT
         else ""
     )

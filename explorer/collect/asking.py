@@ -55,7 +55,7 @@ class QuestionPicker:
                 if len(answers) >= (_FEWEST_SORTS if study.setup.kind == SORT else least):
                     found = cluster(answers, study.setup.k or None, features=features, seed=study.setup.seed)
                     self._close_if_accurate(study, found)
-                    for size in set(KINDS[study.setup.kind]) if study.setup.adaptive else ():
+                    for size in set(KINDS[study.setup.kind]):
                         batch = next_queries(
                             answers, _PREPARED, size=size, clustering=found, seed=study.setup.seed
                         )

@@ -48,7 +48,6 @@ _PASSED_ON = (
     "practice",
     "checks",
     "quota",
-    "places",
     "total",
     "reward",
     "minutes",
@@ -144,7 +143,7 @@ class CollectModel(Model):
     quota = _count(
         "Questions a person", 5_000, "Apart from practice, checks and skips. With 0 there is no end."
     )
-    places = _count(
+    people = _count(
         "Stop after people", MAX_PARTICIPANTS, "Nobody new is taken once so many have finished. 0: no limit."
     )
     total = _count("Or after answers", MAX_STUDY_QUESTIONS, "Those who have begun may finish. 0: no limit.")
@@ -181,6 +180,7 @@ class CollectModel(Model):
         "title",
         "question",
         "platform",
+        "people",
         "target",
         *_PASSED_ON,
         *_OF_PLATFORM,
@@ -202,12 +202,8 @@ class CollectModel(Model):
     def shareable(self) -> dict[str, Any]:
         if self.study:
             return {"study": self.study}
-        return {
-            name: value
-            for name, value in super().shareable().items()
-            if (name, value) != ("source", "upload")
-            and name not in ("consent", "instructions", "completion_code")
-        }
+        private = ("consent", "instructions", "completion_code")
+        return {name: value for name, value in super().shareable().items() if name not in private}
 
     @param.depends("ask", watch=True)
     def _word_the_question(self) -> None:
@@ -253,7 +249,7 @@ class CollectModel(Model):
             k,
             _SOURCES[self.source],
         )
-        setup = Setup(*basics, self.seed, encoder, target=self.target / 100, **settings)
+        setup = Setup(*basics, self.seed, encoder, places=self.people, target=self.target / 100, **settings)
         return shared_store().create(setup, items)
 
     def job(self) -> Job:

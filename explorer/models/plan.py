@@ -198,7 +198,7 @@ class PlanModel(Model):
         """
         design, sessions = self.sessions(plan or self.result)
         people = {
-            "places": sessions.people,
+            "people": sessions.people,
             "quota": sessions.questions,
             "practice": PRACTICE,
             "checks": CHECKS,

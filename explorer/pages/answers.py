@@ -58,7 +58,7 @@ class AnswersPage(Page):
 
     slug = "answers"
     title = "Cluster real answers"
-    intro = "Load people's same-or-different answers about pairs or larger groups, and get the clusters."
+    intro = "Load people's same-or-different answers, and get the clusters."
     model_type = AnswersModel
     shares_examples = True
     slots = LONG_JOBS

@@ -90,7 +90,7 @@ class CollectPage(Page):
         rows = [
             across(*(self.control(name).update(kind="lines") for name in ("consent", "instructions"))),
             self.control("quota", "practice", "checks", "cards", "show_both", typed=True),
-            self.control("places", "total", "target", typed=True),
+            self.control("people", "total", "target", typed=True),
             self.control("platform", "reward", "minutes", "completion_code", typed=True),
             self.control("id_parameter", "return_url"),
             pay,

@@ -73,7 +73,7 @@ class PerceptionPage(Page):
 
     slug = "perception"
     title = "Groups that follow your reasons"
-    intro = "Give a few examples and words for each group, and the rest is sorted your way. Click to correct."
+    intro = "Give a few examples, and the rest is sorted your way. Click to correct."
     model_type = PerceptionModel
     shares_examples = True
     slots = LONG_JOBS

@@ -37,7 +37,7 @@ class PlanPage(Page):
 
     slug = "plan"
     title = "Plan a study"
-    intro = "See how many items your money should place rightly, and download the first questions to ask."
+    intro = "See how many items your money should place rightly, and set up the study."
     model_type = PlanModel
     shares_examples = True
     slots = LONG_JOBS
@@ -113,7 +113,8 @@ class PlanPage(Page):
         self._legend.value = plan_legend(result, model.view)
         self._figure.show(result, model.view)
         link = "?" + urlencode({"page": "collect", "source": "upload"} | model.hosted_study(result))
-        steps = steps_card(result, *model.sessions(result), link, model.items is not None)
+        design, sessions = model.sessions(result)
+        steps = steps_card(result, design, sessions, link, model.items is not None)
         design, count, _ = model.first_step(result)
         self._share.label = f"Ask first, % ({count:,} {design})"
         self._cards.object = tag("div", budget_card(result), steps, class_="cards halves")

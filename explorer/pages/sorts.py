@@ -52,7 +52,7 @@ class SortsPage(Page):
 
     slug = "sorts"
     title = "Analyse a sort"
-    intro = "Load a card sort or pile sort, and get the groups that people agree on, with their own names for them."
+    intro = "Load a card sort, and get the groups that people agree on, with their names."
     model_type = SortsModel
     shares_examples = True
 

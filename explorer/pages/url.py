@@ -40,6 +40,8 @@ def apply_query(model: Model, query: Mapping[str, str]) -> list[str]:
                 )
     model.param.update(**values)
     for name in sorted(query.keys() - values.keys() - model.shareable().keys() - _NOT_SETTINGS):
+        if name in model.param and _text(getattr(model, name)) == query[name]:
+            continue
         if name not in model.mirrors:
             if name.isalpha() and not name.endswith("clid"):  # not what a server or a tracker adds
                 problems.append(f"The link's {name[:40]} was ignored: this page takes no such setting.")

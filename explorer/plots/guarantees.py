@@ -38,7 +38,7 @@ def guarantee_card(result: Recoveries) -> Markup:
         if errors is not None:
             points = [
                 (x(lam), y(100 * error), f"λ = {lam:.3g}: {error_text(error)}")
-                for lam, error in errors[name].items()
+                for lam, error in zip(errors.index, errors[name], strict=True)
             ]
             marks.append(svg.line([point[:2] for point in points], colour, stroke_width=1.5))
             marks += [svg.dot(left, top, colour, tip, 1.5) for left, top, tip in points]

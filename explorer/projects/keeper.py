@@ -72,10 +72,12 @@ class Keeper:
                 WRITER.submit(self._touch, self._key)
         except InputError as error:
             self.problem = f"Your project could not be opened. {error}"
-        self._sources = sources_of(self._page, self._model)
+        self._sources, self._state = sources_of(self._page, self._model), self._model.state()
 
     def follow(self) -> None:
-        """From now on, keep each change."""
+        """From now on, keep each change. What a link has changed since `restore` can be undone."""
+        if self._stored and _differences(self._state, self._model.state()) - set(self._model.places):
+            self._history.append(self._state)
         self._state = self._model.state()
         self._study = getattr(self._model, "studies_begun", 0)
         self._model.param.watch(self._on_change, self._model.kept(), precedence=30)

@@ -22,9 +22,25 @@ _PROBLEMS = {
 
 
 class LoginHandler(Handler):
+    @property
+    def form(self) -> dict[str, str]:
+        return dict(parse_qsl(self.body.decode(errors="replace")))
+
+    @property
+    def settings(self) -> str:
+        """Those that were chosen before the click, as in a plan's link. They come along through the key's form."""
+        query = self.form.get("settings") or self.request.headers.get("Referer", "").partition("?")[2]
+        chosen = dict(parse_qsl(query))
+        fits = len(urlencode({"settings": urlencode(chosen)})) < self.most_bytes / 2
+        return urlencode(chosen) if fits and chosen.get("page") == "collect" else ""
+
     def show(self, status: int, title: str, problem: str = "", asks_key: bool = False) -> None:
         self.set_status(status)
-        self.finish(_PAGE.generate(title=title, problem=problem, asks_key=asks_key, back=_COLLECT))
+        self.finish(
+            _PAGE.generate(
+                title=title, problem=problem, asks_key=asks_key, back=_COLLECT, settings=self.settings
+            )
+        )
 
 
 class HostLogin(LoginHandler):
@@ -43,18 +59,14 @@ class HostLogin(LoginHandler):
     def post(self) -> None:
         if not _KEY_GUESSES.allows(self.request.remote_ip):
             self.show(429, "Host a study", "Too many tries. Wait ten seconds.", asks_key=True)
-        elif access.is_host_key(parse_qs(self.body.decode(errors="replace")).get("key", [""])[0]):
+        elif access.is_host_key(self.form.get("key", "")):
             self._admit()
         else:
             self.show(403, "Host a study", "That is not the key.", asks_key=True)
 
     def _admit(self) -> None:
         self.set_private_cookie(*access.host_cookie(), days=30)
-        # Settings that were chosen before the click come along.
-        settings = dict(parse_qsl(self.request.headers.get("Referer", "").partition("?")[2]))
-        raise self.redirect_to(
-            f"../{APP}?{urlencode(settings)}" if settings.get("page") == "collect" else _COLLECT
-        )
+        raise self.redirect_to(f"../{APP}?{self.settings}" if self.settings else _COLLECT)
 
 
 class StudyLogin(LoginHandler):

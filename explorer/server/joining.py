@@ -101,7 +101,8 @@ class ParticipantApi(Handler):
         name = (await off_loop(shared_store().study, code, "join_code")).setup.id_parameter
         platform_id = dict(parse_qsl(query.removeprefix("?"))).get(name, "")
         try:
-            if not (token and await off_loop(room.is_for, token, platform_id)):
+            known = bool(token) and await off_loop(room.is_for, token, platform_id)
+            if not known:
                 self.limit(_JOINS_OF_AN_ADDRESS)
                 token = await off_loop(room.join, code, platform_id, attempt)
                 self.set_private_cookie(_COOKIE, token, days=30)

@@ -28,6 +28,4 @@ def test_map_columns_add_a_batch_and_download_the_next(visitor, tmp_path):
     page.get_by_role("button", name="Next batch").click()
     expect(visitor.headline).to_contain_text("this batch should put")
     assert pd.read_csv(io.BytesIO(visitor.download("Next batch"))).shape == (100, 2)
-    assert (
-        len(zipfile.ZipFile(io.BytesIO(visitor.download("Next batch for Mechanical Turk"))).namelist()) >= 2
-    )
+    assert len(zipfile.ZipFile(io.BytesIO(visitor.download("Next batch for Label Studio"))).namelist()) >= 2

@@ -24,7 +24,7 @@ ANIMALS = [Item(f"id{i}", f"{kind} {i}") for i, kind in enumerate(["cat", "dog"]
 
 @pytest.fixture
 def public(tmp_path):
-    """The recipe, with loopback in place of the name, and a certificate of Caddy's own that nothing is made to trust."""
+    """The recipe, with loopback in place of the name, and a certificate of Caddy's own that nothing trusts."""
     if not shutil.which("caddy"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("no caddy on PATH")
     inner, outer, stand_in = free_port(), free_port(), free_port()

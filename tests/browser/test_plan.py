@@ -12,7 +12,7 @@ def test_from_a_list_of_items_to_the_first_batch(visitor, tmp_path):
     assert page.title() == "Plan a study · Cluster Explorer"
     expect(visitor.headline).to_contain_text("forecast")
     expect(page.get_by_text("What $500 buys")).to_be_visible()
-    turk = page.get_by_role("button", name="Mechanical Turk", exact=True)
+    turk = page.get_by_role("button", name="Label Studio", exact=True)
     expect(turk).to_be_in_viewport(ratio=1)
 
     ids, before = [f"bird{i}" for i in range(60)], visitor.picture()

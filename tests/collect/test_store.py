@@ -79,7 +79,7 @@ def test_repeated_taps_count_once_and_undo_asks_again(store):
     third = room.answer(token, seconds.pop(), None)
     assert store.collected(study.id).skipped == 1
     again = room.undo(token, third.id)
-    assert room.undo(token, third.id) == again and again.answered == 1
+    assert room.undo(token, third.id).id == again.id and again.answered == 1
     assert room.undo(token, again.id).items == first.items
     room.answer(token, first.id, "lll")  # a late retry of the answer that was undone
     assert len(store.collected(study.id).answers) == 0

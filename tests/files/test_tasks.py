@@ -73,13 +73,13 @@ def test_from_items_to_clusters(platform, size):
         order = ["same", "different", "lll", "llm", "lml", "mll", "lmj"][2 * (size - 2) :]
         return order.index(given.to_frame().answer[0])
 
-    count, per_task = {2: (370, 30), 3: (190, 20)}[size]
+    count = {2: 370, 3: 190}[size]  # the last task is short
     queries = first_batch(items.index, count, size)
     first = PLATFORMS[platform](task_files(queries, platform, items=items), choose, 1)
     answers = read_answers(first)
     asked = {frozenset(row) for row in answers.to_frame().iloc[:, :size].to_numpy()}
     assert asked == {frozenset(row) for row in queries.to_numpy()}
-    assert len(answers) == count + (-count % per_task if platform == "label-studio" else 0)
+    assert len(answers) == count
 
     batch = next_queries(answers, 60, 3).to_frame()
     assert not asked & {frozenset(row) for row in batch.to_numpy()}

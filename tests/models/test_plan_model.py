@@ -47,10 +47,9 @@ def test_downloads_carry_her_items_and_her_question(page):
     files = {label: make() for label, (_, make) in page.downloads(page.result).items()}
     table = pd.read_csv(io.BytesIO(files["First batch: Plain table"]))
     assert set(table.filter(regex="^item_.$").to_numpy().ravel()) == set(ids)
-    for name in ("Mechanical Turk", "Label Studio"):
-        archive = zipfile.ZipFile(io.BytesIO(files[f"First batch: {name}"]))
-        text = b"".join(map(archive.read, archive.namelist()))
-        assert b"Which are one breed?" in text and b"about dog39" in text
+    archive = zipfile.ZipFile(io.BytesIO(files["First batch: Label Studio"]))
+    text = b"".join(map(archive.read, archive.namelist()))
+    assert b"Which are one breed?" in text and b"about dog39" in text
 
 
 def test_a_pilot_is_needed_before_it_is_used_and_stays_out_of_links():

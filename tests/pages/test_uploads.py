@@ -139,6 +139,6 @@ def test_a_download_of_tasks_warns_of_pictures_that_workers_cannot_see(monkeypat
     page, sent = PlanPage(n=30, budget=10, k=2), []
     monkeypatch.setattr(type(page.bar), "send_file", lambda _, name, content: sent.append(content))
     upload(page, "Upload items", "i.csv", b"item,image\na,a.png\nb,b.png\nc,c.png\nd,d.png\n")
-    fields(page)["Mechanical Turk"].edit(None)
+    fields(page)["Label Studio"].edit(None)
     assert "workers will not see" in page.bar.problem
     assert "mturk-input.csv" in zipfile.ZipFile(io.BytesIO(sent[0])).namelist()

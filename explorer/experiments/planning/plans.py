@@ -266,7 +266,8 @@ def _notes(study: Study, crowd: Crowd, choice: Choice) -> Iterator[str]:
         yield f"Warning: ${study.wage:.2f} an hour is below Prolific's minimum of ${LEAST_WAGE:.0f}."
     yield (
         f"A pair costs {study.price(crowd.pair_seconds) * 100:.2f} cents ({crowd.pair_seconds:.1f} s) and a triangle "
-        f"{study.price(crowd.triangle_seconds) * 100:.2f} cents ({crowd.triangle_seconds:.1f} s), with the fee of {study.fee:.1%}."
+        f"{study.price(crowd.triangle_seconds) * 100:.2f} cents ({crowd.triangle_seconds:.1f} s), "
+        f"with the fee of {study.fee:.1%}. Reading, practice and checks come on top."
     )
     if crowd.varied >= 0.5 and crowd.misleading >= 0.005:
         yield f"As in real studies, about {crowd.misleading:.0%} of the items are expected to mislead every worker."

@@ -12,7 +12,7 @@ _MINUTES, _SECONDS_TO_READ, _FEWEST_PEOPLE = 10, 60, 10
 
 @dataclass(frozen=True)
 class Sessions:
-    """Each of `people` answers `questions` that count, in `minutes`, for `reward` dollars. `fee` is a share of the pay."""
+    """Each of `people` answers `questions` that count, in `minutes`, for `reward` dollars. `fee` is a share."""
 
     people: int
     questions: int

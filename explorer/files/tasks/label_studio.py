@@ -20,7 +20,8 @@ Try one task before you invite people.
 """
 
 
-_SHORT_PICTURES = ".items img { max-height: 32vh; object-fit: contain; object-position: left top; }"
+_OPTIONS = {"image": {"maxHeight": "32vh", "zoomControl": "false"}}
+"""A tall picture would push the letters out of view of the choices."""
 
 
 def label_studio_files(batch: TaskBatch) -> dict[str, bytes]:
@@ -56,7 +57,6 @@ def label_studio_files(batch: TaskBatch) -> dict[str, bytes]:
 def _config(batch: TaskBatch) -> str:
     """None of the user's text goes in here, where a $ would name a variable."""
     root = Element("View")
-    SubElement(root, "Style").text = _SHORT_PICTURES
     SubElement(root, "Header", value="$question")
     shown = [field for field in batch.fields if field != "item"]
     for number in range(1, batch.per_task + 1):
@@ -67,7 +67,7 @@ def _config(batch: TaskBatch) -> str:
             SubElement(cell, "Header", value=letter.upper(), size="5")
             for field in shown:
                 name = f"{field}_{letter}{number}"
-                SubElement(cell, field.capitalize(), name=name, value=f"${name}")
+                SubElement(cell, field.capitalize(), _OPTIONS.get(field, {}), name=name, value=f"${name}")
         choices = SubElement(
             block,
             "Choices",
