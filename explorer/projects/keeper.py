@@ -48,7 +48,7 @@ class Keeper:
         self._sources = sources_of(page, model)
         self._unlent: dict[str, Any] = {}
         self._seen: dict[str, str] = {}
-        self._undoing = False
+        self._undoing, self._study = False, 0
 
     @property
     def can_undo(self) -> bool:
@@ -78,8 +78,8 @@ class Keeper:
         """From now on, keep each change. What a link has changed since `restore` can be undone."""
         if self._stored and _differences(self._state, self._model.state()) - set(self._model.places):
             self._history.append(self._state)
+        self._notice_new_study()
         self._state = self._model.state()
-        self._study = getattr(self._model, "studies_begun", 0)
         self._model.param.watch(self._on_change, self._model.kept(), precedence=30)
         if self._seen:
             self._save()
@@ -143,28 +143,37 @@ class Keeper:
         if edit and not self._undoing:
             self._history = self._history if is_drag else [*self._history[-_MOST_UNDONE:], self._state]
             self._edited, self.notice = (edit, now), ""
+        self._notice_new_study()
         self._state = state
         sources = sources_of(self._page, model)
         for (kind, slot), new, old in zip(SLOTS[self._page].items(), sources, self._sources, strict=True):
             if new is not old and (file := slot.get(model)) is not None:
                 self._unlent[kind] = file
         self._sources = sources
-        if self._study != (study := getattr(model, "studies_begun", 0)):
+        if edit or self._key:
+            self._save()
+        self.on_news()
+
+    def _notice_new_study(self) -> None:
+        if self._study != (study := getattr(self._model, "studies_begun", 0)):
             self._study, self.offers = study, []
             self.notice = (
                 "These answers are about other items, so they begin a new project. The last one is kept."
             )
-            WRITER.submit(self._leave)
-        if edit or self._key:
-            self._save()
-        self.on_news()
+            WRITER.submit(self._close, self._state)
+
+    def _close(self, last: dict[str, Any]) -> None:
+        if self._key:
+            with suppress(InputError):
+                self._store(last, {}, {}, [])
+        self._leave()
 
     def _save(self) -> None:
         lent, seen, self._unlent, self._seen = self._unlent, self._seen, {}, {}
         WRITER.submit(self._write, self._state, lent, seen, self.files)
 
     def _leave(self) -> None:
-        self._key, self._stored = None, {}
+        self._key, self._stored, self.name = None, {}, ""
 
     def _touch(self, key: str) -> None:
         with suppress(InputError):  # the first change will say what is wrong

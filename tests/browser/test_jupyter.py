@@ -1,6 +1,8 @@
 import sys
 
 import nbformat
+import panel as pn
+from packaging.version import Version
 from playwright.sync_api import expect
 
 from explorer.models import CompareModel
@@ -55,4 +57,6 @@ def test_a_slider_moves_the_page_in_jupyterlab(browser, tmp_path):
         page.get_by_role("spinbutton", name="Seed").fill("3")
         page.keyboard.press("Enter")
         expect(page.get_by_text(CompareModel(p=p, seed=3).result.headline)).to_be_visible()
+        if Version(pn.__version__) >= Version("1.12"):  # earlier ones ask for three stylesheets
+            assert not [problem for problem in visitor.problems if "outside request" in problem]
         visitor.context.close()

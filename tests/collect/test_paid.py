@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import threading
 from collections import Counter
 from contextlib import closing
 from dataclasses import asdict
@@ -19,6 +20,7 @@ from explorer.collect.participation import Participation
 from explorer.collect.records import Full, Item, NotStored, Refused, Setup
 from explorer.collect.store import Store
 from explorer.crowd import cluster
+from explorer.server.follower import Follower
 from tests.collect.test_store import right_answer
 
 PAID = {
@@ -236,3 +238,29 @@ def test_a_read_only_folder_is_exported_and_left_as_it_is(tmp_path, monkeypatch)
     with pytest.raises(NotStored, match="read-only"):
         store.pause(store.studies()[0].id)
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [RELEASED.read_bytes()]
+
+
+def test_a_refused_answer_shows_on_the_hosts_page_at_once(begin):
+    store, study, room = begin()
+    token, told = room.join(study.join_code), threading.Event()
+    follower = Follower(Monitor(store, study.id), lambda: follower.problem and told.set())
+    with store.database.transaction() as db:
+        db.execute("PRAGMA max_page_count = 1")  # so the file cannot grow
+    follower.start()
+    with pytest.raises(NotStored):
+        finish(room, token)
+    assert told.wait(30) and "disk is full" in follower.problem
+    follower.stop()
+
+
+def test_odd_one_out_can_be_adaptive_and_rates_its_people(begin):
+    store, study, room = begin(kind="odd-one-out", quota=30)
+    for _ in range(3):
+        finish(
+            room,
+            room.join(study.join_code),
+            lambda turn: right_answer(turn).replace("lll", "llm").replace("lmj", "mll"),
+        )
+    picker = QuestionPicker(store)
+    picker.prepare(study)
+    assert picker._prepared[study.id, 3] and approval_table(store, study.id)["skill_low"].notna().all()

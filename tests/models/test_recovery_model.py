@@ -76,3 +76,13 @@ def test_an_unfinished_solve_is_not_called_certified(monkeypatch):
     page = RecoveryPage(n=60)
     assert "not certified" in page.result.headline
     assert "Not certified: E and T_B" in page._bottom.object
+
+
+def test_the_card_says_where_the_guarantee_fails_or_does_not_apply():
+    from explorer.plots.guarantees import guarantee_card
+
+    assert "λ is inside, yet 4.0% is wrong" in guarantee_card(RecoveryModel(r=0.4, lam_scale=0.8).result)
+    wrong_region = RecoveryModel(r=0.4, lam_scale=0.8, region_scale=0.5).result
+    assert (
+        "inside" not in guarantee_card(wrong_region) and not wrong_region.to_frame()["lambda_is_valid"].any()
+    )

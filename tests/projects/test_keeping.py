@@ -107,8 +107,8 @@ def test_unrelated_answers_begin_a_new_project_without_the_old_names_and_truth(v
     model, keeper = visit("answers")
     model.use(study(45), "dogs.csv")
     model.truth = pd.Series(np.arange(45) % 3, model.own.answers.items)
-    model.name_cluster(0, "poodle")
     saved()
+    model.name_cluster(0, "poodle")
     model.use(study(36, seed=1), "birds.csv")
     saved()
     assert not model.names() and model.truth is None

@@ -51,6 +51,9 @@ def fit_jointly(request: ClusterRequest, features: Features) -> Clustering | Non
     match = np.einsum("km,km->m", beliefs[:found, asked.first], beliefs[:found, asked.second])
     workers = worker_table(fit.model.kinds, fit.worker_beliefs, fit.factors.worker_codes)
     verdict = _verdict(tested, search.too_few, subject_of(features))
+    trials = tuple(
+        zip(search.held, (each.prior.beliefs.argmax(axis=0) for each in tested.trials), strict=True)
+    )
     notes = []
     if request.k and found < request.k:
         notes.append(f"The answers tell apart only {counted(found, 'cluster')}, not {request.k:,}.")
@@ -68,7 +71,7 @@ def fit_jointly(request: ClusterRequest, features: Features) -> Clustering | Non
         workers=named_workers(workers, answers),
         structure=LARGE_CLUSTERS,
         matches=asked.upper(match),
-        guide=Guide(features, answers.items, verdict, True, prior.trust, beliefs, by_features),
+        guide=Guide(features, answers.items, verdict, True, prior.trust, beliefs, by_features, trials=trials),
     )
 
 

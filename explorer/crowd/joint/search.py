@@ -50,7 +50,7 @@ class JointSearch:
 
     def __init__(self, answers: Answers, space: ItemSpace, seed: int, tick: Callable[[], None]) -> None:
         self._answers, self._space, self._seed, self._tick = answers, space, seed, tick
-        held = held_out.folds(answers, random_stream(seed, "held-out answers"))
+        self.held = held = held_out.folds(answers, random_stream(seed, "held-out answers"))
         self._folds = [(_Answered(answers.take(~rows), space), Votes.of(answers, rows)) for rows in held]
         self._all, self._factors = _Answered(answers, space), Factors(answers)
         self._by_features = cache(lambda k: kmeans(space.points, k, seed, 10 if k * space.n < 10_000 else 2))

@@ -67,7 +67,12 @@ def compare_sources(
     """
     guide, answers = _guide(both), answers.with_items(both.items)
     k, method = max(both.k, 1), both.method if both.method in CROWD_METHODS else DEFAULT_METHOD
-    asked_for, held = None if both.k_estimated else k, folds(answers, random_stream(seed, "comparison"))
+    asked_for = None if both.k_estimated else k
+    # The joint fit has been tried on held-out answers already.
+    tried = [(rows, Clustering(guide.items, labels).over(both.items)) for rows, labels in guide.trials]
+    if any(len(rows) != len(answers) for rows, _ in tried):
+        raise InputError("These are not the answers that were clustered.")
+    held = [rows for rows, _ in tried] or folds(answers, random_stream(seed, "comparison"))
     parts = iter(np.linspace(0, 1, 2 * len(held) + 1, endpoint=False))
 
     def fitted(some: Answers, with_features: bool) -> Clustering:
@@ -84,10 +89,11 @@ def compare_sources(
 
     results = {ANSWERS_ALONE: fitted(answers, False), ITEMS_ALONE: _items_alone(both, seed), TOGETHER: both}
     skills = {name: np.zeros(len(both.items)) for name in results}
-    for rows in held:
+    for fold, rows in enumerate(held):
         votes, rest = Votes.of(answers, rows), answers.take(~rows)
         alone = fitted(rest, False)
-        refits = results | {ANSWERS_ALONE: alone, TOGETHER: fitted(rest, True) if guide.used else alone}
+        together = tried[fold][1] if tried else fitted(rest, True) if guide.used else alone
+        refits = results | {ANSWERS_ALONE: alone, TOGETHER: together}
         for name, found in refits.items():
             one, other = found.labels[votes.item], found.labels[votes.partner]
             skills[name] += votes.correlation((one == other) & (one >= 0)) / len(held)
