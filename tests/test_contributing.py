@@ -75,6 +75,7 @@ def patched(source, diff):
 
 
 @pytest.mark.parametrize("heading", SECTIONS)
+@pytest.mark.slow
 def test_the_example_works(heading, tmp_path):
     for folder in ("explorer", "assets/samples"):
         shutil.copytree(ROOT / folder, tmp_path / folder)

@@ -31,6 +31,7 @@ def test_a_notebook_is_saved_without_outputs_and_imports_only_public_names(path)
 
 
 @each_notebook
+@pytest.mark.slow
 def test_a_notebook_runs_and_every_cell_shows_something_readable(path, tmp_path, monkeypatch):
     for name in ("TMPDIR", "IPYTHONDIR", "JUPYTER_RUNTIME_DIR"):
         monkeypatch.setenv(name, str(tmp_path))

@@ -40,7 +40,9 @@ class SeedPicker:
             self._name,
             self._words,
             button("Add seeds", self._add, look="main"),
-            across(button("Undo", self._undo), button("Clear", lambda: model.delete_group(user=self._user))),
+            across(
+                button("Take back", self._undo), button("Clear", lambda: model.delete_group(user=self._user))
+            ),
             margin=(0, 0, 0, 8),
         )
         form = column(fields, self._groups, sizing_mode=None, width=270)

@@ -27,7 +27,7 @@ class LoginHandler(Handler):
         return dict(parse_qsl(self.body.decode(errors="replace")))
 
     @property
-    def settings(self) -> str:
+    def chosen_settings(self) -> str:
         """Those that were chosen before the click, as in a plan's link. They come along through the key's form."""
         query = self.form.get("settings") or self.request.headers.get("Referer", "").partition("?")[2]
         chosen = dict(parse_qsl(query))
@@ -38,7 +38,7 @@ class LoginHandler(Handler):
         self.set_status(status)
         self.finish(
             _PAGE.generate(
-                title=title, problem=problem, asks_key=asks_key, back=_COLLECT, settings=self.settings
+                title=title, problem=problem, asks_key=asks_key, back=_COLLECT, settings=self.chosen_settings
             )
         )
 
@@ -66,7 +66,7 @@ class HostLogin(LoginHandler):
 
     def _admit(self) -> None:
         self.set_private_cookie(*access.host_cookie(), days=30)
-        raise self.redirect_to(f"../{APP}?{self.settings}" if self.settings else _COLLECT)
+        raise self.redirect_to(f"../{APP}?{self.chosen_settings}" if self.chosen_settings else _COLLECT)
 
 
 class StudyLogin(LoginHandler):

@@ -53,6 +53,7 @@ def as_host(window):
     return host
 
 
+@pytest.mark.slow
 def test_a_class_on_phones_finds_the_clusters(site, window):
     host, frames = as_host(window), []
     page = host.open("page=collect&n=9")
@@ -105,6 +106,7 @@ def test_a_class_on_phones_finds_the_clusters(site, window):
     expect(page.locator(".wall img")).to_have_count(9)
 
 
+@pytest.mark.slow
 def test_only_the_secret_link_opens_a_study_elsewhere(site, window, tmp_path):
     (tmp_path / "items.csv").write_text(
         "item,text\n" + "".join(f"{HTML}{i},Private {HTML}{i}\n" for i in range(4))

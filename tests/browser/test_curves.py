@@ -2,6 +2,7 @@ import io
 import re
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from explorer.models import CurvesModel
@@ -31,6 +32,7 @@ def test_curves_follow_a_slider_and_download(visitor):
     expect(page).to_have_url(re.compile("view=phase"))
 
 
+@pytest.mark.slow
 def test_a_long_figure_leaves_room_for_others_and_keeps_its_points_when_cancelled(visit):
     patient, other = visit(), visit()
     page = patient.page
@@ -41,5 +43,8 @@ def test_a_long_figure_leaves_room_for_others_and_keeps_its_points_when_cancelle
 
     page.get_by_role("button", name="Cancel").click()
     expect(patient.alert).to_contain_text("Cancelled")
-    patient.wait_until_ready()
-    assert 0 < len(pd.read_csv(io.BytesIO(patient.download("Every run")))) < 9900
+    expect(page.get_by_text("old or incomplete")).to_be_visible()
+    expect(page.locator(".bk-Canvas")).to_have_count(6)
+    page.locator("summary", has_text="Download").click()
+    page.get_by_role("button", name="Every run").click()
+    expect(patient.alert).to_contain_text("Not saved")

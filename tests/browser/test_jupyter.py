@@ -2,6 +2,7 @@ import sys
 
 import nbformat
 import panel as pn
+import pytest
 from packaging.version import Version
 from playwright.sync_api import expect
 
@@ -16,6 +17,7 @@ ComparePage()
 """
 
 
+@pytest.mark.slow
 def test_a_slider_moves_the_page_in_jupyterlab(browser, tmp_path):
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     nbformat.write(

@@ -1,11 +1,13 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from explorer.pages.lessons.catalogue import built_in
 
 
-def test_all_six_lessons_and_on_to_a_full_page(visitor, tmp_path):
+@pytest.mark.slow
+def test_all_lessons_and_on_to_a_full_page(visitor, tmp_path):
     page = visitor.open("page=lessons")
     verdict = page.locator(".verdict")
     for number, (name, lesson) in enumerate(built_in().items()):

@@ -43,6 +43,7 @@ def public(tmp_path):
         yield f"https://127.0.0.1:{outer}/apps", f"http://127.0.0.1:{stand_in}", env["EXPLORER_HOST_KEY"]
 
 
+@pytest.mark.slow
 def test_from_a_plan_to_an_approved_participant_behind_a_proxy(browser, public, tmp_path):
     url, platform, key = public
     host = Visitor(browser, url, ignore_https_errors=True)
@@ -102,6 +103,7 @@ def test_from_a_plan_to_an_approved_participant_behind_a_proxy(browser, public, 
     assert host.problems == []
 
 
+@pytest.mark.slow
 def test_a_sort_by_tap_drag_and_keyboard_survives_a_reload_and_grows_on_sorts(browser, tmp_path):
     store = Store(tmp_path)
     study = store.create(Setup(kind="sort"), ANIMALS)
@@ -144,6 +146,7 @@ def test_a_sort_by_tap_drag_and_keyboard_survives_a_reload_and_grows_on_sorts(br
         assert host.problems == [] and "Traceback" not in server.log()
 
 
+@pytest.mark.slow
 def test_no_acknowledged_answer_of_200_people_is_lost_in_a_kill(tmp_path):
     store = Store(tmp_path)
     study = store.create(Setup(), [Item(f"id{i}", str(i)) for i in range(40)])

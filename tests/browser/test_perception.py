@@ -142,10 +142,10 @@ def test_clicks_confirm_move_rename_merge_and_undo(visitor):
     _card(page, "<b>6</b>").get_by_role("button", name="Edit").click()
     page.get_by_label("Merge into").select_option("nine")
     expect(visitor.headline).to_contain_text("in 9 groups")
-    page.wait_for_url("**nine**")
+    page.wait_for_url(lambda url: url.count("action") == 4)
     page.reload()
     expect(visitor.headline).to_contain_text("in 9 groups")
-    page.get_by_role("button", name="Undo").click()
+    page.get_by_role("button", name="Take back").click()
     expect(page.locator("h3", has_text="<b>6</b>")).to_be_visible()
 
     page.get_by_label("Search the items").fill("D52")

@@ -12,8 +12,8 @@ def test_from_a_list_of_items_to_the_first_batch(visitor, tmp_path):
     assert page.title() == "Plan a study · Cluster Explorer"
     expect(visitor.headline).to_contain_text("forecast")
     expect(page.get_by_text("What $500 buys")).to_be_visible()
-    turk = page.get_by_role("button", name="Label Studio", exact=True)
-    expect(turk).to_be_in_viewport(ratio=1)
+    studio = page.get_by_role("button", name="Label Studio", exact=True)
+    expect(studio).to_be_in_viewport(ratio=1)
 
     ids, before = [f"bird{i}" for i in range(60)], visitor.picture()
     pd.DataFrame({"item": ids, "text": ids}).to_csv(tmp_path / "items.csv", index=False)
@@ -23,11 +23,11 @@ def test_from_a_list_of_items_to_the_first_batch(visitor, tmp_path):
     assert visitor.picture() != before
     table = pd.read_csv(io.BytesIO(visitor.download("First batch: Plain table")))
     assert set(table.filter(regex="^item_.$").to_numpy().ravel()) == set(ids)
-    expect(page.locator("ol")).to_contain_text(f"{len(table):,} ")
+    expect(page.get_by_text("Ask first")).to_contain_text(f"({len(table):,} ")
 
     page.get_by_label("Your question").fill("Which are one species?")
     with page.expect_download() as download:
-        turk.click()
+        studio.click()
     archive = zipfile.ZipFile(download.value.path())
     assert any(b"Which are one species?" in archive.read(name) for name in archive.namelist())
 

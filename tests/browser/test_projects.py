@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from explorer.cli import main
@@ -5,6 +6,7 @@ from explorer.datasets import sample_path
 from tests.browser.harness import Visitor, free_port, serving
 
 
+@pytest.mark.slow
 def test_work_outlives_reload_other_pages_a_restart_and_a_file(browser, tmp_path, capsys):
     port, env = free_port(), {"EXPLORER_DATA_DIR": str(tmp_path / "data")}
     with serving(port=port, env=env) as server:

@@ -20,7 +20,7 @@ def test_sliders_move_both_rows_and_the_link_repeats_the_numbers(visitor):
         with visitor.recomputing():
             visitor.slider(label).press("ArrowRight")
         assert visitor.picture(0) != before[0] and visitor.picture(1) != before[1], label
-    expect(guarantees).to_contain_text("They do not apply here")
+    expect(guarantees).to_contain_text("It does not apply")
 
     expected = RecoveryModel(lam_scale=1.05, region_scale=1.05, p=0.81).result
     expect(visitor.headline).to_contain_text(expected.headline)

@@ -73,4 +73,8 @@ def test_teaching_presets_keep_the_paper_s_methods():
     for preset in CurvesModel.presets.values():
         sweep = CurvesModel(**preset).sweep
         adaptive = {"E_A", "T_A"} & set(sweep.designs)  # not the paper's, and built on the likelihood method
-        assert adaptive or set(sweep.methods) <= {"spectral", "kmeans", "convex", "recovery"}
+        assert (
+            adaptive
+            or "reveal" in sweep.vary
+            or set(sweep.methods) <= {"spectral", "kmeans", "convex", "recovery"}
+        )

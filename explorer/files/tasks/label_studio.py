@@ -45,7 +45,9 @@ def label_studio_files(batch: TaskBatch) -> dict[str, bytes]:
         for path in batch.fields.get("image", np.empty(0)).ravel()
         if not path.startswith(("http", "/", "s3:", "gs:", "data:"))
     ]:
-        steps += f"\nWARNING: Label Studio cannot show {local[0][:60]!r}. Give each image's address.\n"
+        steps += (
+            f"\nWARNING: workers will not see images such as {local[0][:60]!r}. Give each one's address.\n"
+        )
     lines = ",\n".join(json.dumps(task, ensure_ascii=False) for task in tasks)
     return {
         "label-studio-tasks.json": f"[\n{lines}\n]\n".encode(errors="replace"),

@@ -99,11 +99,13 @@ export function render({model, el}) {
   const remembered = () => { try { return sessionStorage.presenting === "1" } catch { return false } }
   let presenting = model.owns_window && (new URLSearchParams(location.search).get("present") === "1" || remembered())
   const query = () => `?${model.query}${presenting ? "&present=1" : ""}`
-  let typing
+  let waiting, written = -Infinity
   const updateAddress = () => {
-    clearTimeout(typing)
+    clearTimeout(waiting)
+    const write = () => { written = performance.now(); history.replaceState(null, "", query()) }
     // Replacing keeps a drag out of the history; browsers limit how often that may be done.
-    if (model.owns_window) typing = setTimeout(() => history.replaceState(null, "", query()), 120)
+    // A single edit is written at once, since a reload may follow it.
+    if (model.owns_window) performance.now() - written > 400 ? write() : (waiting = setTimeout(write, 120))
   }
   follow("query", updateAddress)
 

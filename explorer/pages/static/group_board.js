@@ -1,6 +1,6 @@
 // Python draws the cards. This sends what the user does with them, and shows an item or a group in a dialog.
 const FRAME = `<div class="tools"><input type="search" aria-label="Search the items" placeholder="Search the items">
-  <button data-do="new">New group</button><button data-do="undo">Undo</button><div></div></div>
+  <button data-do="new">New group</button><button data-do="undo" title="Take back the last correction, also after a reload">Take back</button><div></div></div>
 <p class="warning" role="alert" hidden></p><div class="board"></div>
 <dialog class="item" aria-label="Item"><img alt=""><p class="whole"></p><p class="muted"></p><nav></nav>
   <nav><select aria-label="Move to"></select><select aria-label="Also put in"></select>
