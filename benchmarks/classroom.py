@@ -1,7 +1,7 @@
-"""A class answers on loopback while the host watches: python -m benchmarks.classroom [--adaptive] [--crowd]
+"""A class answers on loopback while the host watches: python -m benchmarks.classroom [--adaptive] [--crowd] [--k]
 
 The peer is a bare Tornado server that commits one SQLite row a request, under the same class at the same time.
-With --crowd there are 200 people.
+With --crowd there are 200 people, and with --k the number of clusters is given.
 """
 
 import json
@@ -111,7 +111,10 @@ def main():
         ThreadPoolExecutor(PEOPLE) as pool,
     ):
         store = Store(folder)
-        spare, study = (store.create(Setup(adaptive="--adaptive" in sys.argv), items) for _ in range(2))
+        spare, study = (
+            store.create(Setup(adaptive="--adaptive" in sys.argv, k=3 if "--k" in sys.argv else 0), items)
+            for _ in range(2)
+        )
         opening = cpu_seconds(lambda: open_page(spare), 30)
         page = Visitor(browser, server.url).page
         page.goto(secret_url(study, urlsplit(server.url).netloc))

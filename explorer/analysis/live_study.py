@@ -1,6 +1,6 @@
 """A running study in numbers: quick counts, slower clusters, and the slowest, its curves."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -124,8 +124,8 @@ class Live:
 class Monitor:
     """Reads one study, and remembers the points of its curves."""
 
-    def __init__(self, store: Store, study: str) -> None:
-        self.store, self.study = store, study
+    def __init__(self, store: Store, study: str, fit: Callable[..., Clustering] = cluster) -> None:
+        self.store, self.study, self._fit = store, study, fit
         self._errors: dict[tuple[object, ...], float] = {}
 
     @cached_property
@@ -155,7 +155,7 @@ class Monitor:
         answers, truth, setup = tally.collected.answers, tally.collected.truth, tally.study.setup
         if not len(answers):
             return None
-        found = cluster(
+        found = self._fit(
             answers, setup.k or None, features=study_features(self.store, tally.study), seed=setup.seed
         )
         scorable = (
@@ -186,7 +186,7 @@ class Monitor:
             # An undo shifts the answers after it, and with them this time.
             key = (size, k, count, times[count - 1])
             if key not in self._errors:
-                found = cluster(answers.take(slice(count)), k, seed=tally.study.setup.seed)
+                found = self._fit(answers.take(slice(count)), k, seed=tally.study.setup.seed)
                 self._errors[key] = _error(found, collected.truth)
             points.append((spent[count - 1], self._errors[key]))
         return np.array(points)

@@ -4,6 +4,7 @@ import random
 import threading
 import time
 from collections import defaultdict, deque
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import combinations
 
@@ -19,8 +20,8 @@ _RANDOM_WITH_FEATURES, _FEWEST_SORTS = 0.5, 10
 
 
 class QuestionPicker:
-    def __init__(self, store: Store) -> None:
-        self._store, self._random = store, random.Random()
+    def __init__(self, store: Store, fit: Callable[..., Clustering] = cluster) -> None:
+        self._store, self._fit, self._random = store, fit, random.Random()
         self._prepared: dict[tuple[str, int], deque[list[int]]] = defaultdict(deque)
         self._next_fit: dict[str, float] = defaultdict(float)
 
@@ -53,7 +54,9 @@ class QuestionPicker:
                 features = study_features(self._store, study)
                 least = (_RANDOM_WITH_FEATURES if features else _RANDOM_ANSWERS_AN_ITEM) * study.n_items
                 if len(answers) >= (_FEWEST_SORTS if study.setup.kind == SORT else least):
-                    found = cluster(answers, study.setup.k or None, features=features, seed=study.setup.seed)
+                    found = self._fit(
+                        answers, study.setup.k or None, features=features, seed=study.setup.seed
+                    )
                     self._close_if_accurate(study, found)
                     for size in set(KINDS[study.setup.kind]):
                         batch = next_queries(

@@ -47,8 +47,8 @@ class _Question(NamedTuple):
 class Participation:
     """Every call is one transaction, and repeating it changes nothing more."""
 
-    def __init__(self, store: Store) -> None:
-        self._store, self._picker, self._random = store, QuestionPicker(store), random.Random()
+    def __init__(self, store: Store, picker: QuestionPicker | None = None) -> None:
+        self._store, self._picker, self._random = store, picker or QuestionPicker(store), random.Random()
 
     def join(self, join_code: str, platform_id: str = "", attempt: str = "") -> str:
         """A participant's token. A known `platform_id` goes on where it was; an anonymous study ignores it."""

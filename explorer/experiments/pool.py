@@ -63,6 +63,15 @@ def on_another_core(task: Task[T]) -> T | None:
         _SPARE_CORE_SLOTS.release()
 
 
+def at_low_priority(task: Task[T]) -> T | None:
+    """Run a task in the sweeps' processes; None while they are starting or broken."""
+    try:
+        pool = _pool(_default_jobs())
+        return pool.executor.submit(_on_one_thread, task, no_progress).result() if pool.ready.done() else None
+    except BrokenExecutor:
+        return None
+
+
 def in_own_process(task: Task[T], tick: Callable[[], object]) -> T:
     """For work that cannot be interrupted: if `tick` raises, the process is killed."""
     executor = ProcessPoolExecutor(1, initializer=_start_worker, initargs=(os.getpid(), 0))

@@ -23,6 +23,7 @@ from explorer.plots.bokeh_chart import CurveFigure
 from explorer.plots.matrices import MatrixRow
 from explorer.plots.tables import headline, tag
 from explorer.server import access
+from explorer.server.fitting import cluster_apart
 from explorer.server.follower import Follower
 from explorer.server.runner import Schedule
 
@@ -103,7 +104,9 @@ class LiveView:
                 schedule(partial(self._show_latest, follower))
 
         self.stop()
-        self._follower = follower = Follower(Monitor(shared_store(), self._study.id), on_update)
+        self._follower = follower = Follower(
+            Monitor(shared_store(), self._study.id, cluster_apart), on_update
+        )
         follower.start()
 
     def stop(self) -> None:

@@ -9,10 +9,12 @@ from urllib.parse import parse_qsl
 
 from tornado.web import Finish
 
+from explorer.collect.asking import QuestionPicker
 from explorer.collect.participation import Participation
 from explorer.collect.records import Full, NotStored, Refused, Turn
-from explorer.collect.store import shared_store
+from explorer.collect.store import Store, shared_store
 from explorer.core import InputError
+from explorer.server.fitting import cluster_apart
 from explorer.server.handler import STATIC, Handler, off_loop
 from explorer.server.rates import RateLimit
 
@@ -24,7 +26,6 @@ _COOKIE = "explorer_participant"
 # A whole lecture hall can share one address.
 _JOINS_OF_AN_ADDRESS = RateLimit(burst=500, per_second=1)
 _REQUESTS_OF_A_PERSON = RateLimit(burst=60, per_second=10)
-_participation_in = cache(Participation)
 
 
 class JoinPage(Handler):
@@ -145,6 +146,11 @@ def _participation() -> Participation:
     if not store.database.path.exists():
         raise Refused("There is no such study. It may have been deleted, or the link is incomplete.")
     return _participation_in(store)
+
+
+@cache
+def _participation_in(store: Store) -> Participation:
+    return Participation(store, QuestionPicker(store, cluster_apart))
 
 
 @cache
