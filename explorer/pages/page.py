@@ -321,7 +321,9 @@ class Page(pn.viewable.Viewer):
         usual = (
             name == "view" or value == model.param[name].default for name, value in model.inputs().items()
         )
-        plain = all(isinstance(value, int | float | str | list | None) for value in model.inputs().values())
+        plain = all(
+            isinstance(value, int | float | str | list | dict | None) for value in model.inputs().values()
+        )
         return (
             f"{self.slug} {model.inputs()}"
             if self._served and self.shares_examples and plain and all(usual)

@@ -264,3 +264,16 @@ def test_odd_one_out_can_be_adaptive_and_rates_its_people(begin):
     picker = QuestionPicker(store)
     picker.prepare(study)
     assert picker._prepared[study.id, 3] and approval_table(store, study.id)["skill_low"].notna().all()
+
+
+def test_a_study_that_looks_at_its_texts_places_items_that_were_never_shown(tmp_path):
+    store, words = Store(tmp_path), ("apple fruit", "bus road", "cat fur")
+    items = [Item(f"id{i}", f"{words[i % 3]} n{i}", label=words[i % 3]) for i in range(60)]
+    study, room = (
+        store.create(Setup(kind="triangles", quota=35, k=3, encoder="tfidf"), items),
+        Participation(store),
+    )
+    finish(room, room.join(study.join_code))
+    monitor = Monitor(store, study.id)
+    scores = monitor.findings(monitor.tally()).scores
+    assert (scores.n_items, scores.misplaced) == (60, 0)

@@ -28,6 +28,7 @@ from explorer.experiments import Crowd, Scenario, Study, Trial, plan
 from explorer.experiments.planning.forecast import Forecast
 from explorer.files import read_answers, read_truth
 from explorer.metrics import score
+from explorer.models import AnswersModel
 
 CROWD = AnswerModel("tbm", 0.8, 0.15)
 
@@ -219,3 +220,19 @@ def test_likeness_does_not_spoil_matching_among_alike_candidates():
     data, features = load_sample("records"), encode(Items.from_table(sample_items("records")), "tfidf")
     both, alone = cluster(data.answers, features=features), cluster(data.answers)
     assert both.score(data.truth).ari > alone.score(data.truth).ari - 0.01
+
+
+def test_the_page_model_looks_at_texts_with_one_setting_and_keeps_pins_across_refits():
+    ids, truth = [f"t{row}" for row in range(90)], np.arange(90) % 3
+    words = [("cat fur purr", "car road wheel", "tea cup milk")[own].split() for own in truth]
+    texts = [f"{own[row % 2]} {own[2]} n{row}" for row, own in enumerate(words)]
+    answers = replace(simulate_answers(truth[:60], sample_queries(60, 3, 200, 0), CROWD), items=ids[:60])
+    model = AnswersModel(k=3, items=Items(ids, texts))
+    model.use(answers)
+    assert model.result.sources is None
+    model.encoder = "tfidf"
+    labels = model.result.clustering.labels
+    assert score(truth, labels).misplaced == 0 and len(model.result.sources.table) == 3
+    model.pin("t0", int(labels[1]))
+    model.seed = 1
+    assert model.result.clustering.labels[0] == model.result.clustering.labels[1]
