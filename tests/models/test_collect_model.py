@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from explorer import InputError
-from explorer.analysis import live_study
 from explorer.analysis.live_study import Monitor
 from explorer.collect.participation import Participation
 from explorer.collect.store import shared_store
+from explorer.crowd import cluster
 from explorer.models import CollectModel
 from explorer.pages import AnswersPage, CollectPage
 from explorer.server.follower import Follower
@@ -51,11 +51,12 @@ def wait_for(condition):
 
 
 @contextmanager
-def following_while_held(monkeypatch, study, owner, name):
-    """A follower that has reached `owner.name` and waits there, and the event that lets it go on."""
-    reached, go, function = threading.Event(), threading.Event(), getattr(owner, name)
-    monkeypatch.setattr(owner, name, lambda *a, **k: reached.set() or (go.wait(30) and function(*a, **k)))
-    follower = Follower(Monitor(shared_store(), study.id), lambda: None)
+def following_while_held(monkeypatch, study, step):
+    """A follower that has reached this step of its monitor and waits there, and the event that lets it go on."""
+    monitor = Monitor(shared_store(), study.id)
+    reached, go, function = threading.Event(), threading.Event(), getattr(monitor, step)
+    monkeypatch.setattr(monitor, step, lambda *a, **k: reached.set() or (go.wait(30) and function(*a, **k)))
+    follower = Follower(monitor, lambda: None)
     follower.start()
     try:
         assert reached.wait(30)
@@ -107,7 +108,7 @@ def curves(monitor):
 def test_clusters_go_on_during_slow_curves_which_then_join_the_newest(monkeypatch):
     study = texts(k=3).start()
     answer(study, 10)
-    with following_while_held(monkeypatch, study, Monitor, "curves") as (follower, go):
+    with following_while_held(monkeypatch, study, "curves") as (follower, go):
         answer(study, 5)
         wait_for(lambda: follower.live.findings.n_answers == 15)
         assert not follower.live.findings.curves
@@ -118,15 +119,15 @@ def test_clusters_go_on_during_slow_curves_which_then_join_the_newest(monkeypatc
         wait_for(lambda: [curve[-1, 0] for curve in follower.live.findings.curves.values()] == [18, 18])
 
 
-def test_the_curve_refits_only_its_new_points(monkeypatch):
-    study = texts(ask="pairs", k=3).start()
-    monitor, fitted, cluster = Monitor(shared_store(), study.id), [], live_study.cluster
+def test_the_curve_refits_only_its_new_points():
+    study, fitted = texts(ask="pairs", k=3).start(), []
+    monitor = Monitor(
+        shared_store(), study.id, lambda a, *k, **seed: fitted.append(len(a)) or cluster(a, *k, **seed)
+    )
     answer(study, 20)
     curves(monitor)
     answer(study, 4)
-    monkeypatch.setattr(
-        live_study, "cluster", lambda a, *k, **seed: fitted.append(len(a)) or cluster(a, *k, **seed)
-    )
+    fitted.clear()
     curve = curves(monitor)[2]
     assert fitted == [24, 23, 24]
     fresh = Monitor(shared_store(), study.id)
@@ -136,7 +137,7 @@ def test_the_curve_refits_only_its_new_points(monkeypatch):
 def test_counts_go_on_during_a_slow_fit_which_then_finishes(monkeypatch):
     study = texts(k=3).start()
     answer(study, 3)
-    with following_while_held(monkeypatch, study, live_study, "cluster") as (follower, go):
+    with following_while_held(monkeypatch, study, "_fit") as (follower, go):
         answer(study, 2)
         wait_for(lambda: len(follower.live.tally.collected.answers) == 5)
         assert follower.live.findings is None

@@ -141,4 +141,4 @@ def test_a_download_of_tasks_warns_of_pictures_that_workers_cannot_see(monkeypat
     upload(page, "Upload items", "i.csv", b"item,image\na,a.png\nb,b.png\nc,c.png\nd,d.png\n")
     fields(page)["Label Studio"].edit(None)
     assert "workers will not see" in page.bar.problem
-    assert "mturk-input.csv" in zipfile.ZipFile(io.BytesIO(sent[0])).namelist()
+    assert "label-studio-tasks.json" in zipfile.ZipFile(io.BytesIO(sent[0])).namelist()
