@@ -34,9 +34,13 @@ ANSWER_COLUMNS = ITEM_SYNONYMS | {
 }  # fmt: skip
 
 _PEOPLE = ("participant", "respondent", "subject", "assessor", "panelist", "panellist", "consumer", "sorter",
-           "person", "tester", "judge", "user")  # fmt: skip
-_CARDS = ("item", "card", "product", "stimulus", "sample", "object", "image", "word")
-_PILES = ("group", "category", "pile", "cluster")
+           "person", "tester", "judge", "user",
+           "teilnehmer", "proband", "juge", "sujet", "participante", "partecipante", "deelnemer")  # fmt: skip
+_CARDS = ("item", "card", "product", "stimulus", "sample", "object", "image", "word",
+          "karte", "begriff", "carte", "produit", "tarjeta", "cartão", "carta", "kaart")  # fmt: skip
+PILES = ("group", "category", "pile", "cluster",
+         "gruppe", "kategorie", "groupe", "catégorie", "grupo", "categoría", "categoria",
+         "gruppo", "groep")  # fmt: skip
 
 
 def _each(stems: tuple[str, ...], *endings: str) -> list[str]:
@@ -48,5 +52,5 @@ PERSON_NAMES = ["worker", *_each(_PEOPLE, "", *_ID, "identifier", "name"), *ANSW
 """This and the following lists have the best name first, since an export may have several of them."""
 ITEM_LABEL_NAMES = [*_each(_CARDS, *_NAME, ""), "items", "cards", "products", "stimuli"]
 ITEM_ID_NAMES = _each(_CARDS, *_ID)
-PILE_ID_NAMES = [*_each(_PILES, *_ID), *_PILES]
-PILE_LABEL_NAMES = [*_each(_PILES, *_NAME), *_PILES]
+PILE_ID_NAMES = [*_each(PILES, *_ID), *PILES]
+PILE_LABEL_NAMES = [*_each(PILES, *_NAME), *PILES]

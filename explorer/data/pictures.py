@@ -27,6 +27,10 @@ def is_picture_name(name: str) -> bool:
     return _PICTURE_NAME.search(name) is not None
 
 
+def is_document_name(name: str) -> bool:
+    return name.lower().endswith((".txt", ".md"))
+
+
 def picture_bytes(image: Image.Image, file_format: str = "PNG") -> bytes:
     file = io.BytesIO()
     image.save(file, file_format, quality=80)
@@ -56,10 +60,10 @@ def _shrunk(picture: bytes, side: int) -> bytes | None:
 
 
 def rows_of(wanted: Sequence[str], ids: Sequence[str]) -> np.ndarray:
-    """Each wanted id's position among `ids`, or -1. Pictures' paths may lack their extension or first folders."""
+    """Each wanted id's position among `ids`, or -1. Files' paths may lack their extension or first folders."""
     index = pd.Index(list(ids), dtype=object)
     rows = index.get_indexer(pd.Index(list(wanted), dtype=object))
-    if (rows < 0).any() and len(ids) and is_picture_name(ids[0]):
+    if (rows < 0).any() and len(ids) and (is_picture_name(ids[0]) or is_document_name(ids[0])):
         find = PictureFinder({path: path for path in ids}).find
         for at in np.flatnonzero(rows < 0).tolist():
             found = find(wanted[at])

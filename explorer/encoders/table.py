@@ -46,5 +46,8 @@ def best_for_texts(texts: Sequence[str]) -> KnownModel:
         " ".join(texts[row][:200] for row in rows).encode(errors="replace")
         for rows in np.array_split(drawn, max(len(drawn) // _TEXTS_A_PASSAGE, 1))
     )
-    languages = [chardet.detect(passage, include_encodings=["utf-8"])["language"] for passage in passages]
+    languages = [
+        chardet.detect(passage, include_encodings=["utf-8"], no_match_encoding="utf-8")["language"]
+        for passage in passages
+    ]
     return ENGLISH if languages.count("en") >= _LEAST_ENGLISH * len(languages) else MULTILINGUAL

@@ -12,6 +12,7 @@ from explorer.files.layouts import LAYOUTS, known_columns, layout_of
 from explorer.files.merging import merge_answers as merge_answers
 from explorer.files.positions import by_position, only_positions, with_samples
 from explorer.files.reading import read_table
+from explorer.files.sort_rows import one_sort_a_table
 from explorer.files.sources import Source
 from explorer.files.table import Table
 
@@ -62,6 +63,10 @@ def read_answers(
         try:
             name, batch = _read_file(each, mapping, encoding)
         except UnknownColumns as error:
+            if error.kind == "sort" and len(sources) > 1 and not mapping:
+                tables = [read_table(file, known_columns(), encoding=encoding) for file in sources]
+                if (joined := one_sort_a_table(tables)) is not None:
+                    return _read_table(joined, {})
             misfits.append(error)
             if not mapping or len(misfits) == len(sources):
                 raise misfits[0] from None

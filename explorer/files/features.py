@@ -1,7 +1,6 @@
 """Read what is known of the items: numbers, texts or pictures."""
 
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +12,7 @@ import pandas as pd
 from explorer.core import InputError, Progress, counted, no_progress
 from explorer.data.cells import listed, quoted
 from explorer.data.features import Features
+from explorer.data.header import known_names
 from explorer.data.items import Items
 from explorer.data.pictures import is_picture_name
 from explorer.encoders.encoding import features_of
@@ -26,16 +26,16 @@ from explorer.files.columns import (
     numbers_or_flags,
     without_remarks,
 )
+from explorer.files.documents import holds_documents, read_documents, read_lines
 from explorer.files.images import File, holds_pictures, is_folder, picture_at, read_pictures
 from explorer.files.items import IMAGE_SYNONYMS, ITEM_NAMES, ITEM_SYNONYMS
 from explorer.files.reading import read_table
 from explorer.files.sources import Source, Upload, read_bytes
 from explorer.files.table import Table
+from explorer.files.text_columns import ID_NAME, TEXT_NAMES, id_column, sentence_column, short_text_column
 from explorer.files.vectors import saved_features
 
-_TEXT = ("texts", "description", "caption", "content", "sentence", "document", "abstract", "body", "review")
-_COLUMNS = {"item": ITEM_NAMES, "text": _TEXT, "image": IMAGE_SYNONYMS}
-_ID_NAME = re.compile(r"(?i:index|key|.*[\W_]id)|.*[a-z]I[dD]")
+_COLUMNS = {"item": ITEM_NAMES, "text": TEXT_NAMES, "image": IMAGE_SYNONYMS}
 _ROWS_JUDGED = 200
 
 
@@ -51,8 +51,9 @@ def read_features(
     Parameters
     ----------
     source : path, Upload or DataFrame; or a list of files, with one table at most
-        A table of `item` and numbers, of `item,text` or of `item,image`; a folder or zip of pictures; a file from
-        `write_features`; or an .npy or sparse .npz file, whose rows are then numbered from 0.
+        A table of `item` and numbers, of `item,text` or of `item,image`; a folder or zip of pictures or of text
+        files; a text file with an item on each line; a file from `write_features`; or an .npy or sparse .npz
+        file, whose rows are then numbered from 0.
     encoding : str, optional
         The encoding of a text file, such as "cp1251". UTF-8, UTF-16 and Windows-1252 need none.
     encoder : str, optional
@@ -83,15 +84,13 @@ def read_content(source: Source | Sequence[File], *, encoding: str | None = None
     """Numbers as Features, and texts or pictures as Items, which have yet to be encoded."""
     if isinstance(source, pd.DataFrame):
         return _from_table(source, encoding, None)
-    pictures: list[Any] = []
-    tables: list[Any] = []
-    files: Any = source if isinstance(source, list | tuple) else [source]
+    given: Any = source if isinstance(source, list | tuple) else [source]
+    files: list[Any] = [file if is_folder(file) else Upload(*read_bytes(file)) for file in given]
+    if holds_documents(files):
+        return read_documents(files, encoding)
+    pictures, tables = list[Any](), list[Any]()
     for file in files:
-        if is_folder(file):
-            pictures.append(file)
-        else:
-            name, data = read_bytes(file)
-            (pictures if holds_pictures(name, data) else tables).append(Upload(name, data))
+        (pictures if is_folder(file) or holds_pictures(file.name, file.content) else tables).append(file)
     if len(tables) > 1:
         raise InputError(f"Give one table of items, not {listed([file.name for file in tables])}.")
     shown = read_pictures(pictures) if pictures else None
@@ -103,6 +102,8 @@ def read_content(source: Source | Sequence[File], *, encoding: str | None = None
     content: Features | Items | None = saved_features(file.name, file.content)
     if content is None and (matrix := array_matrix(file.name, file.content)) is not None:
         content = Features(matrix)
+    if content is None:
+        content = read_lines(file.name, file.content, encoding, known_names(_COLUMNS))
     if content is None:
         on_disk = isinstance(source, str | os.PathLike)  # an upload may not name files on this computer
         given = source if isinstance(source, Upload) else file
@@ -136,24 +137,53 @@ def _check_pictures(name: str, items: Items) -> None:
 
 def _from_table(source: Source, encoding: str | None, folder: Path | None) -> Features | Items:
     table = _with_names(read_table(source, _COLUMNS, others_are_numbers=True, encoding=encoding))
+    if (texts := _from_sentences(table)) is not None:
+        return texts
     item = _item_column(table)
     image = _image_column(table, item)
     columns = [column for column in data_columns(table, [item]) if column != image]
     if not columns and image is None:
         raise table.error("there are no features. Beside 'item', add columns of numbers or a column 'text'.")
     check_shape(table.name, (len(table), len(columns) or 1))
-    ids = np.arange(len(table)).astype(str) if item is None else filled_ids(table, item, "an item")
+    ids = _ids(table, item)
     if image is not None and all(holds_text(table, column) for column in columns):
         # Beside pictures, only a column that is called so holds texts. Another may be the true labels.
-        text = None if (named := table.find("text", _TEXT)) == image else named
+        text = None if (named := table.find("text", TEXT_NAMES)) == image else named
         note_unused(table, [column for column in columns if column != text])
-    elif (text := _text_column(table, columns)) is None:
+    elif (text := short_text_column(table, columns)) is None:
         note_unused(
             table, [] if image in (None, item) else [image], ", for holding text among columns of numbers"
         )
         return _from_numbers(table, ids, without_remarks(table, columns))
     items = _items(table, ids, text, image)
     return replace(items, pictures=[picture_at(folder, path) for path in items.paths]) if folder else items
+
+
+def _from_sentences(table: Table) -> Items | None:
+    """Tickets, reviews and the like, as a tool exports them. None for a table of another kind."""
+    item = table.find("item", ITEM_SYNONYMS)
+    columns = [at for at in table.other_columns([item]) if at or not ID_NAME.fullmatch(table.header[0])]
+    if _image_column(table, item) is not None or (text := sentence_column(table, columns)) is None:
+        return None
+    if item is None:
+        item = id_column(table, text, table.find("item", ITEM_NAMES))
+        name = (
+            "the unnamed first column"
+            if item is None or not table.header[item]
+            else quoted(table.header[item])
+        )
+        given = "the rows are numbered from 0" if item is None else f"{name} gives the ids"
+        table.notes.append(f"There is no column 'item', so {given}.")
+    unused = [at for at in data_columns(table, [item]) if at != text]
+    if table.header[text] != "text" and (unused or item is None):
+        table.notes.append(f"Read the texts from the column {quoted(table.header[text])}.")
+    note_unused(table, unused)
+    check_shape(table.name, (len(table), 1))
+    return _items(table, _ids(table, item), text, None)
+
+
+def _ids(table: Table, column: int | None) -> np.ndarray:
+    return np.arange(len(table)).astype(str) if column is None else filled_ids(table, column, "an item")
 
 
 def _image_column(table: Table, item: int | None) -> int | None:
@@ -197,29 +227,13 @@ def _item_column(table: Table) -> int | None:
         return 0
     if (
         len(others) > 1
-        and table.find("text", _TEXT) != 0
-        and (_ID_NAME.fullmatch(first) or holds_text(table, 0))
+        and table.find("text", TEXT_NAMES) != 0
+        and (ID_NAME.fullmatch(first) or holds_text(table, 0))
     ):
         table.notes.append(f"There is no column 'item', so {quoted(first)} gives the ids.")
         return 0
     table.notes.append("There is no column 'item', so the rows are numbered from 0.")
     return None
-
-
-def _text_column(table: Table, columns: list[int]) -> int | None:
-    wordy = [column for column in columns if holds_text(table, column)]
-    text = table.find("text", _TEXT) if wordy or len(columns) == 1 else None
-    if columns == [text] and not any(map(is_number, table.text(columns[0]))):
-        return text
-    if text not in wordy:
-        return columns[0] if len(columns) == len(wordy) == 1 else None
-    note_unused(table, [column for column in wordy if column != text])
-    if numeric := [table.header[column] for column in columns if column not in wordy]:
-        raise table.error(
-            f"there are both texts ({quoted(table.header[text])}) and numbers ({listed(numeric)}). "
-            "Keep the kind that should decide the groups, and remove the other."
-        )
-    return text
 
 
 def _items(table: Table, ids: np.ndarray, text: int | None, image: int | None) -> Items:

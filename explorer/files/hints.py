@@ -1,13 +1,16 @@
 """Read what users say about their groups: seeds, constraints, and the true groups."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from explorer.core import InputError, counted
-from explorer.data.answer_synonyms import ANSWER_COLUMNS
+from explorer.data.answer_synonyms import ANSWER_COLUMNS, PILES
 from explorer.data.cells import MISSING_WORDS, listed, quoted
 from explorer.data.constraints import Constraints
-from explorer.data.header import name_key
+from explorer.data.header import known_names, name_key
+from explorer.data.pictures import is_picture_name
 from explorer.data.seeds import MEMBERSHIP, Seeds
 from explorer.files.columns import (
     data_columns,
@@ -23,10 +26,12 @@ from explorer.files.items import ITEM_NAMES, ITEM_SYNONYMS, LABEL_SYNONYMS, NO_L
 from explorer.files.reading import read_table
 from explorer.files.sources import Source
 from explorer.files.table import Table
+from explorer.files.text_columns import ID_NAME, are_sentences, first_cells
 
 _USER = ("users", "worker", "person", "subject", "subject id", "analyst", *ANSWER_COLUMNS["worker"])
 _GROUP = ("groups", "group id", "group name", "cluster", "cluster id", "cluster name")
 _LABEL = ("label", *LABEL_SYNONYMS)
+_THEME = ("topic", "theme", "intent", "thema", "thème", "tema", *PILES)
 _EXAMPLE = (*ITEM_NAMES, "seed", "example", "member", "image")
 _WORDS = (
     "word", "keywords", "tags", "reason", "reasons", "why", "perception", "perception words", "description",
@@ -47,6 +52,7 @@ _LINKS = {
 }  # fmt: skip
 _LINK_OF_WORD = {word: link for link, words in _LINKS.items() for word in words}
 _LINK_OF_NUMBER = {"1": "must", "+1": "must", "0": "cannot", "-1": "cannot", "−1": "cannot"}
+_CODE = re.compile(r"(?:[^\s\d]*+\d\S*+\s*+)+")
 _SEEDS, _CONSTRAINTS = "group,item,words", "item_a,item_b,link,words"
 
 
@@ -150,8 +156,50 @@ def _first_found(table: Table, name: str, layout: str, *ranks: tuple[str, ...]) 
 
 
 def _membership_columns(table: Table, layout: str) -> tuple[int | None, int, int]:
-    group = _first_found(table, "group", layout, _GROUP, _LABEL)
-    return table.find("user", _USER), group, _first_found(table, "item", layout, ITEM_SYNONYMS, _EXAMPLE)
+    group = _group_column(table, layout)
+    if (item := _item_column(table, group)) is None:
+        raise table.missing("item", layout)
+    return table.find("user", _USER), group, item
+
+
+def _group_column(table: Table, layout: str) -> int:
+    # A list of groups with what they are about calls them by "name". Beside items, that is an item's name.
+    described = len(table.other_columns([])) == 2 and table.find("words", ("description",)) is not None
+    return _first_found(table, "group", layout, _GROUP, _LABEL, _THEME, ("name",) if described else ())
+
+
+def _item_column(table: Table, group: int) -> int | None:
+    """By its name, or else the one column that holds ids or the names of pictures."""
+    for names in (ITEM_SYNONYMS, _EXAMPLE):
+        if (column := table.find("item", names)) not in (None, group):
+            return column
+
+    def holds_ids(column: int) -> bool:
+        cells = list(filter(None, first_cells(table, column)))
+        if ID_NAME.fullmatch(table.header[column]) or (cells and all(map(is_picture_name, cells))):
+            return True
+        # Where words could give the groups, a number beside them may be a rank or a count.
+        return bool(cells) and all(map(_CODE.fullmatch, cells)) and table.find("words", _WORDS) is None
+
+    known = known_names(_HINT_COLUMNS)
+    found = [
+        at for at in table.other_columns([group]) if name_key(table.header[at]) not in known and holds_ids(at)
+    ]
+    if len(found) != 1:
+        return None
+    table.notes.append(f"There is no column 'item', so {quoted(table.header[found[0]])} gives the items.")
+    return found[0]
+
+
+def _only_labelled(table: Table, group: int) -> Table:
+    """The table of all items may serve as seeds, with a group filled in here and there."""
+    names = table.text(group)
+    blank = names == ""
+    # Groups that are each named once, from the first row on, may as well be meant for the rows below them.
+    if blank.all() or blank.mean() <= 0.5 or (not blank[0] and pd.Index(names[~blank]).is_unique):
+        return table
+    table.note_left_out(blank, "without a group")
+    return table.take(~blank)
 
 
 def _users(table: Table, column: int | None) -> np.ndarray:
@@ -172,20 +220,27 @@ def _memberships(table: Table, user: int | None, group: int, items: np.ndarray) 
 
 
 def _seeds(table: Table, layout: str) -> Seeds:
-    user, group = table.find("user", _USER), _first_found(table, "group", layout, _GROUP, _LABEL)
-    item = next(
-        (at for names in (ITEM_SYNONYMS, _EXAMPLE) if (at := table.find("item", names)) is not None), None
-    )
+    user, group = table.find("user", _USER), _group_column(table, layout)
+    table = _only_labelled(table, group)
+    item, text = _item_column(table, group), table.find("example", ["examples"])
+    if text is None or not are_sentences(first_cells(table, text)):
+        text = None
+    elif text == item:
+        item = None
     items = np.full(len(table), "", object) if item is None else table.ids(item)
     # Beside an item, a lone column of text says why. Without one, it is an example in its own right.
     has_both = table.find("words", _WORDS[:-1]) is not None
-    text = table.find("text", _EXAMPLE_TEXT) if has_both or (items == "").any() else None
+    if item is not None or text is None:
+        text = table.find("text", _EXAMPLE_TEXT) if has_both or (items == "").any() else None
     frame = _memberships(table, user, group, items)
     said = _perception(table, (user, group, item, text, table.find("confidence")))
     if text is not None:
         said = said.reindex(columns=["words"], fill_value="").assign(
             text=np.where(items == "", table.text(text), "")
         )
+    if not any(items) and not table.other_columns((user, group, item)):
+        said = pd.DataFrame({"words": frame["group"]})
+        table.notes.append("There are no examples, so the groups are found by their names alone.")
     if item is None and "words" not in said:
         raise table.missing("item", layout)
     silent = (items == "") & (said.filter(["words", "text"]) == "").all(axis=1).to_numpy()

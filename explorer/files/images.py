@@ -93,7 +93,7 @@ def holds_pictures(name: str, content: bytes) -> bool:
     if not content.startswith(b"PK") or not zipfile.is_zipfile(io.BytesIO(content)):
         return is_picture_name(name)
     with suppress(zipfile.BadZipFile, OSError, ValueError), zipfile.ZipFile(io.BytesIO(content)) as archive:
-        names = [m.filename for m in archive.infolist() if not m.is_dir() and not _is_hidden(m.filename)]
+        names = [m.filename for m in archive.infolist() if not m.is_dir() and not is_hidden(m.filename)]
         return "[Content_Types].xml" not in names and sum(map(is_picture_name, names)) > len(names) / 2
     return False
 
@@ -102,7 +102,7 @@ def _by_path(uploads: File | Iterable[File], side: int, most_bytes: int) -> Imag
     kept_bytes = 0
     thumbnails = Images()
     left_out: dict[str, list[str]] = {}
-    for path, content in _files([uploads] if isinstance(uploads, Upload | str | os.PathLike) else uploads):
+    for path, content in files_in([uploads] if isinstance(uploads, Upload | str | os.PathLike) else uploads):
         path = unicodedata.normalize("NFC", path)
         try:
             thumbnail = _thumbnail(content, side)
@@ -128,7 +128,8 @@ def _name(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2]
 
 
-def _files(uploads: Iterable[File]) -> Iterator[tuple[str, bytes]]:
+def files_in(uploads: Iterable[File]) -> Iterator[tuple[str, bytes]]:
+    """The path and content of each file in these folders, zips and files."""
     size = count = 0
 
     def admit(name: str, sizes: list[int]) -> None:
@@ -146,7 +147,7 @@ def _files(uploads: Iterable[File]) -> Iterator[tuple[str, bytes]]:
             paths = sorted(
                 file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()
             )
-            paths = [path for path in paths if not _is_hidden(path)]
+            paths = [path for path in paths if not is_hidden(path)]
             admit(str(upload), [0] * len(paths))  # they are read one at a time
             yield from ((path, picture_file(folder / path)) for path in paths)
             continue
@@ -157,7 +158,7 @@ def _files(uploads: Iterable[File]) -> Iterator[tuple[str, bytes]]:
             continue
         try:
             with zipfile.ZipFile(io.BytesIO(content), metadata_encoding=_name_encoding(content)) as archive:
-                members = [m for m in archive.infolist() if not m.is_dir() and not _is_hidden(m.filename)]
+                members = [m for m in archive.infolist() if not m.is_dir() and not is_hidden(m.filename)]
                 admit(name, [member.file_size for member in members])
                 for member in members:
                     # Only for these two does zipfile bound what one read unpacks.
@@ -190,11 +191,14 @@ def _name_encoding(content: bytes) -> str | None:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         names = " ".join(m.orig_filename for m in archive.infolist() if not m.flag_bits & _NAME_IS_UTF8)
     return chardet.detect(
-        names.encode("cp437"), max_bytes=len(content), include_encodings=("utf-8", "cp437")
+        names.encode("cp437"),
+        max_bytes=len(content),
+        include_encodings=("utf-8", "cp437"),
+        no_match_encoding="cp437",
     )["encoding"]
 
 
-def _is_hidden(path: str) -> bool:
+def is_hidden(path: str) -> bool:
     return "__MACOSX/" in path or bool(_HIDDEN.search(path)) or _name(path) == "Thumbs.db"
 
 

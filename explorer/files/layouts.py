@@ -7,7 +7,7 @@ from functools import partial
 from explorer.data.answer_synonyms import ANSWER_COLUMNS
 from explorer.data.answers import Answers
 from explorer.data.header import Columns
-from explorer.files import answer_rows, matrix, sort_grid, sort_rows, triplets
+from explorer.files import answer_rows, matrix, sort_grid, sort_piles, sort_rows, triplets
 from explorer.files.exports import label_studio, mturk, toloka, zooniverse
 from explorer.files.exports.reading import export_answers
 from explorer.files.exports.submissions import Submission
@@ -53,6 +53,7 @@ LAYOUTS = {
         "Forced choices", triplets.recognises, triplets.read, triplets.COLUMNS, triplets.MAPPABLE
     ),
     "matrix": Layout("Square matrix", matrix.recognises, matrix.read),
+    "sort-piles": Layout("A row for each pile", sort_piles.recognises, sort_piles.read),
     "sort-rows": Layout(
         "A row for each person and item",
         sort_rows.recognises,
@@ -61,6 +62,7 @@ LAYOUTS = {
         sort_rows.MAPPABLE,
     ),
     "sort-grid": Layout("Items × people", sort_grid.recognises, sort_grid.read),
+    "sort-unnamed": Layout("A sort with unknown column names", sort_rows.resembles, sort_rows.read),
 }
 """The first that recognises a table reads it."""
 

@@ -13,28 +13,21 @@ from explorer.data.answers import EMPTY, Answers
 from explorer.data.cells import listed, quoted
 from explorer.data.header import name_key
 from explorer.files.answer_columns import ColumnFinder, UnknownColumns, names_a_query
-from explorer.files.columns import data_columns, filled_ids, note_unused
+from explorer.files.columns import data_columns, filled_ids, holds_text, note_unused
 from explorer.files.piles import Coded, is_blank, pile_codes, says_unsorted, sort_answers
 from explorer.files.positions import starts_with_data
+from explorer.files.similarity import cell_numbers
 from explorer.files.table import Table
 
 _ITEM_KEYS = set(map(name_key, [*ITEM_LABEL_NAMES, *ITEM_ID_NAMES]))
 _PERSON_KEYS = set(map(name_key, PERSON_NAMES))
 _NUMBERED_PERSON = re.compile(rf"(?:[jprsuw]|subj|resp|juge|{'|'.join(sorted(_PERSON_KEYS))})\d+")
-_DETAILS = {
-    "age",
-    "gender",
-    "sex",
-    "email",
-    "timestamp",
-    "duration",
-    "comment",
-    "comments",
-    "description",
-    "notes",
-}
+_DETAIL = re.compile(
+    r"age|gender|sex|e?mail\w*|\w*time(stamp)?|\w*date|duration|comments?|description|notes|status|department|role"
+    r"|country|language"
+)
 _FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*")
-_LINES_JUDGED = 200
+_LINES_JUDGED, _FEWEST_LINES = 200, 5
 _ITEMS_DOWN, _PEOPLE_DOWN = "a row for each item", "a row for each person"
 
 
@@ -59,7 +52,7 @@ def recognises(table: Table, mapping: Mapping[str, str]) -> bool:
 def read(table: Table, mapping: Mapping[str, str]) -> Answers:
     side = _side_column(table, mapping)
     columns = [at for at in data_columns(table, [side]) if at > side or mapping]
-    columns = [at for at in columns if name_key(table.header[at]) not in _DETAILS]
+    columns = _without_details(table, columns) if columns and len(table) else columns
     note_unused(table, table.other_columns({side, *columns}))
     if not columns or not len(table):
         raise table.error("there are no sorts to read. Give each item a row, and each person a column.")
@@ -71,6 +64,11 @@ def read(table: Table, mapping: Mapping[str, str]) -> Answers:
         )
 
     cells = _cells(table, columns)
+    if not mapping and _are_counts(cells):
+        raise table.error(
+            "every row adds up to the same number, so this seems to count how often each item went to each "
+            "category. That does not say who sorted how. Export the raw data, with a row for each person and item."
+        )
     items_down = "item" in mapping if mapping else _items_run_down(table, side, down, across, cells)
     row, column = (index.ravel() for index in np.indices(cells.codes.shape))
     items, people = (Coded(row, down), Coded(column, across))[:: 1 if items_down else -1]
@@ -87,11 +85,44 @@ def _side_column(table: Table, mapping: Mapping[str, str]) -> int:
     if mapping:
         return ColumnFinder(table, mapping)(next(iter(mapping))) or 0
     first, second = map(name_key, table.header[:2])
+    if _numbers_named_rows(table):
+        return 1
     if first in ("", "id", "unnamed0", *map(name_key, ITEM_ID_NAMES)):
         named = second in _ITEM_KEYS | _PERSON_KEYS | {"name", "label"}
         counts = table.text(0).tolist() == list(map(str, range(len(table))))
         return int((named or (counts and second in ("", "unnamed0"))) and pd.Index(table.text(1)).is_unique)
     return 0
+
+
+def _numbers_named_rows(table: Table) -> bool:
+    """Whether the first column counts 1, 2, 3…, and the second has a different word in each row."""
+    counts = len(table) >= _FEWEST_LINES and table.text(0).tolist() == [
+        str(at + 1) for at in range(len(table))
+    ]
+    return counts and holds_text(table, 1) and pd.Index(table.text(1)).is_unique
+
+
+def _without_details(table: Table, columns: list[int]) -> list[int]:
+    """A card may be called "Email" too. Unlike a detail, it is in the same pile as other cards."""
+    piles = _piles(_cells(table, columns, slice(_LINES_JUDGED)))
+
+    def is_detail(slot: int) -> bool:
+        own = piles[:, slot]
+        # Names and remarks differ in every row, and occur in no other column.
+        is_unique = len(set(own)) == len(own) >= _FEWEST_LINES and holds_text(table, columns[slot])
+        if _DETAIL.fullmatch(name_key(table.header[columns[slot]])):
+            return bool((((piles == own[:, None]).sum(axis=1) > 1) & (own != EMPTY)).mean() < 0.25)
+        return is_unique and np.isin(piles, own).sum() == len(own)
+
+    return [column for slot, column in enumerate(columns) if not is_detail(slot)]
+
+
+def _are_counts(cells: Coded) -> bool:
+    numbers = np.nan_to_num(cell_numbers(cells.texts), posinf=np.inf)[cells.codes]
+    if len(numbers) < _FEWEST_LINES or np.isinf(numbers).any() or numbers.max() < 3:
+        return False
+    sums = numbers.sum(axis=1)
+    return bool((numbers == 0).mean() > 1 / 3 and np.median(sums) >= 0.98 * sums.max())
 
 
 def _cells(table: Table, columns: Sequence[int], rows: slice = slice(None)) -> Coded:

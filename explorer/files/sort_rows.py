@@ -1,6 +1,8 @@
 """Sorts with a row for each person and item, as card sorting tools export them."""
 
 from collections.abc import Mapping
+from itertools import combinations
+from pathlib import PurePath
 from typing import NamedTuple
 
 import numpy as np
@@ -11,15 +13,18 @@ from explorer.data.answer_synonyms import (
     ANSWER_COLUMNS,
     ITEM_ID_NAMES,
     ITEM_LABEL_NAMES,
+    ITEM_SYNONYMS,
     PERSON_NAMES,
     PILE_ID_NAMES,
     PILE_LABEL_NAMES,
 )
 from explorer.data.answers import EMPTY, Answers
 from explorer.data.cells import quoted
+from explorer.data.header import known_names, name_key
 from explorer.files.answer_columns import ColumnFinder, UnknownColumns, names_a_query
 from explorer.files.columns import filled_codes, note_unused, optional_seconds
 from explorer.files.piles import Coded, is_blank, pile_codes, says_unsorted, sort_answers
+from explorer.files.positions import starts_with_data
 from explorer.files.table import Table
 
 COLUMNS = {
@@ -28,6 +33,7 @@ COLUMNS = {
     "worker": PERSON_NAMES,
 }
 MAPPABLE = ("item", "group", "group_name")
+_COLUMNS_JUDGED = 6
 
 
 class _Columns(NamedTuple):
@@ -48,6 +54,15 @@ def recognises(table: Table, mapping: Mapping[str, str]) -> bool:
     return columns.item is not None and columns.group is not None
 
 
+def resembles(table: Table, mapping: Mapping[str, str]) -> bool:
+    """Under names that we do not know. `read` then asks for the columns of a sort, not for those of pairs."""
+    if mapping or not 3 <= len(table.header) <= _COLUMNS_JUDGED or starts_with_data(table):
+        return False
+    if known_names(ITEM_SYNONYMS).keys() & set(map(name_key, table.header)):
+        return False
+    return any(_are_crossed(table, *pair) for pair in combinations(range(len(table.header)), 2))
+
+
 def read(table: Table, mapping: Mapping[str, str]) -> Answers:
     columns = _columns(table, mapping)
     if columns.worker is None or columns.item is None or columns.group is None:
@@ -62,9 +77,30 @@ def read(table: Table, mapping: Mapping[str, str]) -> Answers:
 
     items = _items(table, columns.item, columns.item_id)
     people = _people(table, columns.worker, items)
-    piles, names = _piles(table, columns.group, columns.group_name)
+    piles, names = _piles(table, people, columns.group, columns.group_name)
     piles[_not_once(table, people, items, piles, columns.item)] = EMPTY
     return sort_answers(table, people, items, piles, names, optional_seconds(table, columns.seconds))
+
+
+def one_sort_a_table(tables: list[Table]) -> Table | None:
+    """Tables of just items and piles as one, in which each person goes by their file's name."""
+    parts, people = [], [PurePath(table.name).stem for table in tables]
+    for table, person in zip(tables, people, strict=True):
+        found = _columns(table, {})
+        if found.item is None or found.group is None or found.worker is not None:
+            return None
+        name = person if people.count(person) == 1 else table.name
+        pile = found.group if found.group_name is None else found.group_name
+        parts.append(
+            pd.DataFrame(
+                {0: name, 1: table.text(found.item), 2: table.text(found.group), 3: table.text(pile)}
+            )
+        )
+    notes = [f"Read each of the {len(tables)} files as one person's sort."]
+    notes += [f"{table.name}: {note}" for table in tables for note in table.notes]
+    name, rows = f"{tables[0].name} and the others", np.concatenate([table.rows for table in tables])
+    header = ("worker", "item", "group id", "group name")
+    return Table(name, header, pd.concat(parts, ignore_index=True), rows, notes=notes)
 
 
 def _columns(table: Table, mapping: Mapping[str, str]) -> _Columns:
@@ -86,9 +122,20 @@ def _columns(table: Table, mapping: Mapping[str, str]) -> _Columns:
         worker = find("worker", ["id", "identifier"])
     if worker is not None and item is not None and group is None:
         group = find("group", ["label", "class"])
+    if worker is None and item is not None and group is not None:
+        others = table.other_columns({item, item_id, group, name})
+        worker = next((at for at in others if _are_crossed(table, at, item)), None)
     return _Columns(
         worker, item, item_id, group, name, find("seconds", ["seconds", *ANSWER_COLUMNS["seconds"]])
     )
+
+
+def _are_crossed(table: Table, one: int, other: int) -> bool:
+    """Whether nearly every value of one column meets every value of the other, and once: as people meet items."""
+    (rows, these), (columns, those) = table.coded(one), table.coded(other)
+    if min(len(these), len(those)) < 2 or set(these) == set(those):
+        return False
+    return len(table) > 0.8 * len(these) * len(those) and pd.Index(rows * len(those) + columns).is_unique
 
 
 def _empty(table: Table, column: int) -> np.ndarray:
@@ -124,7 +171,7 @@ def _people(table: Table, column: int, items: Coded) -> Coded:
     named = people.codes[~blank]
     if not blank[0] and len(set(named)) == len(named):
         table.notes.append("Each person is named once, so the rows below a name were read as that person's.")
-        return people.take(np.flatnonzero(~blank)[np.cumsum(~blank) - 1])
+        return _filled_down(people, blank)
     if pd.Index(items.codes[blank]).has_duplicates:
         table.refuse(blank, column, "needs the person who sorted. Fill it in, or remove the row.")
     table.notes.append(
@@ -134,14 +181,29 @@ def _people(table: Table, column: int, items: Coded) -> Coded:
     return people
 
 
-def _piles(table: Table, column: int, name_column: int | None) -> tuple[np.ndarray, Coded]:
+def _piles(table: Table, people: Coded, column: int, name_column: int | None) -> tuple[np.ndarray, Coded]:
     """Each row's pile, or -1, and its name. The id decides the pile; a row without one goes by the name."""
     ids = Coded(*table.coded(column))
     names = ids if name_column is None else Coded(*table.coded(name_column))
+    if name_column is None and _named_once(people, ids):
+        table.notes.append("Each pile is named once, so the rows below a name were read as that pile's.")
+        ids = names = _filled_down(ids, is_blank(ids))
     piles = np.where(is_blank(ids), len(ids.texts) + pile_codes(names), pile_codes(ids))
     piles[(is_blank(ids) & is_blank(names)) | says_unsorted(ids) | says_unsorted(names)] = EMPTY
     table.note_left_out(piles == EMPTY, "whose pile is blank or called unsorted")
     return piles, names
+
+
+def _named_once(people: Coded, piles: Coded) -> bool:
+    """Whether each person's rows start with a pile, and no pile has a second item unless the blank rows are its."""
+    blank, starts = is_blank(piles), np.diff(people.codes, prepend=-1) != 0
+    if blank.mean() < 1 / 3 or blank[starts].any():
+        return False
+    return pd.MultiIndex.from_arrays([people.codes[~blank], piles.codes[~blank]]).is_unique
+
+
+def _filled_down(cells: Coded, blank: np.ndarray) -> Coded:
+    return cells.take(np.flatnonzero(~blank)[np.cumsum(~blank) - 1])
 
 
 def _not_once(table: Table, people: Coded, items: Coded, piles: np.ndarray, column: int) -> np.ndarray:

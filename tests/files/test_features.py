@@ -147,3 +147,41 @@ def test_the_size_once_unzipped(monkeypatch):
 def test_real_features_match_pandas(real_data):
     path = real_data / "perception" / "dundun" / "features.csv"
     assert np.allclose(read_features(path).matrix, pd.read_csv(path, index_col=0), rtol=1e-14)
+
+
+LATE, LOCKED = "My card has not arrived, sadly", "I cannot log in any more"
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "items"),
+    [
+        ("Ticket ID;Priority;Votes;Age;Description", "T{n};1;2;{n};{text}", ("T1", "T2")),
+        ("Nr;Datum;Kanal;Anliegen", "{n};01.02.2024;Mail;{text}", ("1", "2")),
+        ("Summary;Issue key;Issue id;Status", "{text};T{n};50{n};Open", ("T1", "T2")),
+        ("id;rating;comment", "{n};5;{text}", ("1", "2")),
+        ("Name;Feedback;Channel", "Ann;{text};mail", ("0", "1")),
+    ],
+)
+def test_an_export_is_grouped_by_its_running_text(header, row, items):
+    features = read("\n".join([header, row.format(n=1, text=LATE), row.format(n=2, text=LOCKED)]))
+    assert (features.items, features.texts) == (items, (LATE, LOCKED))
+    assert "Did not use" in features.notes[-1]
+
+
+def test_sentences_beside_measurements_are_remarks():
+    assert read(f"item;a;b;why\nx;1.5;2;{LATE}\ny;3;4;{LOCKED}").matrix.tolist() == [[1.5, 2], [3, 4]]
+
+
+def test_a_text_on_each_line_or_in_each_file(tmp_path):
+    assert read(f"{LATE}\n\n{LOCKED}\n", "f.txt").texts == (LATE, LOCKED)
+    assert read(f"item;text\nx;{LATE}\ny;{LOCKED}", "f.txt").items == ("x", "y")
+    (tmp_path / "2024").mkdir()
+    for name, text in {"2024/a.txt": LATE, "b.md": LOCKED, "c.txt": "", "d.pdf": "%PDF"}.items():
+        (tmp_path / name).write_text(text)
+    features = read_features(tmp_path)
+    assert dict(zip(features.items, features.texts, strict=True)) == {
+        "2024/a.txt": LATE,
+        "b.md": LOCKED,
+        "c.txt": "",
+    }
+    assert features.positions(["a"], "The seeds").tolist() == [0] and "'d.pdf'" in features.notes[0]

@@ -90,3 +90,20 @@ def test_truth_as_labels_may_overlap():
     truth = read("item,label\n007,a\n007,b\n7,NA\n007,a", read_groups)
     assert truth.to_dict("list") == {"user": ["", ""], "group": ["a", "b"], "item": ["007", "007"]}
     assert [note[-8:] for note in truth.attrs["notes"]] == ["(row 4).", "(row 5)."]
+
+
+@pytest.mark.parametrize(
+    ("content", "row"),
+    [
+        ("Ticket ID,Topic\nT-1,late", {"item": "T-1"}),
+        ("Nr;Thema\n17;late", {"item": "17"}),
+        ("group,shot\nlate,C:\\My photos\\cat.JPG", {"item": "C:\\My photos\\cat.JPG"}),
+        ("item,group\nx,\ny,late\nz,", {"item": "y"}),
+        ("group\nlate", {"item": "", "words": "late"}),
+        ("name,description,\nlate,slow post,", {"item": "", "words": "slow post"}),
+        ("group,words,rank\nlate,slow,1", {"item": "", "words": "slow"}),
+        ("label,example\nlate,my card is not here", {"item": "", "words": "", "text": "my card is not here"}),
+    ],
+)
+def test_seeds_as_an_analyst_writes_them(content, row):
+    assert read(content).table.to_dict("records") == [{"user": "", "group": "late", **row}]

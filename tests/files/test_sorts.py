@@ -150,3 +150,56 @@ def test_the_columns_of_card_sorting_tools(header, row):
     sorted_ = pd.read_csv(INPUTS / "cardsort-long.csv").to_numpy()
     rows = [row.format(number=a, card=b, pile=c, name=d, person=e) for a, b, c, d, e in sorted_]
     assert piles(read("\n".join([header, *rows]))) == BIRDS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'participant,category,cards\n1,birds,"Owl, Wren"\n1,fish,Cod\n2,night,Owl\n2,small,"Cod,Wren"',
+        "Juge;Groupe;Carte 1;Carte 2;Carte 3\n1;birds;Owl;Wren;\n1;fish;Cod;;\n2;night;Owl;;\n2;small;Cod;Wren;",
+        "user,pile,Owl,Wren,Cod\n1,birds,x,x,\n1,fish,,,x\n2,night,1,0,0\n2,small,0,1,1",
+        "Teilnehmer,Kategorie,Karte\n1,birds,Owl\n,,Wren\n,fish,Cod\n2,night,Owl\n,small,Cod\n,,Wren",
+        "Session,Card,Group\n1,Owl,birds\n1,Wren,birds\n1,Cod,fish\n2,Owl,night\n2,Cod,small\n2,Wren,small",
+    ],
+    ids=["listed", "side by side", "ticked", "outline", "people under another name"],
+)
+def test_sorts_as_people_type_them(text):
+    assert piles(read(text)) == BIRDS
+
+
+def test_a_comma_in_a_card_does_not_make_it_a_list():
+    answers = read(LONG + 'p,"Owl, barn",x\np,"Owl, snowy",x\np,Cod,y\n')
+    assert answers.items == ("Cod", "Owl, barn", "Owl, snowy")
+
+
+def test_a_file_for_each_person():
+    one = Upload("1.csv", "card,pile\nOwl,birds\nWren,birds\nCod,fish")
+    two = Upload("2.csv", "Group;Item\nnight;Owl\nsmall;Cod\nsmall;Wren")
+    assert piles(read_answers([one, two])) == BIRDS
+    with pytest.raises(UnknownColumns, match="no column 'worker'"):  # more likely a truth, given by mistake
+        read_answers([one, INPUTS / "cardsort-long.csv"])
+
+
+def test_unknown_names_over_a_sort_ask_for_the_columns_of_a_sort():
+    with pytest.raises(UnknownColumns, match="worker,item,group") as raised:
+        read("Who,Thing,Bucket\np,Owl,x\np,Cod,x\nq,Owl,y\nq,Cod,z")
+    assert raised.value.kind == "sort"
+
+
+def test_a_form_s_details_are_not_cards_but_a_card_may_be_called_email():
+    rows = "".join(
+        f"{at},{name},Sales,talk,talk,buy\n" for at, name in enumerate(["Al", "Bo", "Cy", "Di", "Ed"])
+    )
+    answers = read("respondent,Your name,Department,Email,Phone,Shop\n" + rows)
+    assert answers.items == ("Email", "Phone", "Shop") and "'Your name', 'Department'" in answers.notes[0]
+
+
+def test_numbered_cards_go_by_their_names():
+    rows = "".join(f"{at + 1},{card},{at % 2 + 1},{at // 2 + 1}\n" for at, card in enumerate("vwxyz"))
+    answers = read("Nr,Wort,P1,P2\n" + rows)
+    assert (answers.items, answers.worker_ids) == (tuple("vwxyz"), ("P1", "P2"))
+
+
+def test_counts_of_cards_in_categories_are_not_taken_for_sorts():
+    with pytest.raises(InputError, match=r"count how often.*raw data"):
+        read("card,A,B,C,D\nv,9,0,0,1\nw,8,2,0,0\nx,0,10,0,0\ny,0,0,5,5\nz,0,0,1,9")
