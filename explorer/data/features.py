@@ -15,6 +15,7 @@ from explorer.data.pictures import rows_of
 from explorer.data.words import count_terms
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
+_OWN_EXAMPLES = " If these are examples in your own words, call their column 'text'."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -156,6 +157,7 @@ class Features:
             raise InputError(
                 f"{what} name {counted(len(unknown), 'item')} without features, such as {unknown[0]!r}. "
                 f"The features have {', '.join(map(repr, self.items[:3]))}, …; ids are compared as text."
+                + (_OWN_EXAMPLES if self.texts and unknown[0].count(" ") > 1 else "")
             )
         return rows
 

@@ -32,7 +32,14 @@ from explorer.files.items import IMAGE_SYNONYMS, ITEM_NAMES, ITEM_SYNONYMS
 from explorer.files.reading import read_table
 from explorer.files.sources import Source, Upload, read_bytes
 from explorer.files.table import Table
-from explorer.files.text_columns import ID_NAME, TEXT_NAMES, id_column, sentence_column, short_text_column
+from explorer.files.text_columns import (
+    ID_NAME,
+    TEXT_NAMES,
+    id_column,
+    sentence_column,
+    sentences_advice,
+    short_text_column,
+)
 from explorer.files.vectors import saved_features
 
 _COLUMNS = {"item": ITEM_NAMES, "text": TEXT_NAMES, "image": IMAGE_SYNONYMS}
@@ -154,7 +161,9 @@ def _from_table(source: Source, encoding: str | None, folder: Path | None) -> Fe
         note_unused(
             table, [] if image in (None, item) else [image], ", for holding text among columns of numbers"
         )
-        return _from_numbers(table, ids, without_remarks(table, columns))
+        return _from_measures(table, ids, without_remarks(table, columns))
+    elif text != table.find("text", TEXT_NAMES):
+        table.notes.extend(sentences_advice(table, [text]))
     items = _items(table, ids, text, image)
     return replace(items, pictures=[picture_at(folder, path) for path in items.paths]) if folder else items
 
@@ -163,7 +172,9 @@ def _from_sentences(table: Table) -> Items | None:
     """Tickets, reviews and the like, as a tool exports them. None for a table of another kind."""
     item = table.find("item", ITEM_SYNONYMS)
     columns = [at for at in table.other_columns([item]) if at or not ID_NAME.fullmatch(table.header[0])]
-    if _image_column(table, item) is not None or (text := sentence_column(table, columns)) is None:
+    if _image_column(table, item) is not None:
+        return None
+    if (text := sentence_column(table, columns, _item_column(replace(table, notes=[])))) is None:
         return None
     if item is None:
         item = id_column(table, text, table.find("item", ITEM_NAMES))
@@ -244,6 +255,15 @@ def _items(table: Table, ids: np.ndarray, text: int | None, image: int | None) -
     if blank := content.get("texts", []).count(""):
         table.notes.append(f"Kept {counted(blank, 'item')} without a text.")
     return Items(ids[kept].tolist(), **content, notes=table.notes)
+
+
+def _from_measures(table: Table, ids: np.ndarray, columns: list[int]) -> Features:
+    advice = sentences_advice(table, [])
+    table.notes.extend(advice)
+    try:
+        return _from_numbers(table, ids, columns)
+    except InputError as error:
+        raise InputError(" ".join([str(error), *advice])) from error
 
 
 def _from_numbers(table: Table, ids: np.ndarray, columns: list[int]) -> Features:

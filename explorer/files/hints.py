@@ -222,11 +222,9 @@ def _memberships(table: Table, user: int | None, group: int, items: np.ndarray) 
 def _seeds(table: Table, layout: str) -> Seeds:
     user, group = table.find("user", _USER), _group_column(table, layout)
     table = _only_labelled(table, group)
-    item, text = _item_column(table, group), table.find("example", ["examples"])
-    if text is None or not are_sentences(first_cells(table, text)):
+    item, text = _item_column(table, group), table.find("examples")
+    if text is not None and not are_sentences(first_cells(table, text)):
         text = None
-    elif text == item:
-        item = None
     items = np.full(len(table), "", object) if item is None else table.ids(item)
     # Beside an item, a lone column of text says why. Without one, it is an example in its own right.
     has_both = table.find("words", _WORDS[:-1]) is not None

@@ -34,6 +34,7 @@ COLUMNS = {
 }
 MAPPABLE = ("item", "group", "group_name")
 _COLUMNS_JUDGED = 6
+_PERSON_KEYS = set(map(name_key, [*PERSON_NAMES, "query"]))
 
 
 class _Columns(NamedTuple):
@@ -68,6 +69,8 @@ def read(table: Table, mapping: Mapping[str, str]) -> Answers:
     if columns.worker is None or columns.item is None or columns.group is None:
         role = next(role for role in ("item", "group", "worker") if getattr(columns, role) is None)
         raise UnknownColumns(str(table.missing(role, "worker,item,group")), table.header, "sort")
+    if "worker" not in mapping and name_key(who := table.header[columns.worker]) not in _PERSON_KEYS:
+        table.notes.append(f"There is no column 'worker', so {quoted(who)} gives the people.")
     note_unused(table, table.other_columns(columns))
     remarks = _empty(table, columns.item) & _empty(table, columns.group)
     table.note_left_out(remarks, "with neither an item nor a pile")

@@ -8,6 +8,7 @@ import regex
 
 from explorer.data.cells import listed, quoted
 from explorer.files.columns import holds_text, is_number, note_unused
+from explorer.files.items import ITEM_SYNONYMS
 from explorer.files.table import Table
 
 TEXT_NAMES = (
@@ -23,6 +24,7 @@ TEXT_NAMES = (
 )
 ID_NAME = re.compile(r"(?i:index|key|.*[\W_]id)|.*[a-z]I[dD]")
 _NUMBERING = re.compile(r"(?i)(?:\b|_)(?:key|number|no|nr|ref)\.?$|#$")
+_DATE = re.compile(r"\d{1,4}([-./])(?:\d\d?|[A-Za-z]{3})\1\d")
 # In a script without spaces, a word has about two characters.
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2}|\p{L}\S*")
 _WORDS_A_SENTENCE, _ROWS_JUDGED = 4, 200
@@ -40,16 +42,51 @@ def first_cells(table: Table, column: int) -> list[str]:
     return list(texts[codes])
 
 
-def sentence_column(table: Table, columns: list[int]) -> int | None:
-    """The column of running text, if that is what the table is about. A rating or a date beside it is a detail."""
+def sentence_column(table: Table, columns: list[int], ids: int | None) -> int | None:
+    """The column of running text, if it is called so, or if the table cannot be meant otherwise.
+
+    `ids` is the column that gives the ids if the table is one of numbers.
+    """
+    longest = _longest_sentences(table, columns)
+    if longest is None:
+        return None
+    named, wordy = table.find("text", TEXT_NAMES), [at for at in columns if holds_text(table, at)]
+    numeric = [at for at in columns if at not in wordy]
+    if len(numeric) > len(wordy) and (named not in wordy or _have_fractions(table, numeric)):
+        return None
+    if named in wordy:
+        return named
+    others = [at for at in columns if at != ids]
+    if longest == ids and len(others) == 1:
+        return None
+    has_measures = any(at in numeric and not _is_serial(table, at) for at in others)
+    return None if has_measures and not any(_holds_dates(table, at) for at in others) else longest
+
+
+def sentences_advice(table: Table, used: list[int]) -> list[str]:
+    """For a table that is read without its running text: how to choose that instead."""
+    column = _longest_sentences(table, table.other_columns([table.find("item", ITEM_SYNONYMS), *used]))
+    if column is None or column == table.find("text", TEXT_NAMES):
+        return []
+    return [f"To group by the texts in {quoted(table.header[column])} instead, call that column 'text'."]
+
+
+def _longest_sentences(table: Table, columns: list[int]) -> int | None:
     cells = {at: first_cells(table, at) for at in columns if holds_text(table, at)}
     running = [at for at in cells if are_sentences(cells[at])]
-    if not running:
-        return None
-    named, numeric = table.find("text", TEXT_NAMES), [at for at in columns if at not in cells]
-    if len(numeric) > len(cells) and (named not in running or _have_fractions(table, numeric)):
-        return None
-    return named if named in cells else max(running, key=lambda at: sum(map(len, cells[at])))
+    return max(running, key=lambda at: sum(map(len, cells[at])), default=None)
+
+
+def _is_serial(table: Table, column: int) -> bool:
+    return _is_id_name(table.header[column]) and pd.Index(table.text(column)).is_unique
+
+
+def _is_id_name(name: str) -> bool:
+    return bool(ID_NAME.fullmatch(name) or _NUMBERING.search(name))
+
+
+def _holds_dates(table: Table, column: int) -> bool:
+    return any(map(_DATE.match, first_cells(table, column)))
 
 
 def _have_fractions(table: Table, columns: list[int]) -> bool:
@@ -58,7 +95,7 @@ def _have_fractions(table: Table, columns: list[int]) -> bool:
 
 def id_column(table: Table, text: int, first_choice: int | None) -> int | None:
     """A column that gives each text an id of its own."""
-    named = [at for at, name in enumerate(table.header) if ID_NAME.fullmatch(name) or _NUMBERING.search(name)]
+    named = [at for at, name in enumerate(table.header) if _is_id_name(name)]
     for at in dict.fromkeys([first_choice, 0, *named]):
         if at is not None and at != text:
             ids = pd.DataFrame({"id": table.text(at), "text": table.text(text)}).drop_duplicates()["id"]

@@ -158,7 +158,8 @@ LATE, LOCKED = "My card has not arrived, sadly", "I cannot log in any more"
         ("Ticket ID;Priority;Votes;Age;Description", "T{n};1;2;{n};{text}", ("T1", "T2")),
         ("Nr;Datum;Kanal;Anliegen", "{n};01.02.2024;Mail;{text}", ("1", "2")),
         ("Summary;Issue key;Issue id;Status", "{text};T{n};50{n};Open", ("T1", "T2")),
-        ("id;rating;comment", "{n};5;{text}", ("1", "2")),
+        ("id;rating;date;comment", "{n};5;2024-02-01;{text}", ("1", "2")),
+        ("id;rating;text", "{n};5;{text}", ("1", "2")),
         ("Name;Feedback;Channel", "Ann;{text};mail", ("0", "1")),
     ],
 )
@@ -170,6 +171,24 @@ def test_an_export_is_grouped_by_its_running_text(header, row, items):
 
 def test_sentences_beside_measurements_are_remarks():
     assert read(f"item;a;b;why\nx;1.5;2;{LATE}\ny;3;4;{LOCKED}").matrix.tolist() == [[1.5, 2], [3, 4]]
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "items"),
+    [("id;rating;comment", "{n};{n};{text}", ("1", "2")), ("comment;rating", "{text};{n}", (LATE, LOCKED))],
+)
+def test_numbers_win_over_unnamed_sentences_as_in_the_first_release(header, row, items):
+    lines = [header, row.format(n=1, text=LATE), row.format(n=2, text=LOCKED)]
+    features, advice = read("\n".join(lines)), "texts in 'comment' instead, call that column 'text'"
+    assert (features.items, features.names) == (items, ("rating",)) and advice in features.notes[-1]
+    with pytest.raises(InputError, match=f"needs a number.*{advice}"):
+        read("\n".join([*lines, row.format(n=3, text="I was charged twice").replace(";3", ";")]))
+
+
+def test_a_table_in_a_txt_file_is_not_read_as_lines():
+    rows = f"{LATE};1;2\n{LOCKED};3;4"
+    assert read(f"Name of the song;beats a minute;loudness\n{rows}", "f.txt").matrix.shape == (2, 2)
+    assert read(f"Tickets of the last week\nitem;text\nx;{LATE}\ny;{LOCKED}", "f.txt").items == ("x", "y")
 
 
 def test_a_text_on_each_line_or_in_each_file(tmp_path):

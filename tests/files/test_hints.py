@@ -102,7 +102,11 @@ def test_truth_as_labels_may_overlap():
         ("group\nlate", {"item": "", "words": "late"}),
         ("name,description,\nlate,slow post,", {"item": "", "words": "slow post"}),
         ("group,words,rank\nlate,slow,1", {"item": "", "words": "slow"}),
-        ("label,example\nlate,my card is not here", {"item": "", "words": "", "text": "my card is not here"}),
+        ("label,example\nlate,The Long and Winding Road", {"item": "The Long and Winding Road"}),
+        (
+            "label,examples\nlate,my card is not here",
+            {"item": "", "words": "", "text": "my card is not here"},
+        ),
     ],
 )
 def test_seeds_as_an_analyst_writes_them(content, row):

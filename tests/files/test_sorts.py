@@ -167,6 +167,11 @@ def test_sorts_as_people_type_them(text):
     assert piles(read(text)) == BIRDS
 
 
+def test_a_guess_at_the_people_is_said():
+    notes = read("Session,Card,Group\n1,Owl,a\n1,Cod,a\n2,Owl,b\n2,Cod,c").notes
+    assert "There is no column 'worker', so 'Session' gives the people." in notes
+
+
 def test_a_comma_in_a_card_does_not_make_it_a_list():
     answers = read(LONG + 'p,"Owl, barn",x\np,"Owl, snowy",x\np,Cod,y\n')
     assert answers.items == ("Cod", "Owl, barn", "Owl, snowy")
