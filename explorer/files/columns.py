@@ -117,12 +117,15 @@ def note_unused(table: Table, columns: Sequence[int], why: str = "") -> None:
         table.notes.append(f"Did not use {counted(len(columns), 'column')}{why}: {names}.")
 
 
+def plain_spelling(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".").split())
+
+
 def note_lookalikes(table: Table, names: Iterable[str], noun: str) -> bool:
     """Name the first two that differ only in letter case, a final period, or the kind of space or letter."""
     seen: dict[str, str] = {}
     for name in names:
-        plain = " ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".").split())
-        if (other := seen.setdefault(plain, name)) != name:
+        if (other := seen.setdefault(plain_spelling(name), name)) != name:
             table.notes.append(
                 f"Read {listed([other, name])} as two {noun}. If they are one, spell them alike."
             )

@@ -8,9 +8,9 @@ import pandas as pd
 
 from explorer.core import MAX_SORTED_ITEMS, counted
 from explorer.data.answers import EMPTY, Answers, QuestionKind
-from explorer.data.cells import MISSING_WORDS, listed
+from explorer.data.cells import MISSING_WORDS, listed, quoted
 from explorer.data.ids import in_natural_order
-from explorer.files.columns import note_lookalikes
+from explorer.files.columns import note_lookalikes, plain_spelling
 from explorer.files.table import Table, check_cells
 
 # A person may well call a pile "?" or "None".
@@ -116,6 +116,7 @@ def sort_answers(
     kept = kept[np.argsort(person[kept] * len(item_ids) + item[kept])]
     row = (np.cumsum(~too_few) - 1)[person[kept]]
     _note_unsorted(table, len(item_ids) - np.bincount(row))
+    _note_split_piles(table, people.take(kept), piles[kept], names.take(kept))
     queries, groups, pile_names = packed(
         table,
         row,
@@ -132,6 +133,19 @@ def sort_answers(
         kinds=np.full(len(queries), QuestionKind.SORT),
         pile_names=pile_names,
     )
+
+
+def _note_split_piles(table: Table, people: Coded, piles: np.ndarray, names: Coded) -> None:
+    """A slip of the shift key makes two piles of one."""
+    plain, distinct = pd.factorize(np.array([plain_spelling(text) for text in names.texts], object))
+    if len(distinct) == len(plain):
+        return
+    own = pd.DataFrame({"person": people.codes, "pile": piles, "name": names.codes})
+    own = own.drop_duplicates(["person", "pile"]).drop_duplicates(["person", "name"])
+    if (again := own.assign(name=plain[own["name"]]).duplicated(["person", "name"])).any():
+        person = own["person"][again].iloc[0]
+        spelled = names.texts[own["name"][own["person"] == person]]
+        note_lookalikes(table, spelled, f"piles of {quoted(people.texts[person])}")
 
 
 def _note_unsorted(table: Table, missing: np.ndarray) -> None:

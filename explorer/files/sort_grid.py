@@ -23,7 +23,7 @@ _ITEM_KEYS = set(map(name_key, [*ITEM_LABEL_NAMES, *ITEM_ID_NAMES]))
 _PERSON_KEYS = set(map(name_key, PERSON_NAMES))
 _NUMBERED_PERSON = re.compile(rf"(?:[jprsuw]|subj|resp|juge|{'|'.join(sorted(_PERSON_KEYS))})\d+")
 _DETAIL = re.compile(
-    r"age|gender|sex|e?mail\w*|\w*time(stamp)?|\w*date|duration|comments?|description|notes|status|department|role"
+    r"age|gender|sex|e?mail\w*|\w*time(stamp)?|\w*date|duration|comments?|remarks?|description|notes|status|department|role"
     r"|country|language"
 )
 _FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*")

@@ -24,7 +24,7 @@ TEXT_NAMES = (
 )
 ID_NAME = re.compile(r"(?i:index|key|.*[\W_]id)|.*[a-z]I[dD]")
 _NUMBERING = re.compile(r"(?i)(?:\b|_)(?:key|number|no|nr|ref)\.?$|#$")
-_DATE = re.compile(r"\d{1,4}([-./])(?:\d\d?|[A-Za-z]{3})\1\d")
+_DATE = re.compile(r"\d{1,4}([-./])\d\d?\1\d|\d\d?\.?[-/ ][^\W\d]{3,9}\.?[-/ ]\d\d")
 # In a script without spaces, a word has about two characters.
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2}|\p{L}\S*")
 _WORDS_A_SENTENCE, _ROWS_JUDGED = 4, 200

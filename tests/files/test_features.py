@@ -158,7 +158,7 @@ LATE, LOCKED = "My card has not arrived, sadly", "I cannot log in any more"
         ("Ticket ID;Priority;Votes;Age;Description", "T{n};1;2;{n};{text}", ("T1", "T2")),
         ("Nr;Datum;Kanal;Anliegen", "{n};01.02.2024;Mail;{text}", ("1", "2")),
         ("Summary;Issue key;Issue id;Status", "{text};T{n};50{n};Open", ("T1", "T2")),
-        ("id;rating;date;comment", "{n};5;2024-02-01;{text}", ("1", "2")),
+        ("id;rating;date;comment", "{n};5;1 Feb 2024;{text}", ("1", "2")),
         ("id;rating;text", "{n};5;{text}", ("1", "2")),
         ("Name;Feedback;Channel", "Ann;{text};mail", ("0", "1")),
     ],

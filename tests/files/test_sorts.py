@@ -172,6 +172,11 @@ def test_a_guess_at_the_people_is_said():
     assert "There is no column 'worker', so 'Session' gives the people." in notes
 
 
+def test_one_person_s_piles_that_are_spelled_alike_are_pointed_out():
+    notes = read("card,p1,p2\nOwl,Birds,birds\nWren,Birds,Birds\nCod,fish,fish\nEel,fish,fish").notes
+    assert "Read 'birds', 'Birds' as two piles of 'p2'. If they are one, spell them alike." in notes
+
+
 def test_a_comma_in_a_card_does_not_make_it_a_list():
     answers = read(LONG + 'p,"Owl, barn",x\np,"Owl, snowy",x\np,Cod,y\n')
     assert answers.items == ("Cod", "Owl, barn", "Owl, snowy")
