@@ -86,10 +86,10 @@ def perceive(
 ) -> None:
     """Group the items in FEATURES by the examples in SEEDS.
 
-    FEATURES is a table of item and numbers, of item,text or of item,image; a folder or zip of pictures; or an
-    .npy or .npz file. SEEDS is a table of [user,]group,item, or, with --k, of [user,]item_a,item_b,link (must or
-    cannot). Either may have a column of words, or numeric perception features. Among texts, words alone can
-    give a group.
+    FEATURES is a table of item and numbers, of item,text or of item,image; a folder or zip of pictures or
+    text files; or an .npy or .npz file. SEEDS is a table of [user,]group,item, or, with --k, of
+    [user,]item_a,item_b,link (must or cannot). Either may have a column of words, or numeric perception
+    features. Among texts, words alone can give a group.
 
     Writes user,group,item as CSV, a row for each membership, and a summary to standard error.
     """

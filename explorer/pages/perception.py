@@ -45,7 +45,7 @@ def _read_items(files: Any, encoding: str | None = None) -> Features:
 _UPLOADS: dict[str, tuple[str, str, Any]] = {
     "features": (
         "Items to group",
-        "Pictures or a zip of them; a table of item, text; item and numeric columns; or .npy or .npz.",
+        "Pictures, text files or a zip of them; a table with a column text, or of numbers; or .npy or .npz.",
         _read_items,
     ),
     "hints": (
