@@ -42,7 +42,8 @@ def crossed(triangles=250, seed=0, n=360):
 
 def test_the_number_of_clusters_is_found_from_few_answers():
     answers, points, _ = crossed()
-    assert cluster(answers, features=points).k == 3
+    found = cluster(answers, features=points)
+    assert found.k == 3 and any("too few to be sure of it" in note for note in found.notes)
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -305,6 +305,19 @@ def test_other_real_answers(real_data, name, most):
     assert real_scores(real_data, name).vi <= most
 
 
+def test_a_cluster_that_was_asked_for_and_not_found_counts_as_a_risk(real_data):
+    folder = real_data / "crowd" / "birds5-drag-pairs"
+    found = cluster(read_answers(folder / "answers.csv"), 6)
+    assert found.k == 5
+    wrong = found.score(read_truth(folder / "truth.csv")).misplaced
+    assert found.expected_misplaced == pytest.approx(wrong, rel=0.4)
+
+
+def test_too_high_a_k_casts_no_doubt_on_clusters_that_explain_everything():
+    found = cluster(asked(shuffled(50, 50, 50), 3, 1500, CLEAR), 5)
+    assert found.k == 3 and found.expected_misplaced < 2
+
+
 def test_a_fit_with_busy_biased_workers_settles():
     """These people judge digits by their pixels. With whole Newton steps the fit swung until two clusters were left."""
     rng, (pixels, truth) = np.random.default_rng(0), load_digits(return_X_y=True)

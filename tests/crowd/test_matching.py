@@ -179,3 +179,11 @@ def test_real_restaurant_records(real_data):
     scores = found.score(read_truth(folder / "truth.csv"))
     assert scores.ari >= 0.94
     assert_honest(found, scores.misplaced)
+
+
+def test_one_chain_of_false_matches_does_not_cast_doubt_on_every_lone_record(real_data):
+    folder = real_data / "crowd" / "restaurants"
+    answers = read_answers(folder / "answers.csv")
+    half = answers.take(np.random.default_rng(0).random(len(answers)) < 0.5).only_asked()
+    found = cluster(half)
+    assert_honest(found, found.score(read_truth(folder / "truth.csv")).misplaced)

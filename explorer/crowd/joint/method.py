@@ -48,9 +48,7 @@ def cluster_with_features(
     elif k != 1 or request.outliers:
         found = fit_jointly(request if k else replace(request, k=_clear_count(alone())), features)
         if found and not k:
-            found = replace(
-                found, notes=(f"The number of clusters was estimated: {found.k:,}.", *found.notes)
-            )
+            found = replace(found, notes=(_count_note(found.k, alone()), *found.notes))
     if found is None:
         verdict = f"The {subject_of(features)} were not used: they do not foretell what people answered."
         found = replace(
@@ -68,6 +66,13 @@ def _is_matching(alone: Clustering) -> bool:
 def _clear_count(alone: Clustering) -> int | None:
     is_clear = alone.structure != NO_STRUCTURE and alone.k > 1 and alone.confidence is not None
     return alone.k if is_clear and np.nanmean(np.asarray(alone.confidence)) > _SURE_OF_COUNT else None
+
+
+def _count_note(count: int, alone: Clustering) -> str:
+    note = f"The number of clusters was estimated: {count:,}."
+    if _clear_count(alone) is None:
+        note += " The answers are too few to be sure of it, so give it if you know it."
+    return f"{note} The confidences assume that it is right, and that no cluster holds two look-alike groups."
 
 
 def _marked(found: Clustering, answers: Answers, described: int, jointly: bool) -> Clustering:

@@ -30,10 +30,10 @@ def fit_large_clusters(
 ) -> Explanation:
     search = Search(answers, k, outliers, seed, progress)
     fit, notes = search.best(), []
-    beliefs = fit.beliefs
+    beliefs, items_vary = fit.beliefs, False
     if fit.k > 1 and fit.factors.n_factors <= MANY_FACTORS:
         spread = dispersion(answers, fit)
-        if spread > 1 + CLEARLY * np.sqrt(2 / (answers.n_items * fit.k)):
+        if items_vary := spread > 1 + CLEARLY * np.sqrt(2 / (answers.n_items * fit.k)):
             if fit.k <= _MOST_POSITIONED_CLUSTERS:
                 beliefs = beliefs_from_positions(answers, asked, fit)
             beliefs = softmax(np.log(beliefs) / min(spread**2, _MOST_COOLING), axis=0)
@@ -49,6 +49,9 @@ def fit_large_clusters(
     confidence = probabilities.max(axis=1)
     if found != k and len(rivals := search.rivals(fit)) > 1:
         confidence = np.minimum(confidence, _allowing_for_other_counts(fit, best, rivals))
+    if k and found < k and items_vary:
+        # The user expects more clusters, and these do not explain all. At even odds, the rest hide among them.
+        confidence = confidence * (1 - (k - found) / k / 2)
     real = beliefs[: fit.k - fit.outliers]
     match = sum((cluster[asked.first] * cluster[asked.second] for cluster in real), np.zeros(len(asked)))
     workers = worker_table(fit.model.kinds, fit.worker_beliefs, fit.factors.worker_codes)

@@ -83,9 +83,13 @@ class Matching:
 
 
 def _risk_of_unasked_twin(asked: AskedPairs, labels: np.ndarray) -> np.ndarray:
-    """An item that is alone may have a match that was never put to anybody. Larger clusters show how often."""
+    """An item that is alone may have a match that was never put to anybody. Larger clusters show how often.
+
+    Each of them counts once, or a single long chain of false matches would decide.
+    """
     sizes = np.bincount(labels)
-    larger = asked.together(labels) & (sizes[labels[asked.first]] > 2)
-    share_asked = (larger.sum() + 1) / (np.sum((sizes * (sizes - 1) / 2)[sizes > 2]) + 1)
+    inside = np.bincount(labels[asked.first], asked.together(labels), len(sizes))[sizes > 2]
+    shares = inside / (sizes * (sizes - 1) / 2)[sizes > 2]
+    share_asked = (shares.sum() + 1) / (len(shares) + 1)
     missed = np.sum(sizes == 2) * (1 - share_asked) / share_asked
     return np.asarray((sizes[labels] == 1) * min(missed / max(np.sum(sizes == 1), 1), 0.5))

@@ -71,6 +71,7 @@ class Search:
         self._most = max(1, int(min(most, answers.n_items, _MOST_BELIEFS / self._factors.n_slots)))
         self._steps, self._price = 0, CLEAR_GAIN
         self._tried: dict[int, Rival] = {}
+        self._rejected: list[Rival] = []
 
     def best(self) -> Fit:
         best = self._judged(
@@ -82,10 +83,7 @@ class Search:
             # Few or weak answers cannot overrule the K that was asked for.
             self._price = -2 * CLEAR_GAIN
         for _ in range(0 if self._large and self._k else 2 * self._most):
-            trials = (self._judged(self._trial(beliefs, best.fit)) for beliefs in self._moves(best.fit))
-            if (
-                better := next((each for each in trials if self._lead(each, best) > CLEAR_GAIN / 2), None)
-            ) is None:
+            if (better := self._better_than(best)) is None:
                 break
             best = self._judged(better.fit.run(_STEPS, self._tick))
         if best.fit.k > 1 and not self._large:
@@ -94,9 +92,9 @@ class Search:
         return best.fit.run(2 * _STEPS, self._tick)
 
     def rivals(self, best: Fit) -> list[tuple[Fit, float]]:
-        """The best fit of each number of clusters that was tried, with its log-odds against `best`."""
+        """The last moves that were rejected and the best fit of each number of clusters, with their log-odds."""
         winner, odds = self._judged(best), [(best, 0.0)]
-        for rival in self._tried.values():
+        for rival in dict.fromkeys([*self._tried.values(), *self._rejected]):
             if rival.used != winner.used:
                 # A rival with more evidence lost only on the price of variation, which is itself uncertain.
                 blur = CLEAR_GAIN + (math.sqrt(winner.variation) if rival.evidence > winner.evidence else 0)
@@ -106,6 +104,16 @@ class Search:
     def start(self, k: int, like: Fit | None = None) -> Fit:
         """A short fit from the spectrum's `k` clusters."""
         return self._trial(self._with_outliers(softened(self._starts.labels(k), k)), like)
+
+    def _better_than(self, best: Rival) -> Rival | None:
+        self._rejected = []
+        for beliefs in self._moves(best.fit):
+            rival = self._judged(self._trial(beliefs, best.fit))
+            if self._lead(rival, best) > CLEAR_GAIN / 2:
+                return rival
+            if not self._large:
+                self._rejected.append(rival)
+        return None
 
     def _climb(self) -> Fit:
         """Try K = 2, 3, 4, 6, 9, … until two in a row do worse, or the new clusters stay empty.
