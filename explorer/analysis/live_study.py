@@ -144,20 +144,17 @@ class Monitor:
         # Read first, so that an answer that arrives meanwhile still counts as news.
         changes = self.store.changes(self.study)
         study, collected = self.store.study(self.study), self.store.collected(self.study)
-        sizes = sorted(set(KINDS[study.setup.kind]))
-        answers = {size: collected.answers.take(collected.answers.sizes == size) for size in sizes}
-        answers = answers or {WHOLE_SORT: collected.answers}
+        sizes = sorted(set(KINDS[study.setup.kind])) or [WHOLE_SORT]
+        answers = {size: collected.answers.take(_of_size(collected.answers, size)) for size in sizes}
         graphs = {size: Adjacency.from_answers(part, study.setup.seed) for size, part in answers.items()}
         return Tally(study, changes, collected, answers, graphs)
 
     def findings(self, tally: Tally) -> Findings | None:
         """The clusters without the curves, or None if there are no answers."""
-        answers, truth, setup = tally.collected.answers, tally.collected.truth, tally.study.setup
+        answers, truth = tally.collected.answers, tally.collected.truth
         if not len(answers):
             return None
-        found = self._fit(
-            answers, setup.k or None, features=study_features(self.store, tally.study), seed=setup.seed
-        )
+        found = self._cluster(tally.study, answers, tally.study.setup.k or None)
         scorable = (
             truth is not None and true_classes(found.items, truth)[found.labels != UNASKED].notna().any()
         )
@@ -179,17 +176,24 @@ class Monitor:
 
     def _curve(self, tally: Tally, size: int, k: int | None) -> np.ndarray:
         answers, collected = tally.answers[size], tally.collected
-        times = collected.times[(collected.answers.sizes == size) | (size == WHOLE_SORT)]
+        times = collected.times[_of_size(collected.answers, size)]
         spent = np.nan_to_num(np.asarray(answers.seconds), nan=tally.seconds(size) or 0).cumsum()
         points = []
         for count in [*(count for count in _CHECKPOINTS if count < len(answers)), len(answers)]:
             # An undo shifts the answers after it, and with them this time.
             key = (size, k, count, times[count - 1])
             if key not in self._errors:
-                found = self._fit(answers.take(slice(count)), k, seed=tally.study.setup.seed)
+                found = self._cluster(tally.study, answers.take(slice(count)), k)
                 self._errors[key] = _error(found, collected.truth)
             points.append((spent[count - 1], self._errors[key]))
         return np.array(points)
+
+    def _cluster(self, study: LiveStudy, answers: Answers, k: int | None) -> Clustering:
+        return self._fit(answers, k, features=study_features(self.store, study), seed=study.setup.seed)
+
+
+def _of_size(answers: Answers, size: int) -> np.ndarray:
+    return np.asarray((answers.sizes == size) | (size == WHOLE_SORT))
 
 
 def _by_first_member(found: Clustering) -> Clustering:

@@ -12,6 +12,7 @@ from explorer.collect.store import count_change, find_study
 
 _PLATFORM_ID = re.compile(r"\w[\w.@-]{0,63}", re.ASCII)
 _MOST_DEVICES = 20
+_PREVIEW = "host-preview"
 
 
 @dataclass(frozen=True)
@@ -73,14 +74,22 @@ def admit(db: sqlite3.Connection, join_code: str, platform_id: str, attempt: str
 
 
 def has_enough(db: sqlite3.Connection, study: LiveStudy) -> bool:
-    """Only those who finished take up a place, since a platform replaces those who give up."""
+    """Only those who finished take up a place, since a platform replaces those who give up. The host takes none."""
     setup = study.setup
-    finished = "SELECT count(*) FROM participants WHERE study = ? AND finished IS NOT NULL"
+    finished = (
+        "SELECT count(*) FROM participants WHERE study = ? AND finished IS NOT NULL "
+        f"AND coalesce(platform_id, '') NOT LIKE '{_PREVIEW}%'"
+    )
     answered = "SELECT count(*) FROM questions WHERE study = ? AND status = 'answered' AND role = 'real'"
     limits = ((setup.places, finished), (setup.total, answered))
     return study.accurate or any(
         most and db.execute(query, (study.id,)).fetchone()[0] >= most for most, query in limits
     )
+
+
+def preview_id(study: LiveStudy) -> str:
+    """The host's own id. One that could be guessed would give anyone the code, once she has finished."""
+    return f"{_PREVIEW}-{hmac.new(study.secret.encode(), b'preview', 'sha256').hexdigest()[:10]}"
 
 
 def _checked_id(study: LiveStudy, platform_id: str) -> str:

@@ -73,7 +73,8 @@ def people_of(db: sqlite3.Connection, study: LiveStudy) -> pd.DataFrame:
             passed.setdefault(person, []).append(bool(groups) and keeps_twins(shown, groups))
     rows = db.execute(
         f"SELECT p.id, {WHO}, stage, total(status = 'answered' AND role = 'real'), total(status = 'skipped'), "
-        "(coalesce(finished, max(answered_at)) - joined) / 60 FROM participants p "
+        "(coalesce(finished, max(answered_at)) - joined) / 60, "
+        "1 + (SELECT count(*) FROM devices d WHERE d.participant = p.id) FROM participants p "
         "LEFT JOIN questions ON participant = p.id WHERE p.study = ? GROUP BY p.id ORDER BY number",
         (study.id,),
     )
@@ -87,10 +88,20 @@ def people_of(db: sqlite3.Connection, study: LiveStudy) -> pd.DataFrame:
                 minutes,
                 sum(checks := passed.get(key, [])),
                 len(checks),
+                browsers,
             )
-            for key, who, stage, answers, skipped, minutes in rows
+            for key, who, stage, answers, skipped, minutes, browsers in rows
         ],
-        columns=["participant", "state", "answers", "skipped", "minutes", "checks_passed", "checks"],
+        columns=[
+            "participant",
+            "state",
+            "answers",
+            "skipped",
+            "minutes",
+            "checks_passed",
+            "checks",
+            "browsers",
+        ],
     ).astype({"minutes": float})
     pay = (60 * study.setup.reward / table["minutes"]).where(
         (table["state"] == FINISHED) & (study.setup.reward > 0)

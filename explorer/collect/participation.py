@@ -118,9 +118,8 @@ class Participation:
             sort = asked and piles.checked_piles(cards, names, len(asked.items), finished)
             if finished or not asked or asked.status != "open":
                 return self._close(db, person, asked, sort, _timed(seconds, _LONGEST_SORT_SECONDS))
-            db.execute(
-                "UPDATE questions SET answer = ?, device = ? WHERE id = ?", (sort, person.device, asked.id)
-            )
+            drafts = _drafts(asked) | {str(person.device): json.loads(sort or "")}
+            db.execute("UPDATE questions SET answer = ? WHERE id = ?", (json.dumps(drafts), asked.id))
             return self._turn(db, person)
 
     def undo(self, token: str, question: int | None) -> Turn:
@@ -197,7 +196,7 @@ class Participation:
             if setup.completion_code and answered and not total:
                 return self._turn(db, _move(db, person, FINISHED))
             return replace(blank, finished=True)
-        draft = json.loads(current.answer) if current.answer and current.device == person.device else None
+        draft = _drafts(current).get(str(person.device))
         shown = tuple(_shown(db, person, position) for position in current.items)
         return replace(blank, id=current.id, items=shown, practice=current.role == PRACTICE, draft=draft)
 
@@ -243,6 +242,11 @@ def _history(db: sqlite3.Connection, person: Person) -> list[_Question]:
 
 def _find(db: sqlite3.Connection, person: Person, question: int) -> _Question | None:
     return next((each for each in _history(db, person) if each.id == question), None)
+
+
+def _drafts(question: _Question) -> dict[str, Any]:
+    """An open sort's piles by device, so that one device can neither read nor overwrite another's."""
+    return dict(json.loads(question.answer or "{}"))
 
 
 def _undoable(person: Person, history: list[_Question]) -> _Question | None:

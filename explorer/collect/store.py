@@ -185,7 +185,7 @@ class Store:
         Returns
         -------
         DataFrame
-            `participant,state,answers,skipped,minutes,hourly_pay,checks_passed,checks`.
+            `participant,state,answers,skipped,minutes,hourly_pay,checks_passed,checks,browsers`.
         """
         with self.database.transaction(write=False) as db:
             return people_of(db, find_study(db, "id", study))

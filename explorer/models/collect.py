@@ -131,7 +131,7 @@ class CollectModel(Model):
     cards = _count(
         "Cards a person", MOST_CARDS, "From 4 to 60. With 0, all items, or 60. Subsets are balanced."
     )
-    show_both = param.Boolean(False, label="Show texts under pictures", doc="For items that have both.")
+    show_both = param.Boolean(False, label="Captions", doc="Show an item's text under its picture.")
     consent = param.String(
         "", label="Consent (optional)", doc="People must agree to this before they see an item."
     )

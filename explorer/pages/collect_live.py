@@ -9,6 +9,7 @@ import pandas as pd
 from bokeh.models import Range1d
 
 from explorer.analysis.live_study import Findings, Live, Monitor
+from explorer.collect.admission import preview_id
 from explorer.collect.records import ODD, SORT, LiveStudy
 from explorer.collect.store import shared_store
 from explorer.files import table_bytes
@@ -16,7 +17,7 @@ from explorer.pages.collect_people import PeopleView
 from explorer.pages.fields import across, button, down, note
 from explorer.pages.form import Field, Form
 from explorer.pages.page import Download, Page
-from explorer.pages.panes import column, html, plot, row, static
+from explorer.pages.panes import STACKED_ON_PHONES, column, html, plot, row, static
 from explorer.pages.study_access import Guest
 from explorer.plots import collect as views
 from explorer.plots.bokeh_chart import CurveFigure
@@ -41,12 +42,12 @@ class LiveView:
         self._update_scheduled = False
         self._people = PeopleView(page, guest, study)
         page.bar.resettable = False
-        page.bar.intro = f"{study.setup.title}: “{study.setup.question}”"
+        page.bar.intro = f"{study.setup.title} · “{study.setup.question}”"
 
     def controls(self) -> list[Field]:
         study, guest = self._study, self._guest
         url = access.join_url(study, guest.address, guest.secure)
-        preview = f"?{study.setup.id_parameter}=host-preview" if study.setup.id_parameter else ""
+        preview = f"?{study.setup.id_parameter}={preview_id(study)}" if study.setup.id_parameter else ""
         # The host's own browser keeps to the address that it is known to reach.
         alone = views.link_button("Try it yourself", access.join_path(study) + preview, target="_blank")
         k = f"&k={study.setup.k}" if study.setup.k else ""
@@ -61,8 +62,10 @@ class LiveView:
             ),
             visible=False,
         )
+        # Without a person's id in it, the link lets nobody in.
+        entrance = views.platform_card() if study.setup.id_parameter else views.join_card(url)
         return [
-            *map(note, (views.join_card(url), alone, analyse)),
+            *map(note, (entrance, alone, analyse)),
             self._people.button,
             across(self._pause, button("Delete…", lambda: confirm.update(visible=True), look="danger")),
             confirm,
@@ -72,7 +75,7 @@ class LiveView:
     def content(self) -> list[Any]:
         count = 2 if self._study.setup.kind == "both" else 1
         share = 30 * count  # the heatmaps' percentage of the width
-        self._heatmaps = MatrixRow(count, slot=1.24)
+        self._heatmaps = MatrixRow(count, slot=1.24, pixels=240 * count)
         self._curve = CurveFigure(
             "Worker time spent, s", sizing_mode="scale_width", aspect_ratio=(100 - share) / 28
         )
@@ -91,7 +94,7 @@ class LiveView:
         return [
             Form(self._people.fields),
             self._summary,
-            row(matrices, column(plot(self._curve.figure))),
+            row(matrices, column(plot(self._curve.figure)), stylesheets=[STACKED_ON_PHONES]),
             self._gallery_area,
         ]
 
@@ -115,6 +118,7 @@ class LiveView:
 
     def show(self, live: Live) -> None:
         self._study = live.tally.study
+        self._people.follow(live.tally.changes)
         self._pause.label = "Resume" if self._study.paused else "Pause"
         self._summary.object, self._titles.object = views.live_summary(live), views.heatmap_titles(live)
         self._heatmaps.show(views.heatmaps(live))

@@ -14,6 +14,11 @@ def static(*names: str) -> list[str]:
 
 
 _CONTENT_STYLES = static("content.css")
+STACKED_ON_PHONES = """@media (max-width: 600px) {
+  :host { flex-wrap: wrap; }
+  :host > * { flex: 1 0 100% !important; max-width: 100% !important; }
+}"""
+"""A stylesheet for a `row`."""
 
 
 def html(content: str = "", **layout: Any) -> Any:

@@ -28,7 +28,7 @@ _COLOURS = {WHOLE_SORT: palette.SAME, 2: palette.DESIGN_COLOURS["E"], 3: palette
 TILE_SIDE = 192
 _STEPS = {
     "1. Start": "You get a QR code and a link to project. You can also try the study alone.",
-    "2. People answer": "On their phones, with no account: which of two or three items belong together?",
+    "2. People answer": "On their phones, with no account. They compare two or three items, or sort many into piles.",
     "3. Watch": "The answers turn into clusters, edges against triangles, at the seconds that they really took.",
 }
 
@@ -80,6 +80,11 @@ def join_card(url: str) -> Markup:
         tag("div", code, tag("p", url), id="large", popover="auto"),
         class_="join",
     )
+
+
+def platform_card() -> Markup:
+    how = "Each person needs a link with her own id. “Posting and people” has the address to paste into the platform."
+    return tag("h2", "People join from your platform") + tag("p", how, style="margin-top:6px")
 
 
 def link_button(label: str, href: str, **attributes: object) -> Markup:

@@ -9,8 +9,8 @@ from explorer.core import counted
 from explorer.plots.tables import card, number, table, tag
 
 _HOW = (
-    "Skill 0 is random clicking, and the interval is 90%. It rests on agreement with others, so it is no ground for "
-    "refusing pay. A skipped check counts as failed."
+    "Skill 0 is chance, and the interval is 90%. It rests on agreement with others, so it is no ground for refusing "
+    "pay. A skipped check counts as failed. Several browsers mean that a person changed devices, or shared her id."
 )
 
 
@@ -30,7 +30,7 @@ def people_card(people: pd.DataFrame) -> Markup:
     rows = (
         [
             person["participant"],
-            person["state"],
+            person["state"] + (f", in {person['browsers']} browsers" if person["browsers"] > 1 else ""),
             f"{person['answers']:,}",
             number(person["minutes"], ".1f"),
             number(person["hourly_pay"], ",.2f"),

@@ -1,5 +1,6 @@
 """Fits for a running study. In the server's own process they would make every participant wait for the interpreter."""
 
+from dataclasses import replace
 from functools import partial
 
 from explorer.core import Progress
@@ -11,10 +12,18 @@ from explorer.experiments.pool import at_low_priority
 def cluster_apart(
     answers: Answers, k: int | None, *, features: Features | None = None, seed: int
 ) -> Clustering:
-    """`cluster`. Features stay here, where what has been derived from them is kept."""
-    found = at_low_priority(partial(_cluster, answers, k, seed)) if features is None else None
-    return found or cluster(answers, k, features=features, seed=seed)
+    """`cluster`, in another process if one is ready."""
+    # A fit needs only the vectors; the model and the pictures would be slow to send.
+    light = features and replace(features, encode_texts=None, pictures=(None,) * len(features.pictures))
+    found = at_low_priority(partial(_cluster, answers, k, light, seed))
+    if found is None:
+        return cluster(answers, k, features=features, seed=seed)
+    if found.guide and features:  # what has been derived from these features is kept with them
+        return replace(found, guide=replace(found.guide, features=features))
+    return found
 
 
-def _cluster(answers: Answers, k: int | None, seed: int, progress: Progress) -> Clustering:
-    return cluster(answers, k, seed=seed, progress=progress)
+def _cluster(
+    answers: Answers, k: int | None, features: Features | None, seed: int, progress: Progress
+) -> Clustering:
+    return cluster(answers, k, features=features, seed=seed, progress=progress)

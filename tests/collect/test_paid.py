@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import shutil
 import sqlite3
 import subprocess
@@ -11,15 +12,20 @@ from dataclasses import asdict
 from pathlib import Path
 
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
 from explorer import InputError
+from explorer.analysis import live_study
 from explorer.analysis.approval import approval_table
 from explorer.analysis.live_study import Monitor
+from explorer.collect.admission import preview_id
 from explorer.collect.asking import QuestionPicker
 from explorer.collect.participation import Participation
 from explorer.collect.records import Full, Item, NotStored, Refused, Setup
 from explorer.collect.store import Store
+from explorer.core import no_progress
 from explorer.crowd import cluster
+from explorer.server import fitting
 from explorer.server.follower import Follower
 from tests.collect.test_store import right_answer
 
@@ -178,16 +184,35 @@ def test_sorts_are_balanced_survive_a_reload_and_give_named_groups(begin):
         piles, names = ["abc".index(item["text"][0]) for item in turn.items], ["As", "Bs", "Cs"]
         half = [-1] * 6 + piles[6:]
         room.sort(token, turn.id, half, names, False)
+        other_device = room.join(study.join_code, f"p{person}")
+        assert room.turn(other_device).draft is None
+        assert room.sort(other_device, turn.id, [0] * 13, ["All"], False).draft["names"] == ["All"]
         assert room.turn(token).draft == {"piles": half, "names": names}
-        assert room.turn(room.join(study.join_code, f"p{person}")).draft is None
         with pytest.raises(InputError, match="every card"):
             room.sort(token, turn.id, half, names, True)
         assert room.sort(token, turn.id, piles, names, True, 90).code == "C0DE"
     answers = store.collected(study.id).answers
     assert set(answers.times_shown) == {4} and set(answers.pile_names.ravel()) == set(names)
     assert sorted(Counter(cluster(answers).labels).values()) == [8, 8, 8]
-    assert approval_table(store, study.id)["checks_passed"].sum() == 8
+    assert approval_table(store, study.id)[["checks_passed", "browsers"]].sum().tolist() == [8, 16]
     assert "3 clusters" in list(Monitor(store, study.id).stages())[-1].headline
+
+
+def test_a_sorters_skill_is_her_mean_agreement_with_the_others(begin):
+    store, study, room = begin(kind="sort")
+    for groups in [lambda i: i % 3] * 3 + [lambda i: i // 4]:
+        turn = room.turn(token := room.join(study.join_code))
+        room.sort(token, turn.id, [groups(int(item["text"][1:])) for item in turn.items], ["", "", ""], True)
+    table, ari = approval_table(store, study.id), adjusted_rand_score([0, 1, 2] * 4, sorted([0, 1, 2] * 4))
+    assert table["skill"].tolist() == pytest.approx([(2 + ari) / 3] * 3 + [ari], abs=0.005)
+    assert table["skill_low"][0] == pytest.approx((2 + ari) / 3 - 2.92 * (1 - ari) / 3, abs=0.006)
+
+
+def test_the_hosts_preview_takes_no_place_and_gives_nobody_the_code(begin):
+    _, study, room = begin(**PAID, places=1)
+    assert finish(room, room.join(study.join_code, preview_id(study)))[-1].code
+    assert preview_id(study) != preview_id(begin()[1])
+    assert not room.turn(room.join(study.join_code, "host-preview")).code
 
 
 def test_odd_one_out_takes_only_a_forced_choice(begin):
@@ -266,7 +291,7 @@ def test_odd_one_out_can_be_adaptive_and_rates_its_people(begin):
     assert picker._prepared[study.id, 3] and approval_table(store, study.id)["skill_low"].notna().all()
 
 
-def test_a_study_that_looks_at_its_texts_places_items_that_were_never_shown(tmp_path):
+def test_a_study_that_looks_at_its_texts_places_items_that_were_never_shown(tmp_path, monkeypatch):
     store, words = Store(tmp_path), ("apple fruit", "bus road", "cat fur")
     items = [Item(f"id{i}", f"{words[i % 3]} n{i}", label=words[i % 3]) for i in range(60)]
     study, room = (
@@ -274,6 +299,10 @@ def test_a_study_that_looks_at_its_texts_places_items_that_were_never_shown(tmp_
         Participation(store),
     )
     finish(room, room.join(study.join_code))
-    monitor = Monitor(store, study.id)
-    scores = monitor.findings(monitor.tally()).scores
-    assert (scores.n_items, scores.misplaced) == (60, 0)
+    monkeypatch.setattr(live_study, "_CHECKPOINTS", [])
+    monkeypatch.setattr(
+        fitting, "at_low_priority", lambda task: pickle.loads(pickle.dumps(task))(no_progress)
+    )
+    found = list(Monitor(store, study.id, fitting.cluster_apart).stages())[-1].findings
+    assert (found.scores.n_items, found.scores.misplaced) == (60, 0)
+    assert found.curves[3][-1, 1] == pytest.approx(0, abs=1e-9)

@@ -221,7 +221,7 @@ async function move(name, fields = {}) {
     await show(body);
   } else if (isOver) {
     turn = null;
-    byId("undo").disabled = true;
+    byId("undo").disabled = byId("undo").hidden = byId("skip").hidden = true;
     report(isAnswer ? "Your last answer was not stored." : "");
     if (body.full) announce("This study is full", `Thank you for coming. If a platform sent you: ${RETURN_IT}`);
     else announce("This study is not open to you", body.error);

@@ -57,6 +57,7 @@ export function drawSort(contents, draft, onChange) {
     input.ariaLabel = `Name of pile ${pile + 1}`;
     input.oninput = () => {
       names[pile] = input.value;
+      drawPlaces();
       onChange({ piles, names });
     };
     const here = element("button", { className: "here", ariaLabel: `Put in pile ${pile + 1}` }, `Put in ${pile + 1}`);
@@ -64,19 +65,26 @@ export function drawSort(contents, draft, onChange) {
     return target(element("div", { className: "pile" }, element("div", { className: "top" }, input, here), held), pile);
   }
 
+  // These stay beside the cards, so that a long sort on a phone needs no scrolling for each move.
+  function drawPlaces() {
+    const place = (label, pile) => target(element("button", { dir: "auto" }, label), pile), scrolled = byId("places").scrollLeft;
+    byId("places").replaceChildren(place("+ New pile", names.length), ...names.map((name, pile) => place(name ? `${pile + 1}. ${name}` : `Pile ${pile + 1}`, pile)));
+    byId("places").scrollLeft = scrolled;
+  }
+
   function draw() {
     const left = cards.filter((_, at) => piles[at] === UNSORTED), scrolled = byId("tray").scrollTop;
     target(byId("tray"), UNSORTED).replaceChildren(...left);
     byId("tray").scrollTop = scrolled;
-    const fresh = target(element("button", { className: "pile new" }, "+ New pile"), names.length);
-    byId("piles").replaceChildren(...names.map(drawPile), fresh);
+    byId("piles").replaceChildren(...names.map(drawPile));
+    drawPlaces();
     byId("left").textContent = left.length ? `${left.length} left. Choose cards, then a pile.` : "Name your piles, then send.";
     byId("done").disabled = left.length > 0;
     mark();
   }
 
   byId("sorting").onkeydown = (event) => {
-    const focused = cards.indexOf(event.target), pile = event.key === "n" ? names.length : Number(event.key) - 1;
+    const focused = cards.indexOf(event.target), pile = event.key.toLowerCase() === "n" ? names.length : Number(event.key) - 1;
     if (focused < 0 || event.ctrlKey || event.metaKey || event.altKey || !(pile >= 0 && pile <= names.length)) return;
     if (!chosen.size) chosen.add(focused);
     put(pile);
