@@ -16,7 +16,7 @@ class Bar(Component):
     intro = param.String()
     problem = param.String()
     state = param.String("busy", doc="busy, partial (some of the new result is shown), ready or outdated.")
-    project = param.Dict({}, doc="The open project's name, files and news; empty if the page has none.")
+    project = param.Dict({}, doc="The open project's id, name, files and news; empty if the page has none.")
     cookie = param.List(doc="The name and value of the cookie that the browser is to keep.")
     has_result = param.Boolean(True)
     progress = param.List([0, ""])

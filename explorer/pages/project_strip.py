@@ -17,7 +17,7 @@ from explorer.server.runner import Schedule
 def restored(browser: Browser, slug: str, model: Model, query: Mapping[str, str]) -> Keeper:
     """A link with other settings than the project's shows its own, from the defaults on. The files stay."""
     keeper = Keeper(browser.shelf, slug, model)
-    keeper.restore()
+    keeper.restore(query.get("project", ""))
     if "seed" in query and not is_link_of(model, query):
         model.reset()
     return keeper
@@ -42,13 +42,19 @@ class ProjectStrip:
     def _show(self) -> None:
         keeper, page = self._keeper, self._page
         about = {"name": keeper.name, "files": keeper.files, "undo": keeper.can_undo, "notice": keeper.notice}
-        page.bar.project = about | {"offers": [offer.label for offer in keeper.offers]}
+        page.bar.project = about | {
+            "id": keeper.project_id,
+            "offers": [offer.label for offer in keeper.offers],
+        }
         page.report("\n".join(filter(None, [keeper.problem, *keeper.warnings])), "project")
         page.list_downloads()
 
     def _undo(self) -> None:
-        with self._page.one_repaint():
-            self._keeper.undo()
+        try:
+            with self._page.one_repaint():
+                self._keeper.undo()
+        except InputError as error:
+            self._page.report(f"Nothing was undone. {error}")
 
     def _answer(self, answer: Callable, request: dict) -> None:
         try:

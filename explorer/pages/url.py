@@ -9,7 +9,7 @@ import param
 
 from explorer.models.base import Model
 
-_NOT_SETTINGS = {"page", "present", "theme"}
+_NOT_SETTINGS = {"page", "present", "project", "theme"}
 _BOOLEANS = {"1": True, "true": True, "0": False, "false": False}
 
 

@@ -11,13 +11,14 @@ from typing import Any
 
 from explorer.core import InputError
 from explorer.models.base import Model, is_same
+from explorer.projects.history import Edits, History
 from explorer.projects.materials import SLOTS, describe, is_free, sources_of
 from explorer.projects.project import UNTITLED, Project
 from explorer.projects.store import GONE, Deleted, Shelf
 
 LENT, STAMPS, SEEN = "lent files", "stamps", "seen"
 """Rows beside the pages': the newest file of each kind, who lent it, and which of them each page has met."""
-_MOST_UNDONE, _SECONDS_OF_ONE_EDIT = 50, 0.6
+_SECONDS_OF_ONE_EDIT = 0.6
 WRITER = ThreadPoolExecutor(1, "projects")
 """One thread, so that changes are stored in the order made."""
 
@@ -42,7 +43,7 @@ class Keeper:
         self._key: str | None = None
         self._stored: dict[str, Any] = {}
         self._state: dict[str, Any] = {}
-        self._history: list[dict[str, Any]] = []
+        self._history = History(page)
         self._edited: tuple[set[str], float] = set(), 0.0
         self._stamps: dict[str, list[str]] = {}
         self._sources = sources_of(page, model)
@@ -52,22 +53,30 @@ class Keeper:
 
     @property
     def can_undo(self) -> bool:
-        return bool(self._history)
+        return bool(self._history.edits)
+
+    @property
+    def project_id(self) -> str:
+        return self._key or ""
 
     @property
     def files(self) -> list[str]:
         files = {kind: slot.get(self._model) for kind, slot in SLOTS[self._page].items()}
         return [describe(kind, file) for kind, file in files.items() if file is not None]
 
-    def restore(self) -> None:
-        """Give the model what the open project has for it, and what other pages have loaded since."""
+    def restore(self, project_id: str = "") -> None:
+        """Give the model what a project has for it, and what other pages have loaded since.
+
+        That is the open project, unless this browser has one with that id, as after a reload of an older tab.
+        """
         WRITER.submit(lambda: None).result()  # a reload may follow an edit at once
         try:
-            if entries := self.shelf.entries():
+            if entries := sorted(self.shelf.entries(), key=lambda entry: entry.id != project_id):
                 self._key, self.name = entries[0].id, entries[0].name
                 self.warnings = self.shelf.warnings(entries)
                 self._stored = self.shelf.read(self._key, self._page)
                 self._model.restore(self._stored)
+                self._history.load(self.shelf, self._key)
                 self._borrow(self._key)
                 WRITER.submit(self._touch, self._key)
         except InputError as error:
@@ -76,9 +85,10 @@ class Keeper:
 
     def follow(self) -> None:
         """From now on, keep each change. What a link has changed since `restore` can be undone."""
-        if self._stored and _differences(self._state, self._model.state()) - set(self._model.places):
-            self._history.append(self._state)
-        self._notice_new_study()
+        earlier = self._history.edits
+        if self._stored and (edit := self._edit(self._model.state())):
+            self._history.record(edit, self._state)
+        self._notice_new_study(earlier)
         self._state = self._model.state()
         self._model.param.watch(self._on_change, self._model.kept(), precedence=30)
         if self._seen:
@@ -103,14 +113,13 @@ class Keeper:
         self._save()
 
     def undo(self) -> None:
-        if self._history:
+        if self.can_undo:
             self._undoing, self.notice = True, ""
             try:
-                here = {name: value for name, value in self._state.items() if name in self._model.places}
-                self._model.restore(self._history.pop() | here)
+                self._model.restore(self._history.undone(self._state, self.shelf, self._key))
             finally:
                 self._undoing, self._edited = False, (set(), 0.0)
-            self.on_news()
+                self.on_news()
 
     def _borrow(self, key: str) -> None:
         self._stamps, seen = self.shelf.read(key, STAMPS), self.shelf.read(key, f"{SEEN} {self._page}")
@@ -131,19 +140,23 @@ class Keeper:
                     self.offers.append(Offer(kind, label))
         self.notice = f"Using {', '.join(taken)}." if taken else ""
 
+    def _edit(self, state: dict[str, Any]) -> set[str]:
+        """The values that the user has changed. Looking elsewhere is no edit."""
+        return _differences(state, self._state) - {*self._model.places, *self._model.follows_view}
+
     def _on_change(self, *_: Any) -> None:
         state, model = self._model.state(), self._model
-        changed = _differences(state, self._state)
-        if not changed:
+        if not _differences(state, self._state):
             return
-        edit, now = changed - set(model.places) - set(model.follows_view), time.monotonic()
+        edit, now, earlier = self._edit(state), time.monotonic(), self._history.edits
         # The steps of one drag are one edit.
         is_drag = edit == self._edited[0] and now - self._edited[1] < _SECONDS_OF_ONE_EDIT
         is_drag = is_drag and all(isinstance(getattr(model, name), int | float) for name in edit)
         if edit and not self._undoing:
-            self._history = self._history if is_drag else [*self._history[-_MOST_UNDONE:], self._state]
+            if not is_drag:
+                self._history.record(edit, self._state)
             self._edited, self.notice = (edit, now), ""
-        self._notice_new_study()
+        self._notice_new_study(earlier)
         self._state = state
         sources = sources_of(self._page, model)
         for (kind, slot), new, old in zip(SLOTS[self._page].items(), sources, self._sources, strict=True):
@@ -154,23 +167,24 @@ class Keeper:
             self._save()
         self.on_news()
 
-    def _notice_new_study(self) -> None:
+    def _notice_new_study(self, earlier: Edits) -> None:
         if self._study != (study := getattr(self._model, "studies_begun", 0)):
             self._study, self.offers = study, []
             self.notice = (
                 "These answers are about other items, so they begin a new project. The last one is kept."
             )
-            WRITER.submit(self._close, self._state)
+            WRITER.submit(self._close, self._state, earlier, self._history.edits)
 
-    def _close(self, last: dict[str, Any]) -> None:
+    def _close(self, last: dict[str, Any], its_edits: Edits, all_edits: Edits) -> None:
         if self._key:
             with suppress(InputError):
-                self._store(last, {}, {}, [])
+                self._store(last, its_edits, {}, {}, [])
+        self._history.mark_stored(all_edits)  # the new project must hold no file of the last one
         self._leave()
 
     def _save(self) -> None:
         lent, seen, self._unlent, self._seen = self._unlent, self._seen, {}, {}
-        WRITER.submit(self._write, self._state, lent, seen, self.files)
+        WRITER.submit(self._write, self._state, self._history.edits, lent, seen, self.files)
 
     def _leave(self) -> None:
         self._key, self._stored, self.name = None, {}, ""
@@ -180,16 +194,21 @@ class Keeper:
             self.shelf.touch(key)
 
     def _write(
-        self, state: dict[str, Any], lent: dict[str, Any], seen: dict[str, str], files: list[str]
+        self,
+        state: dict[str, Any],
+        edits: Edits,
+        lent: dict[str, Any],
+        seen: dict[str, str],
+        files: list[str],
     ) -> None:
         if state is not self._state and not lent and not seen:
             return  # a newer state is waiting
         try:
             try:
-                self._store(state, lent, seen, files)
+                self._store(state, edits, lent, seen, files)
             except Deleted:  # in another tab; what is on this screen becomes a project again
                 self._leave()
-                self._store(state, lent, seen, files)
+                self._store(state, edits, lent, seen, files)
             self.problem = ""
         except InputError as error:
             self.problem = (
@@ -198,14 +217,21 @@ class Keeper:
         self.on_news()
 
     def _store(
-        self, state: dict[str, Any], lent: dict[str, Any], seen: dict[str, str], files: list[str]
+        self,
+        state: dict[str, Any],
+        edits: Edits,
+        lent: dict[str, Any],
+        seen: dict[str, str],
+        files: list[str],
     ) -> None:
         key = self._key = self._key or self.shelf.create()
         changes = {(self._page, name): state.get(name, GONE) for name in _differences(state, self._stored)}
         changes |= {(f"{SEEN} {self._page}", kind): stamp for kind, stamp in seen.items()}
         for kind, file in lent.items():
             changes |= {(LENT, kind): file, (STAMPS, kind): [self._page, secrets.token_hex(6)]}
-        self.shelf.write(key, changes)
+        self.shelf.write(key, changes | self._history.changes(edits))
+        self._history.mark_stored(edits)
+        self.shelf.touch(key)  # the top bar's links lead to the project that was worked on last
         self._stored, entries = state, self.shelf.entries()
         self.name = next((entry.name for entry in entries if entry.id == key), UNTITLED)
         if self.name == UNTITLED and files:

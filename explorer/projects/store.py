@@ -21,6 +21,9 @@ MOST_PROJECTS, MOST_BYTES, DAYS_KEPT, DAYS_OF_NOTICE = 20, MAX_FILE_BYTES, 180, 
 _NEARLY, _DAY, _MB = 0.8, 86_400, 2**20
 GONE = object()
 """In place of a value: the setting is back at its default."""
+UNDO = "undo"
+"""Begins the name of each page's rows of edits. Files that only these use give way to new work."""
+_FILES_IN_USE = "SELECT used.value FROM settings, json_each(settings.files) AS used WHERE settings.project ="
 
 MIGRATIONS = [
     """
@@ -70,7 +73,8 @@ class Shelf:
         if not self._database.path.exists():
             return []
         query = (
-            "SELECT id, name, opened, (SELECT total(length(content)) FROM files WHERE project = id), "
+            "SELECT id, name, opened, (SELECT total(length(content)) FROM files WHERE project = projects.id "
+            f"AND name IN ({_FILES_IN_USE} projects.id AND page NOT LIKE '{UNDO} %')), "
             "(SELECT group_concat(DISTINCT page) FROM settings WHERE project = id) "
             "FROM projects WHERE owner = ? AND opened > ? ORDER BY opened DESC"
         )
@@ -131,13 +135,12 @@ class Shelf:
                     db.execute("INSERT INTO settings VALUES (?, ?, ?, ?, ?)", row)
                     files = [(key, *file) for file in value.files.items()]
                     db.executemany("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", files)
-            db.execute(
-                "DELETE FROM files WHERE project = :key AND name NOT IN "
-                "(SELECT used.value FROM settings, json_each(settings.files) AS used WHERE project = :key)",
-                {"key": key},
-            )
-            if any(value and value.files for value in packed.values()):
-                _check_room(db, key)
+            _drop_unused_files(db, key)
+            if any(value and value.files for value in packed.values()) and _lack_of_room(db, key):
+                db.execute("DELETE FROM settings WHERE project = ? AND page LIKE ?", (key, f"{UNDO} %"))
+                _drop_unused_files(db, key)
+                if lack := _lack_of_room(db, key):
+                    raise InputError(lack)
 
     def read(self, key: str, page: str) -> dict[str, Any]:
         return {name: self.value(key, text) for name, text in self.texts(key, page).items()}
@@ -198,14 +201,17 @@ def _used(db: sqlite3.Connection) -> int:
     return int((pages - free) * size)
 
 
-def _check_room(db: sqlite3.Connection, key: str) -> None:
+def _drop_unused_files(db: sqlite3.Connection, key: str) -> None:
+    db.execute(f"DELETE FROM files WHERE project = :key AND name NOT IN ({_FILES_IN_USE} :key)", {"key": key})
+
+
+def _lack_of_room(db: sqlite3.Connection, key: str) -> str:
     (size,) = db.execute("SELECT total(length(content)) FROM files WHERE project = ?", (key,)).fetchone()
     if size > MOST_BYTES:
-        raise InputError(
-            f"The project would have {size / _MB:.0f} MB, and may have {MOST_BYTES / _MB:.0f} MB."
-        )
+        return f"The project would have {size / _MB:.0f} MB, and may have {MOST_BYTES / _MB:.0f} MB."
     if _used(db) > server_megabytes() * _MB:
-        raise InputError(f"The server's {server_megabytes():,} MB for projects are used up.")
+        return f"The server's {server_megabytes():,} MB for projects are used up."
+    return ""
 
 
 def _no_file(name: str) -> bytes:

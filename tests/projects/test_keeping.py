@@ -1,4 +1,6 @@
+import io
 import time
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -26,10 +28,10 @@ def saved():
 
 @pytest.fixture
 def visit(tmp_path):
-    def visit(page, browser="one"):
+    def visit(page, browser="one", project=""):
         model = STEPS[page]()
         keeper = Keeper(Shelf(browser, tmp_path / "data"), page, model)
-        keeper.restore()
+        keeper.restore(project)
         keeper.follow()
         return model, keeper
 
@@ -79,6 +81,71 @@ def test_edits_are_undone_one_by_one(visit):
     keeper.undo()
     keeper.undo()
     assert model.own is None and not keeper.can_undo
+
+
+def test_undo_outlives_a_reload_and_brings_back_a_replaced_file(visit):
+    model, _ = visit("answers")
+    model.use(study(30))
+    model.features = Features(np.eye(30))
+    model.name_cluster(0, "cats")
+    model.features = Features(np.ones((30, 2)))
+    for width, names in [(30, {0: "cats"}), (30, {})]:
+        visit("answers")[1].undo()
+        model, _ = visit("answers")
+        assert (model.features.matrix.shape[1], model.names()) == (width, names)
+    model, keeper = visit("answers")
+    keeper.undo()
+    keeper.undo()
+    assert model.own is None and not visit("answers")[1].can_undo
+
+
+def test_files_kept_for_undo_raise_no_warning_and_give_way_to_new_work_on_any_page(visit, monkeypatch):
+    model, keeper = visit("plan")
+    model.features = Features(np.eye(100))
+    saved()
+    monkeypatch.setattr(store, "MOST_BYTES", 1.1 * keeper.shelf.entries()[0].size)
+    model.features = None
+    model.features = Features(np.eye(10))
+    _, reloaded = visit("plan")
+    assert reloaded.can_undo and not reloaded.warnings
+    model, keeper = visit("answers")
+    model.features = Features(2 * np.eye(100))
+    assert visit("answers")[0].features.matrix[0, 0] == 2 and not keeper.problem
+    with pytest.raises(InputError, match="no longer kept"):
+        reloaded.undo()
+    assert not reloaded.can_undo
+
+
+def test_a_replaced_file_is_in_no_saved_file_and_no_other_project_and_goes_with_its_own(visit, tmp_path):
+    def is_on_disk(text):
+        return any(text in path.read_bytes() for path in (tmp_path / "data").iterdir())
+
+    model, keeper = visit("answers")
+    model.use(study(45), "dogs.csv")
+    for label in ("replaced", "current"):
+        model.truth = pd.Series([f"{label} {'label' * 20}"] * 45, model.own.answers.items)
+        saved()
+    with zipfile.ZipFile(io.BytesIO(keeper.stored_project().to_bytes())) as file:
+        content = b"".join(map(file.read, file.namelist()))
+    assert b"current" in content and b"replaced" not in content and b"undo" not in content
+    dogs = keeper.project_id
+    model.use(study(36, seed=1), "birds.csv")
+    assert not visit("answers")[1].can_undo
+    _, reopened = visit("answers", project=dogs)
+    reopened.undo()
+    saved()
+    assert is_on_disk(b"replaced")
+    keeper.shelf.delete(dogs)
+    assert not is_on_disk(b"replaced") and not is_on_disk(b"current")
+
+
+def test_a_reloaded_tab_keeps_to_its_project_and_a_stranger_gets_nothing_by_its_id(visit):
+    model, keeper = visit("plan")
+    model.k = 7
+    saved()
+    keeper.shelf.create("opened in another tab")
+    assert visit("plan")[0].k == visit("plan", "two", keeper.project_id)[0].k == 3
+    assert visit("plan", project=keeper.project_id)[0].k == 7
 
 
 def test_files_serve_other_pages_but_replace_nothing_unasked(visit):

@@ -71,14 +71,17 @@ export function render({model, el}) {
   })
   $(".working button").onclick = () => model.send_msg({action: "cancel"})
 
-  let slow
+  let slow, offline = false
+  const showState = () => {
+    page.dataset.state = offline ? "offline" : model.state
+    page.style.setProperty("--result-opacity", ["busy", "outdated", "offline"].includes(page.dataset.state) ? 0.35 : 1)
+  }
   $(".old button").onclick = () => model.send_msg({action: "compute"})
   follow("project", () => showProject(model, $))
   follow("state", () => {
     $(".old").hidden = model.state !== "outdated"
     const working = (on) => { $(".working").hidden = !on; $(".intro").hidden = on }
-    page.dataset.state = model.state
-    page.style.setProperty("--result-opacity", model.state === "busy" || model.state === "outdated" ? 0.35 : 1)
+    showState()
     if (model.state === "ready" || model.state === "outdated") {
       clearTimeout(slow)
       slow = undefined
@@ -90,9 +93,9 @@ export function render({model, el}) {
 
   if (model.owns_window) {
     keepCookie(model)
-    watchConnection((state) => {
-      page.dataset.state = state
-      page.style.setProperty("--result-opacity", 0.35)
+    watchConnection((isOffline) => {
+      offline = isOffline
+      showState()
     })
   }
 
@@ -102,12 +105,15 @@ export function render({model, el}) {
   let waiting, written = -Infinity
   const updateAddress = () => {
     clearTimeout(waiting)
-    const write = () => { written = performance.now(); history.replaceState(null, "", query()) }
+    // With its project in the address, a tab comes back to it after a reload, whatever other tabs have opened.
+    const address = () => query() + (model.project.id ? `&project=${model.project.id}` : "")
+    const write = () => { written = performance.now(); history.replaceState(null, "", address()) }
     // Replacing keeps a drag out of the history; browsers limit how often that may be done.
     // A single edit is written at once, since a reload may follow it.
     if (model.owns_window) performance.now() - written > 400 ? write() : (waiting = setTimeout(write, 120))
   }
   follow("query", updateAddress)
+  model.on("project", updateAddress)
 
   const present = (on) => {
     presenting = on
