@@ -15,6 +15,7 @@ from explorer.files import table_bytes
 from explorer.models.base import Model
 from explorer.models.snippet import python_snippet
 from explorer.pages.bar import Bar
+from explorer.pages.examples import EXAMPLES, example_key
 from explorer.pages.fields import across, control
 from explorer.pages.form import Field, Form
 from explorer.pages.panes import column, static
@@ -24,8 +25,6 @@ from explorer.server.session import deliver_promptly, is_served, scheduler, visi
 
 Download = tuple[str, Callable[[], bytes]]
 """A file name, and the function that makes the content off the event loop."""
-
-_EXAMPLES: dict[str, Any] = {}
 
 
 class FileWithWarnings(bytes):
@@ -69,8 +68,6 @@ class Page(pn.viewable.Viewer):
     slots: ClassVar[threading.Semaphore] = QUICK_JOBS
     shares_examples: ClassVar[bool] = False
     """Whether the result depends on the inputs alone, so that the opening example is computed once for all visitors."""
-    downloads_partial_results: ClassVar[bool] = True
-    """Has no effect: every download waits for the final result."""
     warm_up_inputs: ClassVar[dict[str, Any]] = {}
     """Inputs that make the run at the server's start short."""
     sidebar_styles: ClassVar[list[str]] = []
@@ -213,7 +210,7 @@ class Page(pn.viewable.Viewer):
         self.report("", "job")
         self.bar.param.update(state="busy", progress=[0, ""])
         self._runner.schedule, self._runner.slots = self._scheduler(), self._job_slots()
-        if (example := _EXAMPLES.get(self._example_key())) is not None:
+        if (example := EXAMPLES.get(self._example_key())) is not None:
             self._runner.cancel()
             self._on_update(Update(example, fresh=True, done=True))
             return
@@ -316,19 +313,7 @@ class Page(pn.viewable.Viewer):
         return self.slots
 
     def _example_key(self) -> str:
-        """Names a page's opening example; empty once any setting or file is the visitor's own."""
-        model = self.model
-        usual = (
-            name == "view" or value == model.param[name].default for name, value in model.inputs().items()
-        )
-        plain = all(
-            isinstance(value, int | float | str | list | dict | None) for value in model.inputs().values()
-        )
-        return (
-            f"{self.slug} {model.inputs()}"
-            if self._served and self.shares_examples and plain and all(usual)
-            else ""
-        )
+        return example_key(self.slug, self.model) if self._served and self.shares_examples else ""
 
     def _links(self) -> dict[str, str]:
         return {"query": to_query(self.slug, self.model), "python": self.python()}
@@ -355,7 +340,7 @@ class Page(pn.viewable.Viewer):
                 self.model.remember(update.result)
                 self._finished = update.result
                 if key := self._example_key():
-                    _EXAMPLES[key] = update.result
+                    EXAMPLES[key] = update.result
                 self.bar.state = "ready"
             if update.fresh:
                 self.list_downloads()
