@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 from playwright.sync_api import expect
 
@@ -20,6 +22,13 @@ def test_work_outlives_reload_other_pages_a_restart_and_a_file(browser, tmp_path
             name.press("Enter")
         page.get_by_role("button", name="Undo").click()
         expect(name).to_have_value("cats")
+        name.fill("dogs")
+        name.press("Enter")
+        expect(page.locator("a.project")).to_have_text("Project: pairs.csv")
+        page.reload()
+        expect(name).to_have_value("dogs")
+        page.get_by_role("button", name="Undo").click()
+        expect(name).to_have_value("cats")
         expect(page.locator("a.project")).to_have_text("Project: pairs.csv")
         page.reload()
         expect(name).to_have_value("cats")
@@ -32,6 +41,21 @@ def test_work_outlives_reload_other_pages_a_restart_and_a_file(browser, tmp_path
         stranger.open(page.url.partition("?")[2])
         expect(stranger.page.get_by_label("Name of cluster 1")).to_have_value("")
         stranger.context.close()
+
+        address, _, project = page.url.partition("&project=")
+        visitor.context.grant_permissions(["clipboard-read", "clipboard-write"])
+        page.locator("summary", has_text="Share").click()
+        page.get_by_role("button", name="Copy link").click()
+        expect(page.get_by_text("Link copied")).to_be_visible()
+        assert project and page.evaluate("navigator.clipboard.readText()") == address
+
+        server.send_signal(signal.SIGSTOP)
+        try:
+            expect(page.locator(".connection-lost")).to_contain_text("not answering")
+        finally:
+            server.send_signal(signal.SIGCONT)
+        expect(page.locator(".connection-lost")).to_have_count(0)
+        visitor.wait_until_ready()
     expect(page.locator(".connection-lost")).to_be_visible()
     with serving(port=port, env=env) as server:
         expect(page.locator(".connection-lost")).to_have_count(0)
