@@ -9,13 +9,14 @@ from explorer.core import MAX_FILE_BYTES, InputError
 from explorer.data.cells import listed
 from explorer.files.sources import FORMATS_READ, check_size
 
+ZIP_START = b"PK\x03\x04"
 _TABLE_ENDINGS = {".csv", ".tsv", ".tab", ".txt", ".dat", ".xlsx", ".json", ".jsonl"}
 _NOT_DATA = (".", "readme", "license", "licence")
 
 
 def unzipped(name: str, content: bytes) -> tuple[str, bytes]:
     """The name and content of the one table in a zip. A workbook, or any other file, comes back as it is."""
-    if not content.startswith(b"PK\x03\x04") or not zipfile.is_zipfile(io.BytesIO(content)):
+    if not content.startswith(ZIP_START) or not zipfile.is_zipfile(io.BytesIO(content)):
         return name, content
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:

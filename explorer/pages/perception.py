@@ -4,6 +4,7 @@ import threading
 from functools import cached_property, partial
 from typing import Any
 
+import pandas as pd
 from markupsafe import Markup
 
 from explorer.analysis.misleading_seeds import MisleadingSeeds
@@ -142,7 +143,8 @@ class PerceptionPage(Page):
                 self._picker.show(result)
                 shown = [self._picker.layout]
             else:
-                self._sheet.object, self._notes.object = _sheet(result), _notes(result)
+                in_sidebar = self.model.own.features.notes if self.model.own else ()
+                self._sheet.object, self._notes.object = _sheet(result), _notes(result, in_sidebar)
                 shown = [self._sheet, self._notes]
                 if result.view == "groups":
                     self._board.show(result)
@@ -204,6 +206,7 @@ class PerceptionPage(Page):
                 if file is not None:
                     name = model.file_names.get(f"{kind} waiting" if state else kind, "yours")
                     lines.append(tag("p", tag("b", label.split()[0]), f": {name}{state}", class_="muted"))
+                    lines.append(notes_list(_file_notes(file)))
         self._loaded.value = Markup().join(lines)
         self._forget_button.visible = bool(lines)
 
@@ -244,16 +247,20 @@ class PerceptionPage(Page):
         )
 
 
-def _notes(result: ViewResult) -> Markup:
+def _file_notes(file: Any) -> tuple[str, ...]:
+    """What the reader guessed or left out. It goes beside the file's name, since the groups can run for pages."""
+    return tuple(file.attrs.get("notes", ()) if isinstance(file, pd.DataFrame) else file.notes)
+
+
+def _notes(result: ViewResult, in_sidebar: tuple[str, ...]) -> Markup:
     data = result.request.data
-    notes = [data.description, *data.features.notes, *(data.hints.notes if data.hints else ())]
-    notes += [] if data.truth is None else data.truth.attrs.get("notes", ())
+    notes = [data.description, *data.features.notes]
     if result.grouping is not None:
         notes += [] if result.grouping.scores is None else ["The surest members come first."]
         notes += result.grouping.notes
     elif result.view == "comparison" and result.own is not None:
         notes.insert(0, "The dashed line is the score for putting everything in every group.")
-    return notes_list(dict.fromkeys(notes))
+    return notes_list(note for note in dict.fromkeys(notes) if note not in in_sidebar)
 
 
 def _sheet(result: ViewResult) -> Markup:

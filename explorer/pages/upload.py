@@ -8,10 +8,11 @@ from typing import Any
 import pandas as pd
 
 from explorer.core import MAX_FILE_BYTES, InputError
-from explorer.data.pictures import THUMBNAIL_SIDE, Picture, is_picture_name
+from explorer.data.pictures import THUMBNAIL_SIDE, Picture, is_document_name, is_picture_name
 from explorer.files import Upload, read_images
-from explorer.files.archive import unzipped
-from explorer.files.images import Images, with_more
+from explorer.files.archive import ZIP_START, unzipped
+from explorer.files.documents import holds_documents
+from explorer.files.images import Images, files_in, with_more
 from explorer.files.sources import ENCODINGS, decode, read_bytes
 from explorer.pages.fields import across, down, note
 from explorer.pages.form import Field
@@ -185,10 +186,17 @@ def _is_array(name: str) -> bool:
 def _encoding_remarks(file: Upload, encoding: str | None) -> list[str]:
     """What there is to say about the file's encoding: nothing, if it is Unicode or no text at all."""
     try:
-        remarks = decode(*unzipped(*read_bytes(file)), encoding)[1]
+        remarks = [remark for text in _texts_in(file) for remark in decode(*text, encoding)[1]]
         return [f"{file.name}: {without_flag(remark)}" for remark in remarks]
     except InputError as error:
         return [f"Choose the encoding that {file.name} was saved in."] if "--encoding" in str(error) else []
+
+
+def _texts_in(file: Upload) -> list[tuple[str, bytes]]:
+    if holds_documents([file]):
+        return [(path, content) for path, content in files_in([file]) if is_document_name(path) and content]
+    name, content = unzipped(*read_bytes(file))
+    return [] if content.startswith(ZIP_START) else [(name, content)]  # a workbook has no encoding to choose
 
 
 def images_button(page: Page, help: str, side: int, thumbnail_side: int = THUMBNAIL_SIDE) -> Field:

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from explorer.data import Items
-from explorer.pages import AnswersPage, CollectPage, PlanPage
+from explorer.pages import AnswersPage, CollectPage, PerceptionPage, PlanPage
 from explorer.pages.form import Form
 
 WORDS = {"cp1251": ("кошка", "собака", "ёж"), "cp932": ("猫", "子犬", "ハリネズミ")}
@@ -127,6 +127,22 @@ def test_notes_on_a_page_name_no_flag():
     upload(page, "Upload answers", "a.csv", pairs(*WORDS["cp1251"]).encode("cp1251"))
     said = " ".join(str(pane.object) for pane in page.main.select(pn.pane.HTML))
     assert "Windows-1252" in said and "--encoding" not in said
+
+
+def test_a_workbook_has_no_encoding_to_choose_but_a_zip_of_texts_has():
+    page, book, texts = PerceptionPage(), io.BytesIO(), io.BytesIO()
+    said = ["где моя новая карта", "моя карта не пришла", "не могу войти в приложение"]
+    pd.DataFrame({"Nr": [1, 2, 3], "Message": said}).to_excel(book, index=False)
+    upload(page, "Items to group", "t.xlsx", book.getvalue())
+    assert page.model.own.items.texts == tuple(said) and "Encoding of t.xlsx" not in fields(page)
+    assert any("gives the ids" in str(field.value) for field in page.sidebar._root.shown())
+
+    with zipfile.ZipFile(texts, "w") as archive:
+        for number, text in enumerate(said):
+            archive.writestr(f"{number}.txt", text.encode("cp1251"))
+    upload(page, "Items to group", "t.zip", texts.getvalue())
+    fields(page)["Encoding of t.zip"].edit(LABELS["cp1251"])
+    assert page.model.own.items.texts == tuple(said)
 
 
 def test_an_encoding_can_be_chosen_for_a_file_that_the_model_refuses():
