@@ -35,7 +35,7 @@ def makers(analysis: "SortAnalysis") -> dict[str, Callable[[], pd.DataFrame]]:
         "People": (people, whole),
         "Camps' groups": (camp_groups, analysis.camps is not None),
         "Camps' differences": (camp_differences, analysis.camps is not None),
-        "More people": (lambda _: analysis.curve, whole),
+        "More people": (more_people, whole),
     }
     return {title: partial(make, analysis) for title, (make, possible) in offered.items() if possible}  # type: ignore[misc]
 
@@ -165,6 +165,11 @@ def people(analysis: "SortAnalysis") -> pd.DataFrame:
     if analysis.camps is not None:
         table["camp"] = analysis.camps.of_person + 1
     return table.sort_values("with_others", ascending=False, kind="stable")
+
+
+def more_people(analysis: "SortAnalysis") -> pd.DataFrame:
+    assert analysis.curve is not None
+    return analysis.curve.round(4)
 
 
 def camp_groups(analysis: "SortAnalysis") -> pd.DataFrame:

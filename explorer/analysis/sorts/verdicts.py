@@ -83,8 +83,9 @@ def more_people(analysis: "SortAnalysis") -> str:
         return "Only people's own sorts can say whether more people would change the result."
     if analysis.clustering.structure == NO_STRUCTURE:
         return "More people are needed: no agreement beyond chance shows yet."
-    verdict = "would change little" if changed < _SETTLED * piles.n_items else "could still change the groups"
-    moved = "fewer than 1" if changed < 0.95 else f"about {changed:.0f}"
+    settled = changed < _SETTLED * piles.n_items
+    verdict = "would change little" if settled else "could still change the groups"
+    moved = "fewer than 1" if settled and changed < 0.95 else f"about {max(changed, 1):.0f}"
     return f"More people {verdict}: another {len(piles):,} would move {moved} of the {piles.n_items:,} items."
 
 
