@@ -47,6 +47,13 @@ class PerceptionInputs:
         return [] if self.hints is None else self.hints.users
 
     @property
+    def offered_users(self) -> list[str]:
+        """Those whose groups can be shown, even before there are hints."""
+        if not self.simulated:
+            return self.users or [""]
+        return [*(self.alone.users if self.alone else ()), *self.users, YOU]
+
+    @property
     def can_be_encoded(self) -> bool:
         return bool(self.features.terms) or self.awaits_encoder
 
@@ -72,6 +79,15 @@ class PerceptionInputs:
         for_all = named == {""} or (len(named) == 1 and self.users == [""])
         rows = self.truth if for_all else self.truth[self.truth["user"] == user]
         return rows.assign(user=user) if len(rows) else None
+
+    def corrected(self, user: str, edits: list[Edit], k: int, seed: int) -> "PerceptionInputs":
+        """What is shown for `user`, after those of the edits that apply."""
+        if self.simulated:  # one user's corrections never change another's figures
+            own = [replace(edit, user=user) for edit in edits if (edit.user or YOU) == user]
+            return (self.alone if self.alone and user in self.alone.users else self).with_edits(own, k, seed)
+        # Corrections made before a file of seeds came are its first user's.
+        users = self.offered_users
+        return self.with_edits([e if e.user in users else replace(e, user=users[0]) for e in edits], k, seed)
 
     def with_edits(self, edits: list[Edit], k: int, seed: int) -> "PerceptionInputs":
         """Links become the seeds that they gave, so that their groups can be edited too."""

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import pandas as pd
 
@@ -55,6 +55,15 @@ def edits_text(edits: Iterable[Edit]) -> str:
         for edit in edits
     ]
     return json.dumps(entries, ensure_ascii=False, separators=(",", ":")) if entries else ""
+
+
+def edits_about(edits: list[Edit], ids: set[str]) -> list[Edit]:
+    """The edits as far as their items are still there; none, if most are gone."""
+    picked = {item for edit in edits for item in edit.items}
+    if 2 * len(picked & ids) < len(picked):
+        return []
+    kept = ((edit, tuple(item for item in edit.items if item in ids)) for edit in edits)
+    return [replace(edit, items=items) for edit, items in kept if items or not edit.items]
 
 
 def edited(seeds: Seeds | None, edits: Iterable[Edit], words_suffice: bool) -> Seeds | None:

@@ -17,7 +17,7 @@ from explorer.analysis.perception_inputs import (
     first_features,
 )
 from explorer.analysis.perception_views import VIEWS, ViewRequest, ViewResult
-from explorer.analysis.seed_edits import Edit, edits_text, parse_edits
+from explorer.analysis.seed_edits import Edit, edits_about, edits_text, parse_edits
 from explorer.core import InputError, Progress, counted
 from explorer.data.constraints import Constraints, as_hints
 from explorer.data.features import Features, as_features
@@ -345,7 +345,7 @@ class PerceptionModel(Model):
                 return
             base = _chosen_data(given["dataset"], given["own"], given["seed"])
             base = base.encoded(given["encoder"], encoded, progress)
-            users = _users(base)
+            users = base.offered_users
             # The views that compare users open on those who can be compared.
             usual = users[0] if view in ("groups", "map") or not base.users else base.users[0]
             user = given["user"] if given["user"] in users else usual
@@ -358,7 +358,7 @@ class PerceptionModel(Model):
                 base.simulated and user,
             )
             if (data := corrected.get(key)) is None:
-                data = _corrected(base, user, parse_edits(given["picks"]), given["k"], given["seed"])
+                data = base.corrected(user, parse_edits(given["picks"]), given["k"], given["seed"])
                 corrected.clear()
                 corrected[key] = data
             options = {name: given[name] for name in ("method", "pool", "leave_out", "count_seeds", "seed")}
@@ -387,7 +387,7 @@ class PerceptionModel(Model):
             )
 
     def _add(self, edit: Edit) -> None:
-        users = _users(_chosen_data(self.dataset, self.own, self.seed))
+        users = _chosen_data(self.dataset, self.own, self.seed).offered_users
         usual = YOU if YOU in users else self.user if self.user in users else users[0]
         edit = replace(edit, user=usual) if edit.user is None else edit
         self.param.update(picks=edits_text([*parse_edits(self.picks), edit]), user=edit.user)
@@ -403,36 +403,14 @@ class PerceptionModel(Model):
         if self.own is None:
             kept.pop(UPLOAD, None)
         if picks and self.dataset == UPLOAD:
-            picks = edits_text(_about(parse_edits(picks), set(self.own.items.ids) if self.own else set()))
+            picks = edits_text(
+                edits_about(parse_edits(picks), set(self.own.items.ids) if self.own else set())
+            )
         self.param.update(picks=picks, set_aside=kept)
 
 
 def _shelf(inputs: dict[str, Any]) -> str:
     return UPLOAD if inputs["dataset"] == UPLOAD else f"{inputs['dataset']} {inputs['seed']}"
-
-
-def _about(edits: list[Edit], ids: set[str]) -> list[Edit]:
-    """The edits as far as their items are still there; none, if most are gone."""
-    picked = {item for edit in edits for item in edit.items}
-    if 2 * len(picked & ids) < len(picked):
-        return []
-    kept = ((edit, tuple(item for item in edit.items if item in ids)) for edit in edits)
-    return [replace(edit, items=items) for edit, items in kept if items or not edit.items]
-
-
-def _users(data: PerceptionInputs) -> list[str]:
-    if not data.simulated:
-        return data.users or [""]
-    return [*(data.alone.users if data.alone else ()), *data.users, YOU]
-
-
-def _corrected(base: PerceptionInputs, user: str, edits: list[Edit], k: int, seed: int) -> PerceptionInputs:
-    if base.simulated:  # one user's corrections never change another's figures
-        own = [replace(edit, user=user) for edit in edits if (edit.user or YOU) == user]
-        return (base.alone if base.alone and user in base.alone.users else base).with_edits(own, k, seed)
-    # Corrections made before a file of seeds came are its first user's.
-    users = _users(base)
-    return base.with_edits([e if e.user in users else replace(e, user=users[0]) for e in edits], k, seed)
 
 
 def _item_set(inputs: dict[str, Any]) -> object:
