@@ -65,7 +65,10 @@ class SelfTraining:
         notes = [] if folds else ["No group has two seeds to test the confidences on, so they are rough."]
         if self._empty:
             notes.append(f"Left empty, since no text has their words: {listed(self._empty)}.")
-        return Beliefs(scores, chances(scores, scale), *self._misfits(), tuple(notes))
+        nearest = self._likeness_to_anchors()
+        # An item can beat the rival groups and still resemble none. This ranks it lower, in every group alike.
+        ranked = scores + _SHARPNESS * (nearest[:, None] - 1)
+        return Beliefs(ranked, chances(scores, scale), *self._misfits(nearest), tuple(notes))
 
     def _agreement(self, group: np.ndarray, seeded: np.ndarray) -> np.ndarray:
         """From 0 to 1, how well each description picks out its group's seeds. So "alpha" as a name does no harm."""
@@ -101,17 +104,18 @@ class SelfTraining:
                 likeness = white @ unit(unit(beliefs.T @ white) + unit(anchors @ whiten)).T
         return np.asarray(np.where(self._anchored, np.log(beliefs + 1e-9), -np.inf))
 
-    def _misfits(self) -> tuple[np.ndarray, np.ndarray]:
+    def _likeness_to_anchors(self) -> np.ndarray:
+        """Each item's cosine with its nearest anchor."""
+        points = self._space.smoothed
+        anchors = np.vstack([points[np.unique(self._item)], self._said[self._said_of.any(axis=1)]])
+        parts = np.array_split(points, len(anchors) // 50 + 1)
+        return np.concatenate([(part @ anchors.T).max(axis=1) for part in parts])
+
+    def _misfits(self, nearest: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """(items, 1) masks of those whose neighbourhood is unlike every anchor, and of those cut off from them too."""
         space, rows = self._space, np.unique(self._item)
-        anchors = np.vstack([space.smoothed[rows], self._said[self._said_of.any(axis=1)]])
-        nearest = np.concatenate(
-            [
-                (part @ anchors.T).max(axis=1)
-                for part in np.array_split(space.smoothed, len(anchors) // 50 + 1)
-            ]
-        )
-        close = min(len(anchors) * (space.neighbours + 1), len(nearest) // 2 + 1)
+        anchors = len(rows) + int(self._said_of.any(axis=1).sum())
+        close = min(anchors * (space.neighbours + 1), len(nearest) // 2 + 1)
         sources = self._word_sources.sum(axis=1)
         sources[rows] += 1
         likeness, total, reached = space.spread(

@@ -153,3 +153,13 @@ def test_real_bank_questions(real_data):
     groups = seeded(truth, np.arange(len(truth)))
     found = perceive(np.load(real_data / "texts/banking77-minilm.npy"), groups.groupby("group").head(2))
     assert found.score(groups)["f"][0] > 0.73
+
+
+def test_with_groups_for_few_of_the_topics_the_surest_members_are_of_those_topics():
+    shares = []
+    for seed in range(3):
+        features, truth = embedded(seed, k=24, noise=1)
+        found = perceive(features, seeded(truth, [0, 24, 1, 25]))
+        ranked = np.argsort(-np.where(found.members & ~found.seeded, found.scores, -np.inf), axis=0)
+        shares.append(np.mean(truth[ranked[:10]] == [0, 1]))
+    assert np.mean(shares) > 0.9
