@@ -47,6 +47,17 @@ def possible_groups(features: Features, grouping: Grouping, user: str | None = N
     return found
 
 
+def missing_groups(grouping: Grouping, switch: str, user: str | None = None) -> list[str]:
+    """A warning if the groups so far cover little of the items. `switch` says how to leave the rest out."""
+    if grouping.unlike is None:
+        return []
+    columns = grouping.columns_of(user)
+    placed = grouping.members[:, columns].any(axis=1)
+    if 2 * (unlike := int(grouping.unlike[placed, columns[0]].sum())) <= placed.sum():
+        return []
+    return [f"{unlike:,} of the members resemble none of the groups. Add more groups, or {switch}."]
+
+
 def _typical_words(texts: tuple[str, ...], members: np.ndarray, others: np.ndarray) -> tuple[str, ...]:
     counts, _, words = count_terms([texts[row] for row in (*members, *others)])
     inside, outside = (counts[: len(members)] > 0).sum(axis=0), (counts[len(members) :] > 0).sum(axis=0)

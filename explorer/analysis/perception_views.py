@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.analysis.item_map import item_map
-from explorer.analysis.new_groups import PossibleGroup, possible_groups
+from explorer.analysis.new_groups import PossibleGroup, missing_groups, possible_groups
 from explorer.analysis.perception_inputs import YOU, PerceptionInputs
 from explorer.core import Progress, counted, progress_between
 from explorer.data.seeds import Seeds
@@ -174,7 +174,10 @@ def _groups(request: ViewRequest, progress: Progress) -> Iterator[ViewResult]:
             detail += " The paper's F skips the items in no true group."
         yield replace(result, headline=f"{result.headline[:-1]}, with {scores}.", detail=detail, marks=marks)
         return
-    yield replace(result, detail="There is no truth to score against. Holding out seeds…")
+    advice = missing_groups(grouping, "switch on “Leave out unlike items”", user)
+    yield replace(
+        result, detail=" ".join([*advice, "There is no truth to score against. Holding out seeds…"])
+    )
     held = held_out_seeds(
         data.features,
         data.hints,
@@ -192,7 +195,7 @@ def _groups(request: ViewRequest, progress: Progress) -> Iterator[ViewResult]:
             f"There is no truth, so seeds were held out in turn: {row.recovered:.0%} of {row.held_out} came "
             f"back to their group, against {row.chance:.0%} by chance. So few seeds give only a rough check."
         )
-    yield replace(result, detail=detail, table=held)
+    yield replace(result, detail=" ".join([*advice, detail]), table=held)
 
 
 def _grouped(view: str, request: ViewRequest, progress: Progress) -> ViewResult:

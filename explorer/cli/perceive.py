@@ -167,13 +167,14 @@ def _questions(features: "Features", found: "Grouping", count: int) -> "pd.DataF
 
 
 def _misfits(features: "Features", found: "Grouping") -> list[str]:
-    from explorer.analysis.new_groups import possible_groups
+    from explorer.analysis.new_groups import missing_groups, possible_groups
     from explorer.data.cells import listed
 
     if found.far is None or len(found.seeds.users) > 1:
         return []
     far = [features.items[row] for row in found.far[:, 0].nonzero()[0]]
     lines = [f"Far from every group, and so left out: {listed(far)}."] if far else []
+    lines += missing_groups(found, "add --leave-out")
     return lines + [f"A possible new group: {group}." for group in possible_groups(features, found)]
 
 

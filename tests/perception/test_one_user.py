@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from explorer.analysis.new_groups import possible_groups
+from explorer.analysis.new_groups import missing_groups, possible_groups
 from explorer.core import InputError
 from explorer.data.words import count_terms
 from explorer.experiments import compare_methods, held_out_seeds
@@ -163,3 +163,11 @@ def test_with_groups_for_few_of_the_topics_the_surest_members_are_of_those_topic
         ranked = np.argsort(-np.where(found.members & ~found.seeded, found.scores, -np.inf), axis=0)
         shares.append(np.mean(truth[ranked[:10]] == [0, 1]))
     assert np.mean(shares) > 0.9
+
+
+def test_the_user_is_told_when_most_members_resemble_no_group():
+    features, truth = embedded(0, k=24, noise=0.5)
+    few, every = seeded(truth, [0, 24, 1, 25]), seeded(truth, np.arange(48))
+    assert "resemble none of the groups" in missing_groups(perceive(features, few), "")[0]
+    assert not missing_groups(perceive(features, few, leave_out=True), "")
+    assert not missing_groups(perceive(features, every), "")
