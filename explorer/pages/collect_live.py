@@ -77,7 +77,7 @@ class LiveView:
         share = 30 * count  # the heatmaps' percentage of the width
         self._heatmaps = MatrixRow(count, slot=1.24, pixels=240 * count)
         self._curve = CurveFigure(
-            "Worker time spent, s", sizing_mode="scale_width", aspect_ratio=(100 - share) / 28
+            "Worker time spent, s", sizing_mode="scale_width", aspect_ratio=(100 - share) / 28, min_height=220
         )
         self._curve.x_format = "{:,.0f} s"
         self._curve.figure.y_range = self._errors = Range1d(0, 1)

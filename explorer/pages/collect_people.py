@@ -37,7 +37,8 @@ class PeopleView:
         )
         is_paid = study.setup.completion_code or study.setup.id_parameter
         pasted = [note(listing_card(self.listing()))] if is_paid else []
-        self.fields = down(*pasted, self._table, self._old, tools, visible=False)
+        # A saved copy of the page leaves out what is private: here the code, and people's ids.
+        self.fields = down(*pasted, self._table, self._old, tools, look="private", visible=False)
         self.button = button("Posting and people" if is_paid else "People", self._toggle)
 
     def listing(self) -> dict[str, str]:

@@ -1,15 +1,20 @@
 """What the browser behind a page may do with stored studies."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import panel as pn
 
 from explorer.collect.records import Item, Refused, Study
 from explorer.collect.store import shared_store
 from explorer.core import InputError
+from explorer.data import Answers
+from explorer.models.answers import UPLOAD
 from explorer.models.sorts import SortsModel
+from explorer.projects.materials import OF_A_STUDY
 from explorer.server import access
 
 # One sentence for both, so that it does not tell which ids exist.
@@ -53,21 +58,35 @@ def items_table(items: Sequence[Item]) -> pd.DataFrame:
 def load_study(model: Any, guest: Guest) -> None:
     """Give a SortsModel the answers of the study that it names, and an AnswersModel its items and truth too."""
     study, store = guest.study(model.study), shared_store()
-    collected, items = store.collected(study.id), store.items(study.id)
+    collected = store.collected(study.id)
     if not len(collected.answers):
         raise InputError("That study has no answers yet, so this is the sample.")
+    # After a reload the project has this study already, maybe with a truth or items that the user has added.
+    had, has = _rows(model.own.answers) if model.own else Counter(), _rows(collected.answers)
     if isinstance(model, SortsModel):
-        k = model.k
-        model.use(collected.answers, study.setup.title)
-        model.k = k
+        if had != has:
+            k = model.k
+            model.use(collected.answers, study.setup.title)
+            model.k = k
         return
-    table = items_table(items).set_index("item")
-    for part in (table, collected.truth):
-        if part is not None:
-            part.attrs["file"] = "the study's"
-    model.param.update(truth=collected.truth, items=table, images={i.name: i.image for i in items if i.image})
-    model.use(collected.answers, study.setup.title)
+    if (had & has).total() <= had.total() / 2:
+        items = store.items(study.id)
+        table, images = items_table(items).set_index("item"), {i.name: i.image for i in items if i.image}
+        for part in (table, collected.truth):
+            if part is not None:
+                part.attrs["file"] = OF_A_STUDY
+        model.param.update(truth=collected.truth, items=table, images=images)
+    if had != has:
+        model.use(collected.answers, study.setup.title)
+    model.dataset = UPLOAD
     model.param.watch(lambda *_: setattr(model, "study", ""), ["own", "dataset"])
+
+
+def _rows(answers: Answers) -> Counter:
+    """With its time, an answer is not met again in another study of the same items."""
+    shown = np.array([*answers.items, ""], object)[answers.queries]
+    seconds = np.zeros(len(answers)) if answers.seconds is None else np.nan_to_num(answers.seconds)
+    return Counter(zip(map(tuple, shown), map(tuple, answers.groups.tolist()), seconds, strict=True))
 
 
 def _protocol() -> str:

@@ -21,6 +21,8 @@ LENT, STAMPS, SEEN = "lent files", "stamps", "seen"
 _SECONDS_OF_ONE_EDIT = 0.6
 WRITER = ThreadPoolExecutor(1, "projects")
 """One thread, so that changes are stored in the order made."""
+Lent = dict[str, tuple[str, Any]]
+"""By kind, the page that a file comes from, and the file."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Keeper:
         self._edited: tuple[set[str], float] = set(), 0.0
         self._stamps: dict[str, list[str]] = {}
         self._sources = sources_of(page, model)
-        self._unlent: dict[str, Any] = {}
+        self._unlent: Lent = {}
         self._seen: dict[str, str] = {}
         self._undoing, self._study = False, 0
 
@@ -91,7 +93,8 @@ class Keeper:
         self._notice_new_study(earlier)
         self._state = self._model.state()
         self._model.param.watch(self._on_change, self._model.kept(), precedence=30)
-        if self._seen:
+        self._lend("collect")  # the only files that a link brings are a live study's
+        if self._seen or self._unlent:
             self._save()
 
     def stored_project(self) -> Project | None:
@@ -158,14 +161,17 @@ class Keeper:
             self._edited, self.notice = (edit, now), ""
         self._notice_new_study(earlier)
         self._state = state
-        sources = sources_of(self._page, model)
-        for (kind, slot), new, old in zip(SLOTS[self._page].items(), sources, self._sources, strict=True):
-            if new is not old and (file := slot.get(model)) is not None:
-                self._unlent[kind] = file
-        self._sources = sources
+        self._lend(self._page)
         if edit or self._key:
             self._save()
         self.on_news()
+
+    def _lend(self, lender: str) -> None:
+        sources = sources_of(self._page, self._model)
+        for (kind, slot), new, old in zip(SLOTS[self._page].items(), sources, self._sources, strict=True):
+            if new is not old and (file := slot.get(self._model)) is not None:
+                self._unlent[kind] = lender, file
+        self._sources = sources
 
     def _notice_new_study(self, earlier: Edits) -> None:
         if self._study != (study := getattr(self._model, "studies_begun", 0)):
@@ -197,7 +203,7 @@ class Keeper:
         self,
         state: dict[str, Any],
         edits: Edits,
-        lent: dict[str, Any],
+        lent: Lent,
         seen: dict[str, str],
         files: list[str],
     ) -> None:
@@ -220,18 +226,19 @@ class Keeper:
         self,
         state: dict[str, Any],
         edits: Edits,
-        lent: dict[str, Any],
+        lent: Lent,
         seen: dict[str, str],
         files: list[str],
     ) -> None:
         key = self._key = self._key or self.shelf.create()
         changes = {(self._page, name): state.get(name, GONE) for name in _differences(state, self._stored)}
         changes |= {(f"{SEEN} {self._page}", kind): stamp for kind, stamp in seen.items()}
-        for kind, file in lent.items():
-            changes |= {(LENT, kind): file, (STAMPS, kind): [self._page, secrets.token_hex(6)]}
+        for kind, (lender, file) in lent.items():
+            stamp = changes[f"{SEEN} {self._page}", kind] = secrets.token_hex(6)
+            changes |= {(LENT, kind): file, (STAMPS, kind): [lender, stamp]}
         self.shelf.write(key, changes | self._history.changes(edits))
         self._history.mark_stored(edits)
-        self.shelf.touch(key)  # the top bar's links lead to the project that was worked on last
+        self.shelf.touch(key)  # a new tab opens the project that was worked on last
         self._stored, entries = state, self.shelf.entries()
         self.name = next((entry.name for entry in entries if entry.id == key), UNTITLED)
         if self.name == UNTITLED and files:

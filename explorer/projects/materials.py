@@ -16,6 +16,9 @@ from explorer.datasets.own_answers import AnswersBatch, OwnAnswers
 from explorer.files.images import Images
 from explorer.models.answers import UPLOAD
 
+OF_A_STUDY = "the study's"
+"""In place of a file's name, for a table that comes from a live study."""
+
 
 @dataclass(frozen=True)
 class Slot:
@@ -30,7 +33,10 @@ def describe(kind: str, file: Any) -> str:
         return f"{file.name} ({counted(len(file.answers), 'answer')})"
     name = getattr(file, "attrs", {}).get("file")
     if kind == "images":
-        return counted(len(file), "picture")
+        count, names = counted(len(file), "picture"), list(getattr(file, "files", ()))
+        return f"{names[0]} ({count})" if len(names) == 1 else count
+    if name == OF_A_STUDY:
+        return f"{name} {kind}"
     return name or f"{kind} of {counted(len(file), 'item')}"
 
 

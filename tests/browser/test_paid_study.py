@@ -96,6 +96,11 @@ def test_from_a_plan_to_an_approved_participant_behind_a_proxy(browser, public, 
     page.get_by_role("button", name="Refresh").click()
     expect(page.get_by_role("row", name="yes1")).to_contain_text("finished")
     assert b"yes1" in host.download("Answers")
+    page.locator("summary", has_text="Share").click()
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="Save as one HTML file").click()
+    words = re.sub(r'"data:[^"]*"', "", saved.value.path().read_text(encoding="utf-8"))
+    assert "triangles" in words and not re.search("yes1|C0DE|/join/", words)
     page.get_by_label("Participant", exact=True).fill("yes1")
     page.get_by_role("button", name="Delete this person").click()
     page.get_by_role("button", name="Delete yes1 for good").click()

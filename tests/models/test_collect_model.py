@@ -13,6 +13,10 @@ from explorer.collect.store import shared_store
 from explorer.crowd import cluster
 from explorer.models import CollectModel
 from explorer.pages import AnswersPage, CollectPage
+from explorer.pages.study_access import Guest, load_study
+from explorer.projects.keeper import WRITER, Keeper
+from explorer.projects.project import STEPS
+from explorer.projects.store import Shelf
 from explorer.server.follower import Follower
 
 SPELLING = {(1,): "ll", (0,): "lm", (1, 1, 1): "lll", (1, 0, 0): "llm", (0, 1, 0): "lml", (0, 0, 1): "mll"}
@@ -163,3 +167,29 @@ def test_pages_show_few_answers_and_keep_html_as_text(ask, truth, count):
     assert all(make() for _, make in live.downloads(live.result).values())
     analysis = AnswersPage(study=study.id).result.analyses[0]
     assert (len(analysis.data.answers), analysis.scores is not None) == (count, truth)
+
+
+def test_an_opened_study_serves_the_project_and_a_reload_keeps_what_was_added():
+    def visit(page, study=None):
+        keeper = Keeper(Shelf("one"), page, model := STEPS[page]())
+        keeper.restore()
+        if study:
+            model.study = study.id
+            load_study(model, Guest(served=False))
+        keeper.follow()
+        WRITER.submit(lambda: None).result()
+        return model, keeper
+
+    answer(study := texts(truth=False).start(), 6)
+    model, _ = visit("answers", study)
+    plan, keeper = visit("plan")
+    assert (plan.n, len(plan.pilot)) == (12, 6) and "from Collect" in keeper.notice
+    assert visit("collect")[0].source == "shapes"
+    model.truth = pd.Series("mine", model.own.answers.items)
+    model, keeper = visit("answers", study)
+    assert model.truth is not None and not keeper.offers and not visit("plan")[1].offers
+    answer(study, 3)
+    model, _ = visit("answers", study)
+    assert len(model.own.answers) == 9 and set(model.truth) == {"mine"}
+    answer(other := texts().start(), 9)
+    assert set(visit("answers", other)[0].truth) == set("abc")

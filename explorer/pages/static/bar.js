@@ -93,6 +93,7 @@ export function render({model, el}) {
 
   if (model.owns_window) {
     keepCookie(model)
+    keepToProject(model)
     watchConnection((isOffline) => {
       offline = isOffline
       showState()

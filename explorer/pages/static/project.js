@@ -23,6 +23,15 @@ function showProject(model, $) {
   )
 }
 
+// A link to another page stays in this tab's project, whatever other tabs have opened.
+function keepToProject(model) {
+  addEventListener("click", (event) => {
+    const link = event.composedPath().find((node) => node.localName === "a")
+    if (!model.project.id || !link?.getAttribute("href")?.startsWith("?page=")) return
+    link.setAttribute("href", `${link.search.replace(/&project=\w*/, "")}&project=${model.project.id}${link.hash}`)
+  }, true)
+}
+
 // Setting it again renews it. Of two new tabs, the first one's token holds.
 function keepCookie(model) {
   const [name, offered] = model.cookie

@@ -13,7 +13,7 @@ function rulesOf(root) {
 function copied(node) {
   if (node.nodeType === Node.TEXT_NODE) return escaped(node.data)
   if (node.nodeType !== Node.ELEMENT_NODE || ["script", "style", "link"].includes(node.localName)) return ""
-  if (node.matches(".download, .steps:has(a)")) return ""
+  if (node.matches(".download, .private, .steps:has(a)")) return ""
   let tag = node.localName
   const attributes = Object.fromEntries([...node.attributes].map(({name, value}) => [name, value]))
   if (tag === "canvas") {
