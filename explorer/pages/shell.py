@@ -61,6 +61,7 @@ i { color: #cfe0f5; font: 400 13px Roboto, sans-serif; margin-right: 4px; white-
 @media (max-width: 1100px) {
   b { display: none; }
   nav { flex-wrap: nowrap; width: calc(100vw - 80px); overflow-x: auto; }
+  nav > div:has([aria-current=page]) { order: -1; }
 }
 a { color: #fff; text-decoration: none; padding: 6px 12px; border-radius: 6px; }
 a:hover, a[aria-current=page] { background: #ffffff30; }

@@ -100,7 +100,11 @@ def live_summary(live: Live) -> Markup:
             "person" if collected.people == 1 else "people",
             "Browsers that have joined",
         ),
-        figure(answers, "answers", f"And {collected.skipped:,} skipped"),
+        figure(
+            answers,
+            "answer" if len(collected.answers) == 1 else "answers",
+            f"And {collected.skipped:,} skipped",
+        ),
     ]
     for size, part in live.tally.answers.items():
         name, symbol = live.tally.name(size), tag("sub", {2: "E", 3: "Δ"}.get(size, ""))

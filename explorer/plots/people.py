@@ -48,4 +48,5 @@ def people_card(people: pd.DataFrame) -> Markup:
     )
     header = ["Participant", "State", "Answers", "Minutes", "$ an hour", "Checks passed", "Skill", "Interval"]
     title = f"{counted(len(people), 'participant')}, {(people['state'] == 'finished').sum():,} finished"
-    return card(title, tag("div", table(header, rows), class_="scrolling"), tag("p", _HOW, class_="muted"))
+    wide = tag("div", table(header, rows), style="min-width:46em")  # a phone scrolls it
+    return card(title, tag("div", wide, class_="scrolling"), tag("p", _HOW, class_="muted"))
