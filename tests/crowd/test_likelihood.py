@@ -318,6 +318,12 @@ def test_too_high_a_k_casts_no_doubt_on_clusters_that_explain_everything():
     assert found.k == 3 and found.expected_misplaced < 2
 
 
+@pytest.mark.slow
+def test_a_handful_of_odd_items_among_thousands_is_no_cluster():
+    truth = np.random.default_rng(0).permutation(Population.of(10_000, 5).labels())
+    assert cluster(asked(truth, 3, 100_000)).k == 5
+
+
 def test_a_fit_with_busy_biased_workers_settles():
     """These people judge digits by their pixels. With whole Newton steps the fit swung until two clusters were left."""
     rng, (pixels, truth) = np.random.default_rng(0), load_digits(return_X_y=True)

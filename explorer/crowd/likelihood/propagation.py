@@ -61,6 +61,11 @@ class Fit:
     def sizes(self) -> np.ndarray:
         return self.beliefs.sum(axis=1, dtype=float)
 
+    @property
+    def tolerance(self) -> float:
+        """In nats, how closely a settled fit knows its evidence."""
+        return 0.3 + 1e-4 * abs(self.evidence)
+
     def run(self, steps: int, tick: Callable[[], object] = lambda: None) -> "Fit":
         for _ in range(steps):
             if self.settled:
@@ -69,7 +74,7 @@ class Fit:
             before, evidence = self.beliefs, self.evidence
             self._step()
             moved = np.abs(self.beliefs - before).sum() / self.factors.n
-            self.settled = moved < 4e-3 and abs(self.evidence - evidence) < 0.3 + 1e-4 * abs(evidence)
+            self.settled = moved < 4e-3 and abs(self.evidence - evidence) < self.tolerance
         return self
 
     def traits_behind(self, answers: Answers) -> np.ndarray:

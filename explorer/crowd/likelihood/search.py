@@ -85,7 +85,7 @@ class Search:
         for _ in range(0 if self._large and self._k else 2 * self._most):
             if (better := self._better_than(best)) is None:
                 break
-            best = self._judged(better.fit.run(_STEPS, self._tick))
+            best = better
         if best.fit.k > 1 and not self._large:
             one = self._judged(self._trial(np.ones((1, self._factors.n)), best.fit))
             best = one if self._lead(one, best) > 0 else best
@@ -110,7 +110,10 @@ class Search:
         for beliefs in self._moves(best.fit):
             rival = self._judged(self._trial(beliefs, best.fit))
             if self._lead(rival, best) > CLEAR_GAIN / 2:
-                return rival
+                # The evidence of a fit that has not settled can overshoot, and the search would go in circles.
+                rival = self._judged(rival.fit.run(_STEPS, self._tick))
+                if self._lead(rival, best) > CLEAR_GAIN / 2:
+                    return rival
             if not self._large:
                 self._rejected.append(rival)
         return None
@@ -161,7 +164,9 @@ class Search:
             lead = (
                 rival.evidence - over.evidence - _GAIN_OF_ANY_CUT * over.variation * (rival.used >= over.used)
             )
-        return lead - self._price * (rival.used - over.used) * priced
+        # With very many answers, a handful of items could seem a cluster by a gain that is only rounding.
+        price = max(self._price, over.fit.tolerance) if self._price > 0 else self._price
+        return lead - price * (rival.used - over.used) * priced
 
     def _with_outliers(self, beliefs: np.ndarray) -> np.ndarray:
         return np.vstack([beliefs, self._starts.misfits(beliefs)]) if self._outliers else beliefs
