@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 from explorer.core import InputError
@@ -95,32 +94,36 @@ class ColumnMapping(TableUploads):
 
     def failed(self, upload: TableUpload, error: InputError) -> None:
         if isinstance(error, UnknownColumns):
-            self._ask(error, upload, error.kind)
+            self._ask(error, upload)
 
-    def _ask(self, error: UnknownColumns, upload: TableUpload, kind: str) -> None:
+    def _ask(self, error: UnknownColumns, upload: TableUpload) -> None:
         nameless = {f"Column {at}: {', '.join(cells)[:40]}…": str(at) for at, cells in error.samples.items()}
         options = {_NONE: _NONE} | nameless | {name: name for name in error.header}
+        # One field for each role, so that a column stays chosen when the kind of file is changed.
         choices = {
-            role: Field("select", _ROLES[role], value=_NONE, options=options) for role in _KINDS[kind].roles
+            role: Field("select", label, value=_NONE, options=options) for role, label in _ROLES.items()
         }
+        advice, offered = note(""), across()
+
+        def offer(name: str) -> None:
+            advice.value = tag("p", _KINDS[name].advice)
+            offered.children = [choices[role] for role in _KINDS[name].roles]
 
         def chosen() -> None:
-            columns = {role: choice.value for role, choice in choices.items() if choice.value != _NONE}
-            needed = _KINDS[kind].needed or (() if columns else _KINDS[kind].roles)
-            if missing := [role for role in needed if role not in columns]:
+            _, _, roles, needed = _KINDS[holds.value]
+            columns = {role: choices[role].value for role in roles if choices[role].value != _NONE}
+            if missing := [role for role in needed or (() if columns else roles) if role not in columns]:
                 choices[missing[0]].complain("Choose a column for this.")
             else:
                 self.load(replace(upload, options=upload.options | {"columns": columns}))
 
         kinds = {each.label: name for name, each in _KINDS.items()}
-        change = partial(self._ask, error, upload)
+        holds = Field("select", "The file holds", value=error.kind, options=kinds, width=320, on_edit=offer)
+        offer(error.kind)
         self._form.children = [
             note(tag("h3", "Which column is which?")),
-            across(
-                Field("select", "The file holds", value=kind, options=kinds, width=320, on_edit=change),
-                note(tag("p", _KINDS[kind].advice)),
-            ),
-            across(*choices.values()),
+            across(holds, advice),
+            offered,
             across(
                 button("Read with these columns", chosen, look="main", width=200),
                 button("Close", self.close, width=100),

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from explorer.data import Items
-from explorer.pages import AnswersPage, CollectPage, PerceptionPage, PlanPage
+from explorer.pages import AnswersPage, CollectPage, PerceptionPage, PlanPage, SortsPage
 from explorer.pages.form import Form
 
 WORDS = {"cp1251": ("кошка", "собака", "ёж"), "cp932": ("猫", "子犬", "ハリネズミ")}
@@ -88,6 +88,19 @@ def test_a_garbled_header_can_be_put_right_and_then_mapped():
         == set(run_copied_python(page).clustering.items)
         == {*WORDS["cp1251"]}
     )
+
+
+def test_chosen_columns_stay_when_the_kind_of_file_is_changed():
+    page = SortsPage()
+    upload(page, "Upload sorts", "a.csv", b"one,two,three\ncat,dog,oak\ndog,fox,elm\noak,elm,fox\n")
+    fields(page)["The file holds"].edit("Pairs or small groups")
+    for role, column in (("First item", "one"), ("Second item", "two"), ("Answer", "one")):
+        fields(page)[role].edit(column)
+    fields(page)["The file holds"].edit("Odd one out")
+    assert fields(page)["First item"].value == "one" and "Answer" not in fields(page)
+    fields(page)["Odd one out"].edit("three")
+    fields(page)["Read with these columns"].edit(None)
+    assert page.bar.problem == "" and "First item" not in fields(page)
 
 
 def test_a_picture_is_kept_large_for_answers_and_small_for_participants():
