@@ -1,6 +1,7 @@
 """Whether new answers go on with a study, or begin another. Many studies number their items alike."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 
 import numpy as np
@@ -26,5 +27,18 @@ def is_same_study(old: Answers, new: Answers) -> bool:
     return 2 * len(some & _queries(more)) > len(some)
 
 
+def timed_answers(answers: Answers) -> Counter:
+    """Counts each answer with its time, so that it is not met again in another study of the same items."""
+    seconds = np.zeros(len(answers)) if answers.seconds is None else np.nan_to_num(answers.seconds)
+    return Counter(
+        zip(map(tuple, _shown(answers)), map(tuple, answers.groups.tolist()), seconds, strict=True)
+    )
+
+
 def _queries(answers: Answers) -> set[frozenset[str]]:
-    return set(map(frozenset, np.array([*answers.items, ""], object)[answers.queries].tolist()))
+    return set(map(frozenset, _shown(answers)))
+
+
+def _shown(answers: Answers) -> list[list[str]]:
+    """The ids in each query, with "" for padding."""
+    return np.array([*answers.items, ""], object)[answers.queries].tolist()

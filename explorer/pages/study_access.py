@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import panel as pn
 
+from explorer.analysis.same_study import timed_answers
 from explorer.collect.records import Item, Refused, Study
 from explorer.collect.store import shared_store
 from explorer.core import InputError
-from explorer.data import Answers
 from explorer.models.answers import UPLOAD
 from explorer.models.sorts import SortsModel
 from explorer.projects.materials import OF_A_STUDY
@@ -62,7 +61,8 @@ def load_study(model: Any, guest: Guest) -> None:
     if not len(collected.answers):
         raise InputError("That study has no answers yet, so this is the sample.")
     # After a reload the project has this study already, maybe with a truth or items that the user has added.
-    had, has = _rows(model.own.answers) if model.own else Counter(), _rows(collected.answers)
+    had = timed_answers(model.own.answers) if model.own else Counter()
+    has = timed_answers(collected.answers)
     if isinstance(model, SortsModel):
         if had != has:
             k = model.k
@@ -80,13 +80,6 @@ def load_study(model: Any, guest: Guest) -> None:
         model.use(collected.answers, study.setup.title)
     model.dataset = UPLOAD
     model.param.watch(lambda *_: setattr(model, "study", ""), ["own", "dataset"])
-
-
-def _rows(answers: Answers) -> Counter:
-    """With its time, an answer is not met again in another study of the same items."""
-    shown = np.array([*answers.items, ""], object)[answers.queries]
-    seconds = np.zeros(len(answers)) if answers.seconds is None else np.nan_to_num(answers.seconds)
-    return Counter(zip(map(tuple, shown), map(tuple, answers.groups.tolist()), seconds, strict=True))
 
 
 def _protocol() -> str:
