@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from explorer.core import InputError
@@ -31,6 +31,17 @@ class Offer:
 
     kind: str
     label: str
+
+
+@dataclass(frozen=True)
+class _Save:
+    """What a page hands to the writer's thread."""
+
+    state: dict[str, Any]
+    edits: Edits
+    lent: Lent = field(default_factory=dict)
+    seen: dict[str, str] = field(default_factory=dict)
+    files: list[str] = field(default_factory=list)
 
 
 class Keeper:
@@ -184,13 +195,13 @@ class Keeper:
     def _close(self, last: dict[str, Any], its_edits: Edits, all_edits: Edits) -> None:
         if self._key:
             with suppress(InputError):
-                self._store(last, its_edits, {}, {}, [])
+                self._store(_Save(last, its_edits))
         self._history.mark_stored(all_edits)  # the new project must hold no file of the last one
         self._leave()
 
     def _save(self) -> None:
         lent, seen, self._unlent, self._seen = self._unlent, self._seen, {}, {}
-        WRITER.submit(self._write, self._state, self._history.edits, lent, seen, self.files)
+        WRITER.submit(self._write, _Save(self._state, self._history.edits, lent, seen, self.files))
 
     def _leave(self) -> None:
         self._key, self._stored, self.name = None, {}, ""
@@ -199,22 +210,15 @@ class Keeper:
         with suppress(InputError):  # the first change will say what is wrong
             self.shelf.touch(key)
 
-    def _write(
-        self,
-        state: dict[str, Any],
-        edits: Edits,
-        lent: Lent,
-        seen: dict[str, str],
-        files: list[str],
-    ) -> None:
-        if state is not self._state and not lent and not seen:
+    def _write(self, save: _Save) -> None:
+        if save.state is not self._state and not save.lent and not save.seen:
             return  # a newer state is waiting
         try:
             try:
-                self._store(state, edits, lent, seen, files)
+                self._store(save)
             except Deleted:  # in another tab; what is on this screen becomes a project again
                 self._leave()
-                self._store(state, edits, lent, seen, files)
+                self._store(save)
             self.problem = ""
         except InputError as error:
             self.problem = (
@@ -222,18 +226,12 @@ class Keeper:
             )
         self.on_news()
 
-    def _store(
-        self,
-        state: dict[str, Any],
-        edits: Edits,
-        lent: Lent,
-        seen: dict[str, str],
-        files: list[str],
-    ) -> None:
+    def _store(self, save: _Save) -> None:
+        state, edits = save.state, save.edits
         key = self._key = self._key or self.shelf.create()
         changes = {(self._page, name): state.get(name, GONE) for name in _differences(state, self._stored)}
-        changes |= {(f"{SEEN} {self._page}", kind): stamp for kind, stamp in seen.items()}
-        for kind, (lender, file) in lent.items():
+        changes |= {(f"{SEEN} {self._page}", kind): stamp for kind, stamp in save.seen.items()}
+        for kind, (lender, file) in save.lent.items():
             stamp = changes[f"{SEEN} {self._page}", kind] = secrets.token_hex(6)
             changes |= {(LENT, kind): file, (STAMPS, kind): [lender, stamp]}
         self.shelf.write(key, changes | self._history.changes(edits))
@@ -241,8 +239,8 @@ class Keeper:
         self.shelf.touch(key)  # a new tab opens the project that was worked on last
         self._stored, entries = state, self.shelf.entries()
         self.name = next((entry.name for entry in entries if entry.id == key), UNTITLED)
-        if self.name == UNTITLED and files:
-            self.shelf.rename(key, name := files[0].partition(" (")[0])
+        if self.name == UNTITLED and save.files:
+            self.shelf.rename(key, name := save.files[0].partition(" (")[0])
             self.name = name
         self.warnings = self.shelf.warnings(entries)
 
