@@ -103,16 +103,17 @@ class ColumnMapping(TableUploads):
         choices = {
             role: Field("select", label, value=_NONE, options=options) for role, label in _ROLES.items()
         }
-        advice, offered = note(""), across()
+        advice, offered = note(), across()
 
         def offer(name: str) -> None:
             advice.value = tag("p", _KINDS[name].advice)
             offered.children = [choices[role] for role in _KINDS[name].roles]
 
         def chosen() -> None:
-            _, _, roles, needed = _KINDS[holds.value]
-            columns = {role: choices[role].value for role in roles if choices[role].value != _NONE}
-            if missing := [role for role in needed or (() if columns else roles) if role not in columns]:
+            kind = _KINDS[holds.value]
+            columns = {role: choices[role].value for role in kind.roles if choices[role].value != _NONE}
+            needed = kind.needed or (() if columns else kind.roles)
+            if missing := [role for role in needed if role not in columns]:
                 choices[missing[0]].complain("Choose a column for this.")
             else:
                 self.load(replace(upload, options=upload.options | {"columns": columns}))
