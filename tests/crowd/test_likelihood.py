@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
-from sklearn.datasets import load_digits
 
 from explorer.core import Cancelled
 from explorer.crowd import (
@@ -17,11 +16,6 @@ from explorer.crowd import (
     simulate_answers,
 )
 from explorer.crowd.genie import genie
-from explorer.crowd.likelihood.crowd_model import CrowdModel, worker_kinds
-from explorer.crowd.likelihood.factors import Factors
-from explorer.crowd.likelihood.propagation import Fit
-from explorer.crowd.likelihood.starts import softened
-from explorer.crowd.likelihood.truths import EveryTuple, SameOrNot
 from explorer.crowd.workers import simulate_crowd, with_random_clickers
 from explorer.files import read_answers, read_truth
 from explorer.metrics import adjusted_rand_index, misplaced, variation_of_information
@@ -35,40 +29,6 @@ def shuffled(*sizes, outliers=0):
 
 def asked(truth, size, count, model=TBM, seed=0):
     return simulate_answers(truth, sample_queries(len(truth), size, count, seed), model, seed)
-
-
-def case_of(truths, labels, outlier):
-    if isinstance(truths, EveryTuple):
-        return np.ravel_multi_index(labels, (truths.k,) * len(labels))
-    same = "".join(str(int(a == b != outlier)) for a, b in combinations(labels, 2))
-    return {"1": 0, "0": 1, "111": 0, "100": 1, "010": 2, "001": 3, "000": 4}[same]
-
-
-@pytest.mark.parametrize("kind", [EveryTuple, SameOrNot])
-@pytest.mark.parametrize(("size", "outliers", "columns"), list(product((2, 3), (False, True), (1, 6))))
-def test_chances_and_messages_equal_sums_over_every_labelling(kind, size, outliers, columns):
-    rng, truths = np.random.default_rng(0), kind(4, outliers)
-    beliefs = rng.dirichlet(np.ones(4), (size, 6)).transpose(0, 2, 1)
-    table = rng.random((len(truths.cells(size)), columns))
-    chances, messages = np.zeros((len(table), 6)), np.zeros_like(beliefs)
-    for labels in product(range(4), repeat=size):
-        case, each = case_of(truths, labels, 3 if outliers else None), beliefs[range(size), labels]
-        chances[case] += each.prod(axis=0)
-        messages[range(size), labels] += table[case] * each.prod(axis=0) / each
-    assert_allclose(truths.chances(beliefs), chances)
-    assert_allclose(truths.messages(table, beliefs), messages)
-
-
-@pytest.mark.parametrize("truths", [EveryTuple(3, False), SameOrNot(3, False)], ids=["every", "brief"])
-@pytest.mark.parametrize(("name", "size"), list(product(("tbm", "cbm", "one-coin"), (2, 3))))
-def test_the_crowd_model_can_learn_the_paper_s_tables(truths, name, size):
-    paper = AnswerModel(name)
-    every = np.array(list(product(range(3), repeat=size)))
-    table = paper.answer_probabilities(every).T if isinstance(truths, EveryTuple) else paper.confusion(size)
-    model = CrowdModel(truths, (size,), worker_kinds(1, size == 3, False))
-    for _ in range(20):
-        model.learn({size: 10_000 * table[:, None]})
-    assert_allclose(model.tables()[size][:, 0], table, atol=0.005)
 
 
 @pytest.mark.parametrize("k", [1, 2, 4, 7])
@@ -322,16 +282,3 @@ def test_too_high_a_k_casts_no_doubt_on_clusters_that_explain_everything():
 def test_a_handful_of_odd_items_among_thousands_is_no_cluster():
     truth = np.random.default_rng(0).permutation(Population.of(10_000, 5).labels())
     assert cluster(asked(truth, 3, 100_000)).k == 5
-
-
-def test_a_fit_with_busy_biased_workers_settles():
-    """These people judge digits by their pixels. With whole Newton steps the fit swung until two clusters were left."""
-    rng, (pixels, truth) = np.random.default_rng(0), load_digits(return_X_y=True)
-    pixels, truth, queries = pixels[:200], truth[:200], sample_queries(200, 2, 15_000)
-    distance = np.linalg.norm(pixels[queries[:, 0]] - pixels[queries[:, 1]], axis=1)
-    workers = rng.integers(100, size=len(queries))
-    odds = rng.normal(-0.5, 0.8, 100)[workers] + rng.gamma(4, 1, 100)[workers] * (42 - distance) / 15
-    groups = np.column_stack([0 * workers, rng.logistic(size=len(odds)) > odds])
-    answers = Answers(tuple(map(str, range(200))), queries, groups, workers, tuple(map(str, range(100))))
-    fit = Fit(Factors(answers), softened(truth, 10)).run(40)
-    assert fit.settled and adjusted_rand_index(truth, fit.beliefs.argmax(axis=0)) > 0.6

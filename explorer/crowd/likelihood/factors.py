@@ -1,13 +1,15 @@
-"""Answers arranged for belief propagation: pairs and triangles, sorted by what was said."""
+"""Answers arranged for belief propagation: pairs, triangles and forced choices, sorted by what was said."""
 
 from dataclasses import dataclass
-from itertools import combinations
+from enum import IntEnum
+from itertools import combinations, product
 
 import numpy as np
 from scipy import sparse
 
+from explorer.crowd.answer_models import EDGES
 from explorer.crowd.asked_pairs import pair_keys, pair_weight, repeat_weight
-from explorer.data.answers import Answers
+from explorer.data.answers import EMPTY, Answers, QuestionKind
 
 _CHUNK = 16_384
 # Reordering a triangle's items so that its matched pair comes first leaves three answers: lll, llm and lmj.
@@ -15,10 +17,37 @@ _TRIANGLE_ORDER = np.array([[0, 1, 2], [0, 1, 2], [0, 2, 1], [1, 2, 0], [0, 1, 2
 _TRIANGLE_ANSWER = np.array([0, 1, 1, 1, 4])
 
 
+class Form(IntEnum):
+    """The form of a question. Its answers are the rows of `EDGES[size]`; a nearer-of-two has its anchor first."""
+
+    PAIR = 2
+    TRIANGLE = 3
+    ODD_ONE_OUT = 4
+    NEARER = 5
+
+    @property
+    def size(self) -> int:
+        return 2 if self is Form.PAIR else 3
+
+    @property
+    def offered(self) -> np.ndarray:
+        """A mask of the answers that could be given."""
+        forced = {Form.ODD_ONE_OUT: [1, 2, 3], Form.NEARER: [1, 2]}
+        answers = np.arange(len(EDGES[self.size]))
+        return np.isin(answers, forced.get(self, answers))
+
+
+def forms_of(answers: Answers) -> np.ndarray:
+    """The form of each answer's factors. A group of more than three items is read as pairs."""
+    kinds = [answers.is_kind(QuestionKind.ODD_ONE_OUT), answers.is_kind(QuestionKind.NEARER)]
+    return np.select([*kinds, answers.sizes == 3], [Form.ODD_ONE_OUT, Form.NEARER, Form.TRIANGLE], Form.PAIR)
+
+
 @dataclass(frozen=True, eq=False)
 class Block:
-    """Factors of one size with one answer. `items` is (size, m); `slots` and `columns` locate their messages."""
+    """Factors of one form with one answer. `items` is (size, m); `slots` and `columns` locate their messages."""
 
+    form: Form
     answer: int
     items: np.ndarray
     workers: np.ndarray
@@ -32,41 +61,54 @@ class Block:
 
 
 class Factors:
-    """A pair or a triangle is one factor. A larger group is split into pairs, which weigh less, being dependent."""
+    """A question on two or three items is one factor. A larger group is split into pairs, which weigh less.
+
+    `controls` counts the control questions of each form, as (answer given, right answer, workers).
+    """
 
     def __init__(self, answers: Answers) -> None:
         self.n = answers.n_items
         workers = np.zeros(len(answers), np.int32) if answers.workers is None else answers.workers
         self.worker_codes, workers = np.unique(workers, return_inverse=True)
         self.n_workers = len(self.worker_codes)
-        parts: dict[int, list[tuple[np.ndarray, ...]]] = {}
-        for size in np.unique(answers.sizes).tolist():
-            rows, part = np.flatnonzero(answers.sizes == size), 3 if size == 3 else 2
-            weights = np.full(len(rows), 1 if size == part else pair_weight(size), np.float32)
-            for chosen in combinations(range(size), part):
-                items, said = _in_standard_order(
-                    answers.queries[rows][:, chosen], answers.groups[rows][:, chosen]
-                )
-                parts.setdefault(part, []).append((items, said, workers[rows], weights))
+        parts: dict[Form, list[tuple[np.ndarray, ...]]] = {}
+        self.controls: dict[Form, np.ndarray] = {}
+        forms = forms_of(answers)
+        for form, size in product(Form, np.unique(answers.sizes).tolist()):
+            if not len(rows := np.flatnonzero((forms == form) & (answers.sizes == size))):
+                continue
+            weights = np.full(len(rows), 1 if size == form.size else pair_weight(size), np.float32)
+            for chosen in combinations(range(size), form.size):
+                said = _answer_numbers(answers.groups[rows][:, chosen])
+                items = answers.queries[rows][:, chosen]
+                parts.setdefault(form, []).append((*_in_standard_order(items, said), workers[rows], weights))
+                if answers.gold is not None:
+                    gold, cases = answers.gold[rows][:, chosen], len(form.offered)
+                    np.add.at(
+                        self.controls.setdefault(form, np.zeros((cases, cases, self.n_workers))),
+                        (said, _answer_numbers(gold), workers[rows]),
+                        weights * (gold[:, 0] != EMPTY),
+                    )
 
         self.blocks: list[Block] = []
         slots = columns = 0
-        for size, pieces in parts.items():
+        for form, pieces in parts.items():
             items, said, by, weights = (np.concatenate(arrays) for arrays in zip(*pieces, strict=True))
-            if size == 2:
+            if form is Form.PAIR:
                 keys = pair_keys(items[:, 0], items[:, 1], self.n)
                 _, pair, times = np.unique(keys, return_inverse=True, return_counts=True)
                 weights = (weights * repeat_weight(times)[pair]).astype(np.float32)
-            if size == 2 and self.n_workers == 1:
+            if form is Form.PAIR and self.n_workers == 1:
                 _, first, copy_of = np.unique(2 * keys + said, return_index=True, return_inverse=True)
                 items, said, by = items[first], said[first], by[first]
                 weights = np.bincount(copy_of, weights).astype(np.float32)
             for answer in np.unique(said).tolist():
                 rows = np.flatnonzero(said == answer)
                 for chunk in np.array_split(rows, len(rows) // _CHUNK + 1):
-                    where = slice(slots, slots + size * len(chunk)), slice(columns, columns + len(chunk))
+                    where = slice(slots, slots + form.size * len(chunk)), slice(columns, columns + len(chunk))
                     self.blocks.append(
                         Block(
+                            form,
                             answer,
                             np.ascontiguousarray(items[chunk].T, np.intp),
                             by[chunk],
@@ -75,17 +117,23 @@ class Factors:
                         )
                     )
                     slots, columns = where[0].stop, where[1].stop
-        self.n_slots, self.n_factors, self.sizes = slots, columns, tuple(parts)
+        self.n_slots, self.n_factors, self.forms = slots, columns, tuple(parts)
         self.to_items = _summing(self.n, [(b.items.ravel(), np.tile(b.weights, b.size)) for b in self.blocks])
         self.to_workers = _summing(self.n_workers, [(b.workers, b.weights) for b in self.blocks])
 
 
-def _in_standard_order(items: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _answer_numbers(groups: np.ndarray) -> np.ndarray:
+    """The row of `EDGES` that each grouping of two or three items stands for."""
     first = groups[:, 0] == groups[:, 1]
-    if items.shape[1] == 2:
-        return items, (~first).astype(int)
+    if groups.shape[1] == 2:
+        return (~first).astype(int)
     second, third = groups[:, 0] == groups[:, 2], groups[:, 1] == groups[:, 2]
-    said = np.select([first & second, first, second, third], [0, 1, 2, 3], 4)
+    return np.select([first & second, first, second, third], [0, 1, 2, 3], 4)
+
+
+def _in_standard_order(items: np.ndarray, said: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    if items.shape[1] == 2:
+        return items, said
     return np.take_along_axis(items, _TRIANGLE_ORDER[said], axis=1), _TRIANGLE_ANSWER[said]
 
 

@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.special import gammaln
 
 from explorer.crowd.likelihood.crowd_model import IMAGINED_WORKERS, CrowdModel, usual_shares, worker_kinds
-from explorer.crowd.likelihood.factors import Block, Factors
+from explorer.crowd.likelihood.factors import Block, Factors, Form
 from explorer.crowd.likelihood.truths import EveryTuple, SameOrNot
 from explorer.data.answers import Answers
 
@@ -38,11 +38,13 @@ class Fit:
         self.prior = prior
         self.factors, self.outliers, self.k = factors, outliers, len(beliefs)
         self.beliefs = np.ascontiguousarray(beliefs / beliefs.sum(axis=0), np.float32)
-        cases = self.k ** max(factors.sizes)
+        cases = self.k ** max(form.size for form in factors.forms)
         detailed = self.k <= _MOST_CLUSTERS and cases <= min(_MOST_CASES, _MOST_WORK / factors.n_factors)
         self.truths = EveryTuple(self.k, outliers) if detailed and not brief else SameOrNot(self.k, outliers)
-        kinds = worker_kinds(factors.n_workers, 3 in factors.sizes, factors.n_factors > MANY_FACTORS)
-        self.model = CrowdModel(self.truths, factors.sizes, kinds)
+        kinds = worker_kinds(
+            factors.n_workers, Form.TRIANGLE in factors.forms, factors.n_factors > MANY_FACTORS
+        )
+        self.model = CrowdModel(self.truths, factors.forms, kinds)
         self._usual_shares = usual_shares(kinds)
         self.kind_shares: np.ndarray = like.kind_shares if like else self._usual_shares
         self.worker_beliefs: np.ndarray = (
@@ -85,9 +87,9 @@ class Fit:
 
     def _step(self, move_items: bool = True, newton_steps: int = 1) -> None:
         factors, tables = self.factors, self.model.tables()
-        counts = {size: np.zeros_like(table) for size, table in tables.items()}
+        counts = {form: np.zeros_like(table) for form, table in tables.items()}
         evidence = sum(
-            self._visit(block, tables[block.size][block.answer], counts[block.size][block.answer], move_items)
+            self._visit(block, tables[block.form][block.answer], counts[block.form][block.answer], move_items)
             for block in factors.blocks
         )
         # Workers' biases answer the same residuals at the same time, so whole steps would swing ever wider.
@@ -95,9 +97,8 @@ class Fit:
         for _ in range(newton_steps):
             self.model.learn(counts, rate)
         if len(self.kind_shares) > 1:
-            self.worker_beliefs, part = _combined(
-                _summed(factors.to_workers, self._to_workers), self.kind_shares[:, None]
-            )
+            logs = _summed(factors.to_workers, self._to_workers) + self.model.control_logs(factors.controls)
+            self.worker_beliefs, part = _combined(logs, self.kind_shares[:, None])
             evidence += part
             shares = self.worker_beliefs.sum(axis=1) + IMAGINED_WORKERS * self._usual_shares
             self.kind_shares = shares / shares.sum()

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
+from explorer.crowd.likelihood.factors import Form, forms_of
 from explorer.crowd.likelihood.propagation import Fit
 from explorer.crowd.spectral import kmeans, top_eigenpairs, unit_rows
-from explorer.data.answers import Answers
+from explorer.data.answers import Answers, Pairs
 
 _DOUBT = 1e-3  # no start rules a cluster out
 _NOISE_EDGE = (
@@ -105,17 +106,30 @@ def _row_length(matrix: sparse.csr_array) -> float:
     return float(np.sqrt(np.sum(matrix.data**2, dtype=float) / matrix.shape[0] + 1e-12))
 
 
+def centred_votes(answers: Answers) -> tuple[Pairs, np.ndarray]:
+    """The pairs that could have been called the same, and each vote less what a blind worker would give.
+
+    That is the worker's own rate of "same", or in a forced choice an even share among the pairs on offer.
+    """
+    pairs, forms = answers.pairs(), forms_of(answers)
+    if (forms == Form.NEARER).any():
+        anchor = answers.queries[pairs.answer, 0]
+        offered = (forms[pairs.answer] != Form.NEARER) | (pairs.first == anchor) | (pairs.second == anchor)
+        pairs = Pairs(*(column[offered] for column in pairs))
+    workers = np.zeros(len(answers), int) if answers.workers is None else answers.workers
+    free = (forms <= Form.TRIANGLE)[pairs.answer]
+    same, asked = (np.bincount(workers[pairs.answer], votes) for votes in (pairs.same & free, free))
+    rates = (same + 5 * same.sum() / max(asked.sum(), 1)) / (asked + 5)
+    blind = np.select([forms == Form.ODD_ONE_OUT, forms == Form.NEARER], [1 / 3, 1 / 2], rates[workers])
+    return pairs, pairs.same - blind[pairs.answer]
+
+
 def _centred_answers(answers: Answers) -> sparse.csr_array:
-    """Asked pairs less their worker's rate of "same", evened out for how often items were shown."""
-    pairs, n = answers.pairs(), answers.n_items
-    mean = pairs.same.mean()
-    if answers.workers is not None:
-        by = answers.workers[pairs.answer]
-        mean = ((np.bincount(by, pairs.same) + 5 * mean) / (np.bincount(by) + 5))[by]
+    """The centred votes, evened out for how often items were shown."""
+    (pairs, votes), n = centred_votes(answers), answers.n_items
     cells = (pairs.first, pairs.second)
     upper, asked = (
-        sparse.csr_array((v.astype(np.float32), cells), shape=(n, n))
-        for v in (pairs.same - mean, np.ones(len(pairs.same)))
+        sparse.csr_array((v.astype(np.float32), cells), shape=(n, n)) for v in (votes, np.ones(len(votes)))
     )
     upper.data /= np.sqrt(asked.data)
     degree = np.diff(asked.indptr) + np.bincount(asked.indices, minlength=n)

@@ -12,11 +12,11 @@ from explorer.core import InputError, Progress, check_seed, check_whole, counted
 from explorer.crowd import Clustering, cluster
 from explorer.crowd.answer_models import EDGES
 from explorer.crowd.designs import DOGS3_SECONDS
-from explorer.crowd.likelihood.factors import Factors
+from explorer.crowd.likelihood.factors import Factors, Form
 from explorer.crowd.likelihood.positions import dispersion
 from explorer.crowd.likelihood.propagation import Fit
 from explorer.crowd.likelihood.search import Search
-from explorer.data.answers import Answers
+from explorer.data.answers import Answers, QuestionKind
 from explorer.data.features import Features
 from explorer.experiments.planning.crowd import (
     CROWD_PRESETS,
@@ -42,7 +42,9 @@ def measure_crowd(
     check_seed(seed)
     if not len(answers):
         raise InputError("The pilot has no answers.")
-    answers = answers.only_asked()
+    answers = answers.take(~answers.is_kind(QuestionKind.ODD_ONE_OUT, QuestionKind.NEARER)).only_asked()
+    if not len(answers):
+        raise InputError('The pilot has only forced choices, which do not show how often people say "same".')
     seconds, notes = _seconds(answers)
     joint = None if features is None else cluster(answers, k, features=features, seed=seed, progress=progress)
     fit, feature_error = _with_features(answers, joint) or (
@@ -56,7 +58,7 @@ def measure_crowd(
     if found < 2 or evidence < _CLEAR_EVIDENCE:
         return _unmeasured(answers, k, seconds, about, notes)
 
-    measured = {size: _behaviour(fit, size) for size in fit.factors.sizes}
+    measured = {form.size: _behaviour(fit, form) for form in fit.factors.forms}
     attentive = fit.model.kinds[:, 0] > 0
     p, q = _densities(measured[min(measured)], attentive, k)
     random_share = float(np.clip(fit.kind_shares[~attentive].sum(), 0, 0.99))
@@ -111,13 +113,13 @@ def _with_features(answers: Answers, joint: Clustering | None) -> tuple[Fit, flo
     return fit, float(1 - right.mean())
 
 
-def _behaviour(fit: Fit, size: int) -> Behaviour:
+def _behaviour(fit: Fit, form: Form) -> Behaviour:
     """The fitted chances of each answer, averaged over the clusters that make up each true grouping."""
-    shares = fit.sizes / fit.sizes.sum()
+    shares, size = fit.sizes / fit.sizes.sum(), form.size
     weights = fit.truths.chances(np.tile(shares[:, None], (size, 1, 1)))[:, 0] + 1e-12
     inside = fit.truths.cell_is_inside[fit.truths.cells(size)]
     of_truth = (inside == EDGES[size][:, None]).all(axis=2) * weights
-    table = np.einsum("ygc,tc->gty", fit.model.tables()[size].astype(float), of_truth)
+    table = np.einsum("ygc,tc->gty", fit.model.tables()[form].astype(float), of_truth)
     if not of_truth[-1].any():  # two clusters make no triangle of three
         table[:, -1] = table[:, 1:-1].mean(axis=1)
     return Behaviour(size, fit.kind_shares / fit.kind_shares.sum(), table / table.sum(axis=2, keepdims=True))
