@@ -15,6 +15,7 @@ from explorer.pages.browser import Browser
 from explorer.pages.collect import CollectPage
 from explorer.pages.compare import ComparePage
 from explorer.pages.curves import CurvesPage
+from explorer.pages.drawer import close_button, start_closed_on_phones
 from explorer.pages.lessons.page import LessonsPage
 from explorer.pages.page import Page
 from explorer.pages.panes import html
@@ -66,16 +67,6 @@ i { color: #cfe0f5; font: 400 13px Roboto, sans-serif; margin-right: 4px; white-
 a { color: #fff; text-decoration: none; padding: 6px 12px; border-radius: 6px; }
 a:hover, a[aria-current=page] { background: #ffffff30; }
 """
-# On a narrow screen the sidebar is a modal drawer, which Escape closes.
-_CLOSE_DRAWER = tag(
-    "button",
-    "✕ Close the settings",
-    onclick="this.dispatchEvent(new KeyboardEvent('keydown', {key: 'Escape', bubbles: true, composed: true}))",
-)
-_CLOSE_DRAWER_CSS = """
-button { margin: 0 10px; padding: 10px; border: 0; background: none; color: #0b4a94; font: 15px Roboto, sans-serif; }
-@media (min-width: 600px) { :host { display: none !important; } }
-"""
 
 
 def app() -> Any:
@@ -116,7 +107,7 @@ def frame(slug: str, title: str, sidebar: Any, main: Any) -> Any:
         site_url="",
         sx={"& .MuiToolbar-root .title": {"display": "none"}},
         header=[navigation],
-        sidebar=[] if sidebar is None else [html(_CLOSE_DRAWER, stylesheets=[_CLOSE_DRAWER_CSS]), sidebar],
+        sidebar=[] if sidebar is None else [close_button(), sidebar],
         main=[main],
         sidebar_width=300,
         sidebar_resizable=False,
@@ -124,6 +115,7 @@ def frame(slug: str, title: str, sidebar: Any, main: Any) -> Any:
         theme_toggle=False,
         busy_indicator=None,
     )
+    start_closed_on_phones(template)
     # The template follows the whole server's `busy`, so every visitor's click would update every other's page.
     for watcher in _busy_watchers():
         if watcher not in earlier:

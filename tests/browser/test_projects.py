@@ -114,3 +114,16 @@ def test_on_a_phone_the_settings_close_again(visit):
     page.get_by_role("button").first.click()
     page.get_by_role("button", name="Close the settings").click()
     expect(page.get_by_text("Upload answers", exact=True)).not_to_be_visible()
+
+
+@pytest.mark.parametrize(("width", "toggle"), [(390, "Open drawer"), (800, "Close drawer")])
+def test_a_phone_arrives_at_open_settings_only_if_they_fit_beside_the_page(visit, width, toggle):
+    page = visit(width=width, user_agent="Mozilla/5.0 (Android 15; Mobile)").open("page=collect")
+    expect(page.get_by_role("button", name=toggle)).to_be_visible()
+
+
+def test_a_new_project_is_listed(visitor):
+    page = visitor.open("page=projects")
+    expect(page.get_by_text("There is none yet")).to_be_visible()
+    page.get_by_role("button", name="New project").click()
+    expect(page.get_by_label("Open project")).to_have_value("Untitled project")
