@@ -4,13 +4,15 @@ from pathlib import Path
 
 import pytest
 
+from tests.needs import unavailable
+
 
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of real answers and perception cases, which the project may not redistribute."""
     folder = os.environ.get("EXPLORER_TEST_DATA")
     if not folder or not Path(folder).is_dir():
-        pytest.skip("real data: set EXPLORER_TEST_DATA to the folder that holds crowd/ and perception/")
+        unavailable("real data: set EXPLORER_TEST_DATA to the folder that holds crowd/ and perception/")
     return Path(folder)
 
 
@@ -19,8 +21,6 @@ def pretrained_models(request):
     """Tests marked `encoders` need the extra, and get a cache of vectors of their own."""
     if request.node.get_closest_marker("encoders"):
         if not find_spec("sentence_transformers"):
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(
-                'real models: pip install -e ".[encoders]"'
-            )
+            unavailable('real models: pip install -e ".[encoders]"')
         folder = request.getfixturevalue("tmp_path") / ".cache"
         request.getfixturevalue("monkeypatch").setenv("EXPLORER_CACHE_DIR", str(folder))

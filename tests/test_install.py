@@ -13,6 +13,8 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
+from tests.needs import unavailable
+
 ROOT = Path(__file__).parents[1]
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--no-input"]
 OFFLINE = ["--no-deps", "--no-index", "--no-build-isolation"]
@@ -28,7 +30,7 @@ def call(*command, **options):
 def repository(tmp_path_factory):
     """A git repository of the files as they are now, committed or not."""
     if not shutil.which("git"):
-        pytest.skip("needs git")
+        unavailable("needs git")
     folder = tmp_path_factory.mktemp("repository")
     for name in ("explorer", "apps", "assets", "notebooks"):
         if (ROOT / name).is_dir():

@@ -1,14 +1,13 @@
-import os
-
 import pytest
 
 from tests.browser.harness import Visitor, chromium, find_chromium, serving
+from tests.needs import unavailable
 
 
 @pytest.fixture(scope="session", autouse=True)
 def chromium_is_installed():
     if not find_chromium():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium on PATH or in EXPLORER_CHROMIUM")
+        unavailable("no Chromium on PATH or in EXPLORER_CHROMIUM")
 
 
 # Playwright keeps an event loop running while it is open, which other tests must not meet.

@@ -1,6 +1,5 @@
 """The manual's public server, with a real proxy on loopback and a stand-in for the platform."""
 
-import os
 import re
 import shutil
 import sys
@@ -17,6 +16,7 @@ from explorer.collect.store import Store
 from explorer.server.access import secret_url
 from tests.browser.harness import ROOT, Visitor, free_port, running, serving
 from tests.browser.participant import Participant
+from tests.needs import unavailable
 
 RECIPE = (ROOT / "docs" / "paid-studies.md").read_text(encoding="utf-8")
 ANIMALS = [Item(f"id{i}", f"{kind} {i}") for i, kind in enumerate(["cat", "dog"] * 3)]
@@ -26,7 +26,7 @@ ANIMALS = [Item(f"id{i}", f"{kind} {i}") for i, kind in enumerate(["cat", "dog"]
 def public(tmp_path):
     """The recipe, with loopback in place of the name, and a certificate of Caddy's own that nothing trusts."""
     if not shutil.which("caddy"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("no caddy on PATH")
+        unavailable("no caddy on PATH")
     inner, outer, stand_in = free_port(), free_port(), free_port()
     recipe = RECIPE.replace("study.example.org", f"127.0.0.1:{outer}").replace("5006", str(inner))
     site = re.search(r"```caddyfile\n(.*?)```", recipe, re.S)[1]
