@@ -68,6 +68,7 @@ def test_python_examples_run(page, readers_folder):
         exec(compile(code, f"{page.name}, example {number}", "exec"), names)
 
 
+@pytest.mark.slow
 @each_page(page for page in PAGES if command_lines(page))
 def test_command_examples_succeed(page, readers_folder, capfd):
     for arguments in command_lines(page):

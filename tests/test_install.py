@@ -69,6 +69,7 @@ def served_page(command, log, **options):
         server.wait()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_installed_command_serves_the_app_and_finds_the_samples(source, repository, tmp_path):
     if source == "wheel":

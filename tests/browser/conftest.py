@@ -1,5 +1,6 @@
 import pytest
 
+from explorer.collect.store import Store
 from tests.browser.harness import Visitor, chromium, find_chromium, serving
 from tests.needs import unavailable
 
@@ -18,8 +19,10 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def server():
-    with serving() as process:
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("server")
+    with serving(env={"EXPLORER_DATA_DIR": str(folder)}) as process:
+        process.store = Store(folder)
         yield process
 
 

@@ -1,6 +1,7 @@
 import io
 
 import pandas as pd
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -46,6 +47,7 @@ def test_users_text_stays_text(visitor, tmp_path):
     assert page.evaluate("window.ran") is None
 
 
+@pytest.mark.slow
 def test_a_download_that_fails_says_so_and_keeps_the_result(visitor):
     visitor.open("page=answers")
     shown = visitor.headline.inner_text()
@@ -54,6 +56,7 @@ def test_a_download_that_fails_says_so_and_keeps_the_result(visitor):
     assert visitor.headline.inner_text() == shown
 
 
+@pytest.mark.slow
 def test_galleries_names_uncertain_items_and_workers(visitor, tmp_path):
     page = visitor.open("page=answers&k=4&view=clusters&web_images=true")
     expect(page.get_by_label("Load images from the web")).not_to_be_checked()
@@ -84,6 +87,7 @@ def test_galleries_names_uncertain_items_and_workers(visitor, tmp_path):
     assert page.evaluate("window.ran") is None
 
 
+@pytest.mark.slow
 def test_a_picture_is_enlarged_at_a_click(visitor, tmp_path):
     page = visitor.open("page=answers&k=1&view=clusters")
     for item in read_answers(sample_path("triangles.csv")).items[:2]:
@@ -99,6 +103,7 @@ def test_a_picture_is_enlarged_at_a_click(visitor, tmp_path):
     expect(large).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_a_matcher_reads_doubtful_pairs_and_finds_and_names_a_group(visitor, tmp_path):
     page = visitor.open("page=answers&dataset=records&view=pairs")
     expect(visitor.headline).to_contain_text("doubtful pairs")

@@ -2,11 +2,13 @@ import io
 import zipfile
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from explorer.datasets import sample_path
 
 
+@pytest.mark.slow
 def test_map_columns_add_a_batch_and_download_the_next(visitor, tmp_path):
     answers = pd.read_csv(sample_path("pairs.csv"))
     answers[:1200].iloc[:, :3].set_axis(["foo", "bar", "baz"], axis=1).to_csv(

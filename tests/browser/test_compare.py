@@ -2,11 +2,13 @@ import io
 import re
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from explorer.models import CompareModel
 
 
+@pytest.mark.slow
 def test_every_slider_changes_the_plots(visitor):
     page = visitor.open()
     assert page.title() == "Edges or triangles? · Cluster Explorer"
@@ -37,6 +39,7 @@ def test_every_slider_changes_the_plots(visitor):
         assert page.locator(".cards").inner_text() != before[1] or label == "Unequal", label
 
 
+@pytest.mark.slow
 def test_budget_and_r_move_each_other(visitor):
     visitor.open("n=100&r=0.2")
     expect(visitor.slider("Budget")).to_have_value("990")
@@ -63,6 +66,7 @@ def test_a_link_carries_the_state_and_survives_bad_values(visitor):
     pd.testing.assert_frame_equal(scores, expected.to_frame())
 
 
+@pytest.mark.slow
 def test_a_drag_ends_on_its_last_value_and_leaves_others_alone(visit):
     dragging, watching = visit(), visit()
     page = dragging.open()
@@ -80,6 +84,7 @@ def test_a_drag_ends_on_its_last_value_and_leaves_others_alone(visit):
     assert watching.headline.inner_text() == unchanged
 
 
+@pytest.mark.slow
 def test_hover_order_presets_and_an_impossible_setting(visitor):
     page = visitor.open()
     box = page.locator(".bk-Canvas").first.bounding_box()

@@ -54,6 +54,7 @@ def test_every_kind_of_control_works_by_keyboard(visitor):
     expect(points).to_have_value("3")
 
 
+@pytest.mark.slow
 def test_an_upload_may_outgrow_a_message_but_not_the_limit(visitor, tmp_path):
     page, file = visitor.open("page=answers&method=spectral&k=2"), tmp_path / "long.csv"
     file.write_text("item_a,item_b,answer,remark\n" + f"a,b,same,{'x' * 9_000}\nb,c,no,y\n" * 2_500)

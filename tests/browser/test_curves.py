@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from explorer.models import CurvesModel
 
 
+@pytest.mark.slow
 def test_curves_follow_a_slider_and_download(visitor):
     page = visitor.open("page=curves&n=150&r=0.3&points=3&repeats=2")
     assert page.title() == "Where do triangles win? · Cluster Explorer"

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from explorer.models import CompareModel
@@ -10,6 +11,7 @@ def share(page, action):
     page.get_by_role("button", name=action).click()
 
 
+@pytest.mark.slow
 def test_copy_present_save_and_reset(visit, tmp_path):
     visitor = visit(permissions=["clipboard-read", "clipboard-write"])
     page = visitor.open("page=compare&p=0.6&n=200&r=0.2")

@@ -4,24 +4,15 @@ import pytest
 from playwright.sync_api import expect
 
 from explorer.collect.records import Item, Setup
-from explorer.collect.store import Store
 from explorer.datasets.study_items import make_shape_items
-from tests.browser.harness import Visitor, serving
+from tests.browser.harness import Visitor
 
 HTML = "<img src=x onerror=alert(1)><b>bold</b>"
 
 
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("join")
-    with serving(env={"EXPLORER_DATA_DIR": str(folder)}) as server:
-        server.store = Store(folder)
-        yield server
-
-
-def join(browser, site, study):
-    phone = Visitor(browser, site.url, 360, 640, has_touch=True, is_mobile=True)
-    phone.page.goto(f"{site.url}/join/{study.join_code}")
+def join(browser, server, study):
+    phone = Visitor(browser, server.url, 360, 640, has_touch=True, is_mobile=True)
+    phone.page.goto(f"{server.url}/join/{study.join_code}")
     return phone, settled(phone.page, 0)
 
 
@@ -34,9 +25,10 @@ def sources(page):
     return [image.screenshot() for image in page.locator("#items img").all()]
 
 
-def test_answering_on_a_phone(browser, site):
-    study = site.store.create(Setup(kind="triangles"), make_shape_items(12))
-    phone, page = join(browser, site, study)
+@pytest.mark.slow
+def test_answering_on_a_phone(browser, server):
+    study = server.store.create(Setup(kind="triangles"), make_shape_items(12))
+    phone, page = join(browser, server, study)
     buttons = page.locator("#answers button")
     assert [button.get_attribute("value") for button in buttons.all()] == ["lll", "llm", "lml", "mll", "lmj"]
     assert page.evaluate("[document.body.scrollWidth, document.body.scrollHeight]") == [360, 640]
@@ -60,19 +52,19 @@ def test_answering_on_a_phone(browser, site):
     buttons.first.tap()
     expect(page.get_by_role("alert")).to_contain_text("Your answer was not stored. Disk full.")
 
-    site.store.pause(study.id)
+    server.store.pause(study.id)
     buttons.first.tap()
     expect(page.get_by_role("heading", name="Paused")).to_be_visible()
-    site.store.pause(study.id, False)
+    server.store.pause(study.id, False)
     expect(buttons.first).to_be_visible()
-    collected = site.store.collected(study.id)
+    collected = server.store.collected(study.id)
     assert collected.answers.groups.tolist() == [[0, 0, 1], [0, 1, 2], [0, 0, 0]]
     assert (collected.people, collected.skipped) == (1, 1) and collected.answers.seconds[0] > 0
 
 
-def test_html_stays_text_until_the_study_is_finished(browser, site):
+def test_html_stays_text_until_the_study_is_finished(browser, server):
     items = [Item(f"{HTML}{i}", text=f"{HTML}{i}") for i in range(3)]
-    phone, page = join(browser, site, site.store.create(Setup(question=HTML, kind="pairs"), items))
+    phone, page = join(browser, server, server.store.create(Setup(question=HTML, kind="pairs"), items))
     for answered in range(3):
         expect(page.locator("#question")).to_have_text(HTML)
         expect(page.locator("#items p")).to_contain_text([HTML, HTML])

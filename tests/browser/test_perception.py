@@ -26,6 +26,7 @@ def _type_seeds(visitor, name, words, items=None):
         visitor.page.get_by_role("button", name="Add seeds").click()
 
 
+@pytest.mark.slow
 def test_seeds_picked_on_the_map_and_dragged_in_figure_1_go_into_the_link(visitor):
     page = visitor.open("page=perception")
     expect(visitor.headline).to_contain_text("with F = ")
@@ -68,6 +69,7 @@ def test_seeds_picked_on_the_map_and_dragged_in_figure_1_go_into_the_link(visito
     expect(page.locator("h3", has_text="lassoed")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_files_come_in_any_order_stay_text_and_a_bad_one_changes_nothing(visitor, tmp_path):
     page = visitor.open("page=perception")
     name, seeds, texts = "<img src=x onerror=window.ran=1>", tmp_path / "seeds.csv", tmp_path / "texts.csv"
@@ -99,6 +101,7 @@ def test_files_come_in_any_order_stay_text_and_a_bad_one_changes_nothing(visitor
     assert page.evaluate("window.ran") is None
 
 
+@pytest.mark.slow
 def test_another_encoding_makes_the_seeds_fit_the_features(visitor, tmp_path):
     page = visitor.open("page=perception")
     texts, seeds = tmp_path / "texts.csv", tmp_path / "seeds.csv"
@@ -121,6 +124,7 @@ def _card(page, name):
     return page.locator(f".card[data-drop='{name}']")
 
 
+@pytest.mark.slow
 def test_clicks_confirm_move_rename_merge_and_undo(visitor):
     page = visitor.open("page=perception")
     question = page.locator(".question").first

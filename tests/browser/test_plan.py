@@ -2,11 +2,13 @@ import io
 import zipfile
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from explorer.datasets import sample_path
 
 
+@pytest.mark.slow
 def test_from_a_list_of_items_to_the_first_batch(visitor, tmp_path):
     page = visitor.open("page=plan")
     assert page.title() == "Plan a study · Cluster Explorer"
@@ -32,6 +34,7 @@ def test_from_a_list_of_items_to_the_first_batch(visitor, tmp_path):
     assert any(b"Which are one species?" in archive.read(name) for name in archive.namelist())
 
 
+@pytest.mark.slow
 def test_a_hopeless_crowd_is_told_so_and_a_pilot_replaces_the_guess(visitor, tmp_path):
     page = visitor.open("page=plan&n=120&budget=100&crowd=guess&p=0.5&q=0.48")
     expect(page.locator("ol")).to_contain_text("misses your target")
@@ -44,6 +47,7 @@ def test_a_hopeless_crowd_is_told_so_and_a_pilot_replaces_the_guess(visitor, tmp
     expect(page.locator("ol")).not_to_contain_text("misses your target")
 
 
+@pytest.mark.slow
 def test_a_pilot_s_columns_can_be_named_and_a_download_waits_for_the_new_forecast(visitor, tmp_path):
     page = visitor.open("page=plan&n=120&k=4")
     pilot = pd.read_csv(sample_path("pairs.csv"), usecols=["item_a", "item_b", "answer"])

@@ -90,6 +90,7 @@ def test_work_outlives_reload_other_pages_a_restart_and_a_file(browser, tmp_path
     assert capsys.readouterr().out.splitlines() == clusters.decode("utf-8-sig").splitlines()
 
 
+@pytest.mark.slow
 def test_an_old_result_is_neither_saved_nor_downloaded(visitor):
     page = visitor.open("page=recovery")
     visitor.choose("Solver", "cvxpy")
@@ -99,6 +100,7 @@ def test_an_old_result_is_neither_saved_nor_downloaded(visitor):
     expect(visitor.alert).to_contain_text("Not saved")
 
 
+@pytest.mark.slow
 def test_after_cancel_nothing_claims_to_be_at_work_and_any_change_starts_again(visitor):
     page = visitor.open("page=compare&n=1500&k=8")
     visitor.choose("Method", "Convex")

@@ -2,11 +2,13 @@ import io
 import re
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from explorer.models import RecoveryModel
 
 
+@pytest.mark.slow
 def test_sliders_move_both_rows_and_the_link_repeats_the_numbers(visitor):
     page = visitor.open("page=recovery")
     assert page.title() == "Convex recovery · Cluster Explorer"
@@ -31,6 +33,7 @@ def test_sliders_move_both_rows_and_the_link_repeats_the_numbers(visitor):
     pd.testing.assert_frame_equal(figures, expected.to_frame(), check_dtype=False, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_the_guarantees_hover_and_a_solver_that_refuses(visitor):
     page = visitor.open("page=recovery")
     with visitor.recomputing():

@@ -2,11 +2,13 @@ import io
 from pathlib import Path
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 INPUTS = Path(__file__).parents[1] / "files/inputs"
 
 
+@pytest.mark.slow
 def test_drag_the_cut_name_a_group_and_download(visitor):
     page = visitor.open("page=sorts")
     expect(visitor.headline).to_contain_text("6 groups")
@@ -36,6 +38,7 @@ def test_drag_the_cut_name_a_group_and_download(visitor):
     assert b"&lt;b&gt;Greens" in visitor.download("Report (HTML)")
 
 
+@pytest.mark.slow
 def test_a_file_without_a_header_is_mapped_by_position(visitor):
     page = visitor.open("page=sorts")
     visitor.upload("Upload sorts", INPUTS / "cardsort-no-header.csv")

@@ -120,12 +120,14 @@ def test_ctrl_c_is_quiet(run, small, monkeypatch):
     assert (status, out, err.strip(), Path("found.csv").exists()) == (130, "", "", False)
 
 
+@pytest.mark.slow
 def test_output_is_utf8_in_any_locale(small):
     ascii_only = {**os.environ, "LC_ALL": "C", "PYTHONIOENCODING": "ascii", "PYTHONUTF8": "0"}
     done = subprocess.run([*COMMAND, small, "--k", "1"], env=ascii_only, capture_output=True, check=True)
     assert "鳥,1,1.0\n" in done.stdout.decode("utf-8")
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_is_quiet(small):
     reader, writer = os.pipe()
     os.close(reader)
@@ -171,6 +173,7 @@ def test_a_sort_without_a_header_says_how_to_map_it(run, tmp_path):
     assert [line.split(",")[:2] for line in out.split()[1:]] == [["Cod", "2"], ["Owl", "1"], ["Wren", "1"]]
 
 
+@pytest.mark.slow
 def test_features_place_unasked_items_and_steer_the_next_batch(run, tmp_path):
     from explorer.experiments import Scenario
 

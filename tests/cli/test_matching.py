@@ -44,6 +44,7 @@ def test_match_probabilities_are_written_and_the_doubtful_pairs_shown(run, recor
     assert len(outcome.err.splitlines()) < 20
 
 
+@pytest.mark.slow
 def test_classes_and_their_list_of_matches_score_alike(run, records):
     by_class, by_pair = (
         run("crowd", "answers.csv", "--truth", name) for name in ("truth.csv", "matches.csv")
@@ -75,6 +76,7 @@ def test_a_bad_matches_file_is_refused(run, records, options, message):
     assert message in err
 
 
+@pytest.mark.slow
 def test_next_offers_unsure_pairs_only_on_request(run, records):
     def offered(*arguments):
         return {frozenset(row.split(",")) for row in run("next", *arguments, "--count", 10).out.split()[1:]}

@@ -49,6 +49,7 @@ def test_a_dask_cluster_does_the_work_and_gives_the_same_table(run):
     assert done.out == run(*SMALL, "--jobs", 1).out
 
 
+@pytest.mark.slow
 def test_reproduce_writes_tables_from_a_folder(run):
     scenario = Scenario(n=30, p=0.95, q=0.02, r=0.9, cost="1.5")
     for name, design in (("dogs3-radio-pairs", "E"), ("dogs3-radio-triangles", "T_B")):

@@ -64,6 +64,7 @@ def test_the_choice_is_the_cheapest_and_priced_by_time():
     assert plan(result.study, replace(crowd, triangle_seconds=60)).choice.design == "pairs"
 
 
+@pytest.mark.slow
 def test_the_verdict_tells_a_small_budget_from_a_weak_crowd():
     assert plan(Study(500, 3, 20), Crowd.guess(0.8, 0.15, ideal=True)).verdict.startswith(
         "This budget cannot"
@@ -114,6 +115,7 @@ def test_bad_input_is_refused(make):
         make()
 
 
+@pytest.mark.slow
 def test_a_real_pilot_forecasts_the_whole_study(real_data):
     folder = real_data / "crowd" / "birds5-drag-triangles"
     answers = read_answers(folder / "answers.csv")

@@ -61,6 +61,7 @@ def test_a_dead_worker_is_reported_and_replaced(warm):
     assert _pool(2).executor.submit(abs, -1).result() == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("started", [False, True])
 def test_workers_end_with_a_killed_parent_though_their_parent_id_never_changes(started, tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import os\nos.getppid = lambda first=os.getppid(): first")

@@ -140,6 +140,7 @@ def test_the_size_limit_holds_once_unzipped(monkeypatch):
         read_table(Upload("big", "a" * 2000))
 
 
+@pytest.mark.slow
 def test_damaged_files_never_raise_anything_but_an_input_error():
     rng, read = np.random.default_rng(0), 0
     forms = [each.encode() if isinstance(each, str) else each for each in SAVED.values()]

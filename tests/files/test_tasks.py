@@ -60,6 +60,7 @@ def label_studio_export(files, choose, batch):
 PLATFORMS = {"mturk": mturk_export, "label-studio": label_studio_export}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [2, 3])
 @pytest.mark.parametrize("platform", PLATFORMS)
 def test_from_items_to_clusters(platform, size):

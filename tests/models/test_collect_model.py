@@ -91,6 +91,7 @@ def test_a_bad_set_up_stores_nothing(settings, cause):
     assert shared_store().studies() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("truth", [True, False])
 def test_right_answers_give_the_right_clusters_at_the_time_they_took(truth):
     study = texts(truth).start()
@@ -123,6 +124,7 @@ def test_clusters_go_on_during_slow_curves_which_then_join_the_newest(monkeypatc
         wait_for(lambda: [curve[-1, 0] for curve in follower.live.findings.curves.values()] == [18, 18])
 
 
+@pytest.mark.slow
 def test_the_curve_refits_only_its_new_points():
     study, fitted = texts(ask="pairs", k=3).start(), []
     monitor = Monitor(

@@ -70,6 +70,7 @@ def test_presets_survive_in_a_link(preset):
         assert model.sweep == FIGURES[int(preset.split()[1])].sweep
 
 
+@pytest.mark.slow
 def test_choosing_an_axis_never_leads_to_a_dead_end():
     model, rng = CurvesModel(), np.random.default_rng(0)
     for name in rng.choice(["x", "y", "model", "view"], 1000):
@@ -92,6 +93,7 @@ def test_impossible_sweeps_say_why(inputs, cause):
         CurvesModel(**inputs).job()
 
 
+@pytest.mark.slow
 def test_every_axis_and_measure_is_drawn():
     page = CurvesPage(**SMALL, budget_from=200, budget_to=900)
     for name, value in [*(("x", x) for x in SYMBOLS), ("metric", "ari"), ("metric", "recovery_error")]:
@@ -100,6 +102,7 @@ def test_every_axis_and_measure_is_drawn():
         assert page.result.summary["mean"].notna().all()
 
 
+@pytest.mark.slow
 def test_the_phase_diagram_downloads_and_draws_in_a_notebook():
     page = CurvesPage(**SMALL, view="phase")
     files = {label: make() for label, (_, make) in page.downloads(page.result).items()}

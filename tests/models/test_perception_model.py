@@ -173,6 +173,7 @@ def test_dragging_to_the_same_item_keeps_the_seeds_apart():
     assert np.abs(model.result.points[model.result.seed_rows] - [1.15, 0.85]).max() < 0.15
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kinds", [("features", "constraints"), ("texts", "seeds")])
 def test_every_view_shows_something_as_files_arrive(kinds):
     page = PerceptionPage(method="okm*")

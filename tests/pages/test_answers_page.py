@@ -106,6 +106,7 @@ def test_a_search_finds_a_records_whole_group_and_those_alone_share_a_card(recor
     assert last._field.label == "Alone" and f"{(found.sizes == 1).sum()} items" in last._gallery.object
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("marked", [False, True])
 def test_a_truth_by_pairs_gives_precision_and_recall(marked):
     model = AnswersModel(dataset="records")
@@ -157,6 +158,7 @@ def test_the_density_download_has_the_users_names_with_and_without_a_truth():
     assert by_class.loc["x"].to_dict() == {"x": 0.5, "y": 0.5}
 
 
+@pytest.mark.slow
 def test_the_next_batch_asks_doubtful_pairs_again_but_unsure_ones_only_on_request():
     def batch(page):
         return set(map(frozenset, pd.read_csv(io.BytesIO(download(page, "Next batch"))).to_numpy()))

@@ -38,6 +38,7 @@ def corners(lesson):
     return [state for at, state in enumerate(states) if state not in states[:at]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LESSONS)
 def test_text_and_verdict_at_the_extremes(name):
     texts = set()

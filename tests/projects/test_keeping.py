@@ -83,6 +83,7 @@ def test_edits_are_undone_one_by_one(visit):
     assert model.own is None and not keeper.can_undo
 
 
+@pytest.mark.slow
 def test_undo_outlives_a_reload_and_brings_back_a_replaced_file(visit):
     model, _ = visit("answers")
     model.use(study(30))
@@ -170,6 +171,7 @@ def test_a_file_that_was_forgotten_is_not_borrowed_again(visit):
     assert visit("answers")[0].own is None
 
 
+@pytest.mark.slow
 def test_unrelated_answers_begin_a_new_project_without_the_old_names_and_truth(visit):
     model, keeper = visit("answers")
     model.use(study(45), "dogs.csv")

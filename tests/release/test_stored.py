@@ -29,6 +29,7 @@ def test_stored_studies_open_whole(stored, tmp_path):
         assert study_contents(store, key) | {"tokens": released["tokens"]} == released
 
 
+@pytest.mark.slow
 def test_routes_links_and_cookies_still_work(stored, tmp_path):
     (study,) = (each for each in stored.values() if not each["paused"])
     with serving(env={"EXPLORER_DATA_DIR": str(tmp_path), "EXPLORER_HOST_KEY": "a key"}) as server:

@@ -171,6 +171,7 @@ def test_a_full_disk_is_reported(site, study):
     assert person.answer().json()["answered"] == 2
 
 
+@pytest.mark.slow
 def test_a_killed_server_keeps_every_answer_and_returns_behind_a_prefix_and_a_login(app, tmp_path):
     store, env = Store(tmp_path), {"EXPLORER_DATA_DIR": str(tmp_path)}
     study, acknowledged = store.create(Setup(), PICTURES), []
@@ -222,6 +223,7 @@ panel.Row("page").servable(title=app_url(panel.state.headers["Host"], secure=Fal
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("folder", "options"), [("apps", ("--prefix", "lab/apps")), ("copy", ())])
 def test_the_released_hooks_serve_the_routes_and_links_name_the_real_address(folder, options, tmp_path):
     app = tmp_path / folder
