@@ -17,9 +17,7 @@ class Foresight:
     def __init__(self, answers: Answers, clustering: Clustering, size: int) -> None:
         self.k = max(clustering.k, 1)
         known = clustering.probabilities if clustering.k else None
-        beliefs = np.ones((answers.n_items, 1)) if known is None else known[:, : self.k].copy()
-        # The doubt that every item shares is about misleading looks, which more answers do not settle.
-        beliefs += 1e-6 - np.nanmin(beliefs) * (self.k > 1)
+        beliefs = np.ones((answers.n_items, 1)) if known is None else known[:, : self.k] + 1e-6
         self._unplaced = np.isnan(beliefs[:, 0])
         beliefs[self._unplaced] = np.nanmean(beliefs, axis=0)
         self.beliefs = beliefs / beliefs.sum(axis=1, keepdims=True)

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from explorer.crowd.answer_models import EDGES
 from explorer.crowd.asked_pairs import pair_keys, pair_weight, repeat_weight
-from explorer.data.answers import EMPTY, Answers, QuestionKind
+from explorer.data.answers import EMPTY, Answers, Pairs, QuestionKind
 
 _CHUNK = 16_384
 # Reordering a triangle's items so that its matched pair comes first leaves three answers: lll, llm and lmj.
@@ -120,6 +120,24 @@ class Factors:
         self.n_slots, self.n_factors, self.forms = slots, columns, tuple(parts)
         self.to_items = _summing(self.n, [(b.items.ravel(), np.tile(b.weights, b.size)) for b in self.blocks])
         self.to_workers = _summing(self.n_workers, [(b.workers, b.weights) for b in self.blocks])
+
+
+def centred_votes(answers: Answers) -> tuple[Pairs, np.ndarray]:
+    """The pairs that could have been called the same, and each vote less what a blind worker would give.
+
+    That is the worker's own rate of "same", or in a forced choice an even share among the pairs on offer.
+    """
+    pairs, forms = answers.pairs(), forms_of(answers)
+    if (forms == Form.NEARER).any():
+        anchor = answers.queries[pairs.answer, 0]
+        offered = (forms[pairs.answer] != Form.NEARER) | (pairs.first == anchor) | (pairs.second == anchor)
+        pairs = Pairs(*(column[offered] for column in pairs))
+    workers = np.zeros(len(answers), int) if answers.workers is None else answers.workers
+    free = (forms <= Form.TRIANGLE)[pairs.answer]
+    same, asked = (np.bincount(workers[pairs.answer], votes) for votes in (pairs.same & free, free))
+    rates = (same + 5 * same.sum() / max(asked.sum(), 1)) / (asked + 5)
+    blind = np.select([forms == Form.ODD_ONE_OUT, forms == Form.NEARER], [1 / 3, 1 / 2], rates[workers])
+    return pairs, pairs.same - blind[pairs.answer]
 
 
 def _answer_numbers(groups: np.ndarray) -> np.ndarray:

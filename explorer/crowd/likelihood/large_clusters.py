@@ -1,61 +1,72 @@
-"""A few large clusters, as in the first paper: from the best fit to labels and confidences."""
+"""A few large clusters, as in the first paper: from the best fit to one array of probabilities."""
+
+from functools import partial
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from scipy.special import softmax
 
-from explorer.core import Progress
-from explorer.crowd.asked_pairs import AskedPairs
+from explorer.core import Progress, progress_between
+from explorer.crowd.asked_pairs import AskedPairs, components
 from explorer.crowd.clustering import LARGE_CLUSTERS, largest_first
-from explorer.crowd.consistency import CLEARLY
 from explorer.crowd.likelihood.explanation import Explanation
 from explorer.crowd.likelihood.factors import Factors
-from explorer.crowd.likelihood.positions import beliefs_from_positions, dispersion
-from explorer.crowd.likelihood.propagation import MANY_FACTORS, Fit
+from explorer.crowd.likelihood.positions import beliefs_from_positions, items_vary
+from explorer.crowd.likelihood.propagation import Fit
 from explorer.crowd.likelihood.search import Search
 from explorer.crowd.likelihood.starts import softened
 from explorer.crowd.likelihood.worker_table import worker_table
 from explorer.crowd.population import OUTLIER
 from explorer.data.answers import Answers
 
-_MOST_POSITIONED_CLUSTERS = 12
-_MOST_COOLING = 2.5
 _REFIT_STEPS = 30
-# Where items vary, a few lie wholly inside another cluster, and no number of answers shows which.
-_MISLEADING = 0.07
+_NEGLIGIBLE = 0.01
+# Chains this long held at most 19% of the items of real sets of small clusters, and at least 93% of large ones.
+_LONG_CHAIN = 15
 
 
 def fit_large_clusters(
     answers: Answers, asked: AskedPairs, k: int | None, outliers: bool, seed: int, progress: Progress
 ) -> Explanation:
-    search = Search(answers, k, outliers, seed, progress)
-    fit, notes = search.best(), []
-    beliefs, items_vary = fit.beliefs, False
-    if fit.k > 1 and fit.factors.n_factors <= MANY_FACTORS:
-        spread = dispersion(answers, fit)
-        if items_vary := spread > 1 + CLEARLY * np.sqrt(2 / (answers.n_items * fit.k)):
-            if fit.k <= _MOST_POSITIONED_CLUSTERS:
-                beliefs = beliefs_from_positions(answers, asked, fit)
-            beliefs = softmax(np.log(beliefs) / min(spread**2, _MOST_COOLING), axis=0)
-            beliefs = (1 - _MISLEADING) * beliefs + _MISLEADING / fit.k
-            notes.append("Some items look unlike their cluster to every worker, so confidences were lowered.")
+    """The beliefs are averaged over the numbers of clusters that came close, so a row may sum to less than 1."""
+    search = Search(
+        answers,
+        k or (None if _hang_together(asked) else 1),
+        outliers,
+        seed,
+        progress_between(progress, 0, 0.9),
+    )
+    fit = search.best()
+    varied = items_vary(answers, fit)
+    rivals = [(rival, chance) for rival, chance in search.rivals(fit) if chance > _NEGLIGIBLE or rival is fit]
+    beliefs = np.zeros(fit.beliefs.shape)
+    for rival, chance in rivals:
+        own = (
+            beliefs_from_positions(rival, partial(progress, 0.9, "Placing the items"))
+            if varied
+            else rival.beliefs
+        )
+        ours, theirs = linear_sum_assignment(fit.beliefs @ own.T, maximize=True)
+        beliefs[ours] += chance * own[theirs]
+    beliefs = np.minimum(beliefs / sum(chance for _, chance in rivals), 1)
 
     best = beliefs.argmax(axis=0)
-    labels = largest_first(np.where(fit.outliers & (best == fit.k - 1), OUTLIER, best))
-    found = int(labels.max()) + 1
-    rows = best[np.unique(labels, return_index=True)[1][-found:]] if found else best[:0]
-    outlying = beliefs[-1:] if fit.outliers else np.zeros((int(outliers), answers.n_items), beliefs.dtype)
-    probabilities = np.vstack([beliefs[rows], outlying]).T
-    confidence = probabilities.max(axis=1)
-    if found != k and len(rivals := search.rivals(fit)) > 1:
-        confidence = np.minimum(confidence, _allowing_for_other_counts(fit, best, rivals))
-    if k and found < k and items_vary:
-        # The user expects more clusters, and these do not explain all. At even odds, the rest hide among them.
-        confidence = confidence * (1 - (k - found) / k / 2)
-    real = beliefs[: fit.k - fit.outliers]
-    match = sum((cluster[asked.first] * cluster[asked.second] for cluster in real), np.zeros(len(asked)))
+    labels = largest_first(np.where(outliers & (best == fit.k - 1), OUTLIER, best))
+    classes, first = np.unique(labels, return_index=True)
+    clusters = beliefs[best[first[classes != OUTLIER]]]
+    probabilities = np.vstack([clusters, beliefs[fit.k - outliers :]]).T
+    match = sum((cluster[asked.first] * cluster[asked.second] for cluster in clusters), np.zeros(len(asked)))
     workers = worker_table(fit.model.kinds, fit.worker_beliefs, fit.factors.worker_codes)
-    return Explanation(LARGE_CLUSTERS, labels, probabilities, confidence, match, workers, tuple(notes))
+    notes = ("Some items look unlike their cluster to every worker, so confidences are lower.",) * varied
+    return Explanation(
+        LARGE_CLUSTERS, labels, probabilities, probabilities.max(axis=1), match, workers, notes
+    )
+
+
+def _hang_together(asked: AskedPairs) -> bool:
+    """Whether pairs that were mostly called the same link most items into chains that could be large clusters."""
+    links = np.greater(*asked.counts)
+    chains = components(asked.n, asked.first[links], asked.second[links])
+    return bool(np.median(np.bincount(chains)[chains]) >= _LONG_CHAIN)
 
 
 def predict_hidden(
@@ -75,15 +86,3 @@ def predict_hidden(
     by_membership = np.where(np.eye(len(beliefs), dtype=bool), density, between)
     one, other = beliefs[:, asked.first], beliefs[:, asked.second]
     return np.stack([np.sum(chances @ one * other, axis=0) for chances in (density, by_membership)])
-
-
-def _allowing_for_other_counts(best: Fit, labels: np.ndarray, rivals: list[tuple[Fit, float]]) -> np.ndarray:
-    """Each item's chance of being in the right cluster, averaged over the numbers of clusters by their evidence."""
-    fits, log_odds = zip(*rivals, strict=True)
-    weights = softmax(log_odds)
-    kept = np.zeros(len(labels))
-    for fit, weight in zip(fits, weights, strict=True):
-        padded = np.vstack([fit.beliefs, np.zeros((best.k, len(labels)))])
-        counterpart = linear_sum_assignment(np.eye(best.k)[labels].T @ padded.T, maximize=True)[1]
-        kept += weight * padded[counterpart[labels], np.arange(len(labels))]
-    return kept

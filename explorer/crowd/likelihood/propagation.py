@@ -11,7 +11,7 @@ from explorer.crowd.likelihood.factors import Block, Factors, Form
 from explorer.crowd.likelihood.truths import EveryTuple, SameOrNot
 from explorer.data.answers import Answers
 
-MANY_FACTORS = 200_000
+_MANY_FACTORS = 200_000  # beyond this, 9 kinds of worker stand in for 40, to save time and memory
 _MOST_CLUSTERS, _MOST_CASES, _MOST_WORK = 26, 1_800, 12_000_000
 _INERTIA = 0.2
 
@@ -42,7 +42,7 @@ class Fit:
         detailed = self.k <= _MOST_CLUSTERS and cases <= min(_MOST_CASES, _MOST_WORK / factors.n_factors)
         self.truths = EveryTuple(self.k, outliers) if detailed and not brief else SameOrNot(self.k, outliers)
         kinds = worker_kinds(
-            factors.n_workers, Form.TRIANGLE in factors.forms, factors.n_factors > MANY_FACTORS
+            factors.n_workers, Form.TRIANGLE in factors.forms, factors.n_factors > _MANY_FACTORS
         )
         self.model = CrowdModel(self.truths, factors.forms, kinds)
         self._usual_shares = usual_shares(kinds)

@@ -1,189 +1,189 @@
-"""The best fit of a few large clusters: a ladder of starts, then merges and splits while the score rises."""
+"""The best fit of a few large clusters: a start from the spectrum, then moves while the score rises."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit, softmax
 
 from explorer.core import Progress
+from explorer.crowd.answer_models import EDGES
 from explorer.crowd.likelihood.factors import Factors
 from explorer.crowd.likelihood.positions import dispersion
-from explorer.crowd.likelihood.propagation import MANY_FACTORS, Fit
-from explorer.crowd.likelihood.starts import SpectralStarts, softened
-from explorer.crowd.trust import ALIKE
+from explorer.crowd.likelihood.propagation import Fit
+from explorer.crowd.likelihood.starts import DOUBT, SpectralStarts, merged, softened
 from explorer.data.answers import Answers
 
 CLEAR_GAIN = 4.0
-"""The nats that one more cluster, or a whole explanation, must gain to count."""
+"""The nats that one more cluster must gain to count, unless it was asked for."""
 
 _STEPS = 10  # of belief propagation, for one trial
-_VARIATION_PRICE, _GAIN_OF_ANY_CUT = 1.3, 0.25
+# On the real dogs, whole and halved, a cut through a breed gained up to about 3 times variation × likeness, and
+# parting two breeds nearly always over 6 times.
+_VARIATION_PRICE = 4.0
+_PRICE_DOUBT = 3.0  # from 2 to 5, nine real studies in ten expect about as many misplaced items as they have
 _MOST_BELIEFS = 60_000_000
-_FEW_FACTORS, _UNSURE = 1_000, 0.85
 
 
 @dataclass(frozen=True, eq=False)
-class Rival:
-    """A fit with what it is judged by: the clusters `used`, and how far they look like cuts through varied items."""
+class _Rival:
+    """`variation` is the items' number times the share of their differences within clusters that is not chance.
+
+    `likeness` is near 0 for distinct clusters, and nears 1 for each two that look like halves of one.
+    """
 
     fit: Fit
-    used: int
-    evidence: float
-    variation: float = 0.0
-    likeness: float = 0.0
-
-    @classmethod
-    def of(cls, answers: Answers, fit: Fit) -> "Rival":
-        beliefs = fit.beliefs[np.unique(fit.beliefs.argmax(axis=0))]
-        if len(beliefs) == 1 or fit.factors.n_factors > MANY_FACTORS:
-            return cls(fit, len(beliefs), fit.evidence)
-        pairs = answers.pairs()
-        one, other = beliefs[:, pairs.first], beliefs[:, pairs.second]
-        same, asked = (one * pairs.same) @ other.T, one @ other.T
-        density = (same + same.T + pairs.same.mean() + 1e-9) / (asked + asked.T + 1)
-        inside = density.diagonal()
-        likeness = np.triu(2 * density / np.add.outer(inside, inside), 1).clip(max=1)
-        # One class of items that are unlike even each other is enough; the items of a second cost a nat each.
-        spare = np.sort(beliefs.sum(axis=1)[inside < ALIKE * np.median(inside)])[:-1].sum()
-        variation = answers.n_items * math.log(max(dispersion(answers, fit), 1))
-        return cls(fit, len(beliefs), fit.evidence - spare, variation, float(np.sum(likeness**4)))
-
-    def lead_over(self, other: "Rival") -> float:
-        """In nats. Where items vary within a cluster, any cut gains some evidence, and leaves halves that are alike."""
-        from_variation = (
-            _VARIATION_PRICE * max(self.variation, other.variation) * (self.likeness - other.likeness)
-        )
-        return self.evidence - other.evidence - from_variation
+    variation: float
+    likeness: float
 
 
 class Search:
-    """`k` is the most clusters, outliers aside, or None to find their number."""
+    """`k` is the most clusters, outliers aside, or None to find their number.
+
+    Without `outliers`, a fit may still have their class, for items that belong nowhere. It then counts as a cluster.
+    """
 
     def __init__(
         self, answers: Answers, k: int | None, outliers: bool, seed: int, progress: Progress
     ) -> None:
         self._answers, self._k, self._outliers, self._progress = answers, k, outliers, progress
         self._factors, self._starts = Factors(answers), SpectralStarts(answers, seed)
-        self._large = self._factors.n_factors > MANY_FACTORS
         # Without K: a cluster must be larger than √n / 2, and an item must have met one of its own kind.
         most = k or min(2 * math.sqrt(answers.n_items), self._starts.partners)
         self._most = max(1, int(min(most, answers.n_items, _MOST_BELIEFS / self._factors.n_slots)))
-        self._steps, self._price = 0, CLEAR_GAIN
-        self._tried: dict[int, Rival] = {}
-        self._rejected: list[Rival] = []
+        self._steps = 0
+        self._by_count: dict[int, _Rival] = {}
 
     def best(self) -> Fit:
-        best = self._judged(
-            (self._climb() if self._k is None else self.start(self._most)).run(2 * _STEPS, self._tick)
-        )
-        if self._k and (
-            self._factors.n_factors < _FEW_FACTORS or best.fit.beliefs.max(axis=0).mean() < _UNSURE
-        ):
-            # Few or weak answers cannot overrule the K that was asked for.
-            self._price = -2 * CLEAR_GAIN
-        for _ in range(0 if self._large and self._k else 2 * self._most):
+        """One cluster, if K is not given and more stand out in the spectrum than can be large."""
+        k = self._most if self._k else self._starts.count(self._most)
+        crowded = k > self._most
+        k = 1 if crowded else k
+        best = self._judged(self._trial(self._start(k), self._outliers, None).run(2 * _STEPS, self._tick))
+        for _ in range(0 if crowded else 2 * self._most):
             if (better := self._better_than(best)) is None:
                 break
             best = better
-        if best.fit.k > 1 and not self._large:
-            one = self._judged(self._trial(np.ones((1, self._factors.n)), best.fit))
-            best = one if self._lead(one, best) > 0 else best
+        self._by_count[best.fit.k] = best
         return best.fit.run(2 * _STEPS, self._tick)
 
     def rivals(self, best: Fit) -> list[tuple[Fit, float]]:
-        """The last moves that were rejected and the best fit of each number of clusters, with their log-odds."""
-        winner, odds = self._judged(best), [(best, 0.0)]
-        for rival in dict.fromkeys([*self._tried.values(), *self._rejected]):
-            if rival.used != winner.used:
-                # A rival with more evidence lost only on the price of variation, which is itself uncertain.
-                blur = CLEAR_GAIN + (math.sqrt(winner.variation) if rival.evidence > winner.evidence else 0)
-                odds.append((rival.fit, self._lead(rival, winner, priced=False) / blur))
-        return odds
+        """The best fit of each number of clusters that was tried, with its chance of being the right one."""
+        winner, rivals = self._by_count[best.k], self._by_count.values()
+        leads = [
+            self._score(rival, winner.variation) - self._score(winner, winner.variation) for rival in rivals
+        ]
+        # The price of variation is itself uncertain.
+        chances = softmax(np.minimum(leads, 0) / math.sqrt(1 + _PRICE_DOUBT * winner.variation))
+        return [(rival.fit, float(chance)) for rival, chance in zip(rivals, chances, strict=True)]
 
-    def start(self, k: int, like: Fit | None = None) -> Fit:
-        """A short fit from the spectrum's `k` clusters."""
-        return self._trial(self._with_outliers(softened(self._starts.labels(k), k)), like)
+    def _start(self, k: int) -> np.ndarray:
+        beliefs = softened(self._starts.labels(k), k)
+        return np.vstack([beliefs, self._starts.misfits(beliefs)]) if self._outliers else beliefs
 
-    def _better_than(self, best: Rival) -> Rival | None:
-        self._rejected = []
-        for beliefs in self._moves(best.fit):
-            rival = self._judged(self._trial(beliefs, best.fit))
-            if self._lead(rival, best) > CLEAR_GAIN / 2:
-                # The evidence of a fit that has not settled can overshoot, and the search would go in circles.
-                rival = self._judged(rival.fit.run(_STEPS, self._tick))
-                if self._lead(rival, best) > CLEAR_GAIN / 2:
-                    return rival
-            if not self._large:
-                self._rejected.append(rival)
+    def _better_than(self, best: _Rival) -> _Rival | None:
+        for beliefs, outliers in self._moves(best):
+            fit = self._trial(beliefs, outliers, best.fit)
+            if self._lead(rival := self._judged(fit), best) > -3 * CLEAR_GAIN and not fit.settled:
+                # The evidence of a fit that has not settled can be off either way.
+                rival = self._judged(fit.run(2 * _STEPS, self._tick))
+            if self._lead(rival, best) > best.fit.tolerance:
+                return rival
         return None
 
-    def _climb(self) -> Fit:
-        """Try K = 2, 3, 4, 6, 9, … until two in a row do worse, or the new clusters stay empty.
+    def _moves(self, best: _Rival) -> Iterator[tuple[np.ndarray, bool]]:
+        """Starting beliefs, and whether their last row is the outliers', with a cluster less, more, or both.
 
-        Too few clusters can explain next to nothing.
+        Only what the spectrum leaves open is tried, so with many answers there is little to try.
         """
-        if self._large:
-            return self.start(min(self._starts.count(self._most), self._most))
-        k, worse, best = 2, 0, self._judged(self.start(min(2, self._most)))
-        while k < self._most and worse < 2:
-            k = min(k * 3 // 2, self._most)
-            rival = self._judged(self.start(k, best.fit))
-            best, worse = (rival, 0) if self._lead(rival, best) > 0 else (best, worse + 1)
-            if rival.used <= k * 2 // 3:
-                break
-        return best.fit
+        fit, starts = best.fit, self._starts
+        count = fit.k - self._outliers
+        if count > 1:
+            pair = starts.most_alike(fit.beliefs[:count])
+            if _VARIATION_PRICE * best.variation * best.likeness > CLEAR_GAIN or starts.may_be_one(
+                fit.beliefs, pair
+            ):
+                fewer, outliers = merged(fit.beliefs, pair), fit.outliers and pair[1] < fit.k - 1
+                yield fewer, outliers
+                if count == self._most:
+                    yield from ((split, outliers) for split in starts.splits(fewer, count - 1, but=pair[0]))
+        if count < self._most:
+            yield from ((split, fit.outliers) for split in starts.splits(fit.beliefs, count))
+            if count > 1 and not fit.outliers and (loners := _loners(fit)) is not None:
+                yield np.vstack([fit.beliefs * (1 - loners), loners]) + DOUBT, True
+            if not self._k and starts.may_be_more(count):
+                yield self._start(min(count + count // 2 + 1, self._most)), self._outliers
+
+    def _trial(self, beliefs: np.ndarray, outliers: bool, like: Fit | None) -> Fit:
+        """A short fit, begun again without any cluster that is empty, or that only its unlikeness holds together."""
+        fit = Fit(self._factors, beliefs, outliers, like).run(_STEPS, self._tick)
+        count = fit.k - self._outliers
+        used = np.bincount(fit.beliefs.argmax(axis=0), minlength=fit.k) > 0
+        used[count:] = True
+        if used[:count].any() and not used.all():
+            return self._trial(fit.beliefs[used], outliers and bool(used[-1]), fit)
+        theta = fit.model.theta[:count, :count]
+        apart = np.where(np.tri(count, dtype=bool), np.inf, np.add.outer(*[theta.diagonal()] * 2) - 2 * theta)
+        if apart.min() < 0:
+            pair = divmod(int(apart.argmin()), count)
+            return self._trial(merged(fit.beliefs, pair), outliers and pair[1] < fit.k - 1, fit)
+        return fit
+
+    def _judged(self, fit: Fit) -> _Rival:
+        variation = self._factors.n * (1 - 1 / max(dispersion(self._answers, fit), 1))
+        rival = _Rival(fit, variation, float(np.sum(_likeness(fit) ** 4)))
+        if fit.k not in self._by_count or self._lead(rival, self._by_count[fit.k]) >= 0:
+            self._by_count[fit.k] = rival
+        return rival
+
+    def _lead(self, rival: _Rival, over: _Rival) -> float:
+        """A fit that lacks a cluster takes it for variation, so the lesser variation is the true one."""
+        variation = min(rival.variation, over.variation)
+        return self._score(rival, variation) - self._score(over, variation)
+
+    def _score(self, rival: _Rival, variation: float) -> float:
+        """In nats. Where items vary, a cut gains evidence by parting two halves that are alike, or a few odd items.
+
+        That clusters are alike is no reason to overrule a given K.
+        """
+        fit = rival.fit
+        sizes = fit.sizes[: fit.k - self._outliers]
+        score = fit.evidence - variation * np.sum(np.maximum(1 - sizes / sizes.mean(), 0) ** 2)
+        if not self._k:
+            score -= max(CLEAR_GAIN, fit.tolerance) * fit.k + _VARIATION_PRICE * variation * rival.likeness
+        return float(score)
 
     def _tick(self) -> None:
         self._steps += 1
         self._progress(self._steps / (self._steps + 10 * _STEPS), "Fitting clusters and workers")
 
-    def _trial(self, beliefs: np.ndarray, like: Fit | None) -> Fit:
-        fit = Fit(self._factors, beliefs, self._outliers and len(beliefs) > 1, like).run(_STEPS, self._tick)
-        used = np.bincount(fit.beliefs.argmax(axis=0), minlength=fit.k) > 0
-        used[-1] |= fit.outliers
-        if self._k is None and not used.all():
-            # An empty cluster would hide the next merge, and can keep the fit from its detailed model.
-            return self._trial(fit.beliefs[used], fit)
-        close_call = like is not None and abs(fit.evidence - like.evidence) < 3 * CLEAR_GAIN
-        return fit.run(2 * _STEPS if close_call else 0, self._tick)
 
-    def _judged(self, fit: Fit) -> Rival:
-        rival = Rival.of(self._answers, fit)
-        known = self._tried.get(rival.used)
-        if not self._large and (known is None or rival.lead_over(known) > 0):
-            self._tried[rival.used] = rival
-        return rival
+def _likeness(fit: Fit) -> np.ndarray:
+    """For each two clusters, the fitted rate of "same" between them over their mean rate inside; at most 1."""
+    first, second = np.triu_indices(fit.k)
+    third = np.tile(fit.sizes[:, None] / fit.factors.n, len(first))
+    beliefs = np.stack([np.eye(fit.k)[:, first], np.eye(fit.k)[:, second], third])
+    by_skill = fit.kind_shares * fit.model.kinds[:, 0]
+    rates = np.sum(
+        [
+            EDGES[form.size][:, 0] @ (by_skill @ table) @ fit.truths.chances(beliefs[: form.size])
+            for form, table in fit.model.tables().items()
+        ],
+        axis=0,
+    )
+    inside = rates[first == second]
+    return np.asarray(np.minimum(2 * rates / (inside[first] + inside[second]), 1)[first < second])
 
-    def _lead(self, rival: Rival, over: Rival, priced: bool = True) -> float:
-        if self._large and rival.fit.sizes.min() < math.sqrt(self._factors.n) / 2:
-            return -math.inf  # at this scale the evidence is too coarse to vouch for a handful of items
-        lead = rival.lead_over(over)
-        if self._k:
-            # That clusters are alike is no reason to overrule K. But a new cut must gain more than any cut would.
-            lead = (
-                rival.evidence - over.evidence - _GAIN_OF_ANY_CUT * over.variation * (rival.used >= over.used)
-            )
-        # With very many answers, a handful of items could seem a cluster by a gain that is only rounding.
-        price = max(self._price, over.fit.tolerance) if self._price > 0 else self._price
-        return lead - price * (rival.used - over.used) * priced
 
-    def _with_outliers(self, beliefs: np.ndarray) -> np.ndarray:
-        return np.vstack([beliefs, self._starts.misfits(beliefs)]) if self._outliers else beliefs
-
-    def _moves(self, fit: Fit) -> Iterator[np.ndarray]:
-        """Starting beliefs with a cluster less, a cluster more, or, at the most clusters, both."""
-        beliefs, real = fit.beliefs, fit.k - fit.outliers
-        if self._large:
-            yield from self._starts.splits(beliefs, real, int(real < self._most), clear=True)
-            return
-        merged = self._starts.merged(fit) if real > 1 else None
-        if merged is not None:
-            yield merged
-        if fit.k == 1 and self._outliers:
-            beliefs = self._with_outliers(beliefs)
-        if real < self._most:
-            yield from self._starts.splits(beliefs, real, 2)
-            yield np.vstack([self._starts.misfits(beliefs), beliefs])
-        elif merged is not None:
-            yield from self._starts.splits(merged, real - 1, 2, unlike=fit.beliefs)
+def _loners(fit: Fit) -> np.ndarray | None:
+    """Each item's chance of belonging to no cluster, or None if the answers give no clear sign of such items."""
+    n = fit.factors.n
+    scout = Fit(fit.factors, np.vstack([fit.beliefs, np.full(n, 1e-9)]), True, fit, brief=True).run(1)
+    # The outliers' prior share was one item.
+    odds = n * scout.beliefs[-1].astype(float) / scout.beliefs[:-1].sum(axis=0)
+    shares = np.geomspace(1 / n, 0.5, 12)
+    gains = np.log1p(np.outer(shares, odds - 1)).sum(axis=1)
+    if gains.max() < CLEAR_GAIN:
+        return None
+    return np.asarray(expit(np.log(shares[gains.argmax()] * odds)))
