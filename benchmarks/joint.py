@@ -20,9 +20,10 @@ from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
 from benchmarks.likelihood import RANDOM_SETS
-from explorer.crowd import AnswerModel, cluster, next_queries, sample_queries, simulate_answers
+from explorer.crowd import AnswerModel, Answers, cluster, next_queries, sample_queries, simulate_answers
 from explorer.crowd.asked_pairs import AskedPairs
 from explorer.data import Features
+from explorer.data.neighbours import nearest_neighbours
 from explorer.files import read_answers, read_truth
 from explorer.metrics import score
 
@@ -59,6 +60,24 @@ def crossed(triangles, seed):
         vectors,
         truth,
     )
+
+
+def banking(count=1000, nearest=10, wrong=0.0, intents=77, unequal=False, seed=0):
+    """Questions to a bank. Each answer is on an item and one of its `nearest` neighbours, or any item if None."""
+    rng, truth = np.random.default_rng(seed), pd.factorize(pd.read_csv(data("texts/banking77.csv"))["label"])[0]
+    sizes = np.zeros(77, int)
+    sizes[rng.permutation(77)[:intents]] = np.geomspace(1, 40, intents).round() if unequal else 40
+    kept = pd.Series(truth).groupby(truth).cumcount().to_numpy() < sizes[truth]
+    vectors, truth = np.load(data("texts/banking77-minilm.npy")).astype(np.float32)[kept], truth[kept]
+    if nearest is None:
+        pairs = sample_queries(len(truth), 2, count, seed)
+    else:
+        neighbours = nearest_neighbours(normalize(vectors), nearest, seed)[0]
+        pairs = np.column_stack([np.repeat(np.arange(len(truth)), nearest), neighbours.ravel()])
+        pairs = rng.permutation(np.unique(np.sort(pairs, axis=1), axis=0))[:count]
+    same = (truth[pairs[:, 0]] == truth[pairs[:, 1]]) ^ (rng.random(len(pairs)) < wrong)
+    groups = np.column_stack([np.zeros(len(pairs), int), ~same])
+    return Answers(tuple(map(str, range(len(truth)))), pairs, groups), vectors, pd.factorize(truth)[0]
 
 
 def constrained_kmeans(points, answers, start):
