@@ -64,7 +64,10 @@ def crossed(triangles, seed):
 
 def banking(count=1000, nearest=10, wrong=0.0, intents=77, unequal=False, seed=0):
     """Questions to a bank. Each answer is on an item and one of its `nearest` neighbours, or any item if None."""
-    rng, truth = np.random.default_rng(seed), pd.factorize(pd.read_csv(data("texts/banking77.csv"))["label"])[0]
+    rng, truth = (
+        np.random.default_rng(seed),
+        pd.factorize(pd.read_csv(data("texts/banking77.csv"))["label"])[0],
+    )
     sizes = np.zeros(77, int)
     sizes[rng.permutation(77)[:intents]] = np.geomspace(1, 40, intents).round() if unequal else 40
     kept = pd.Series(truth).groupby(truth).cumcount().to_numpy() < sizes[truth]

@@ -14,6 +14,12 @@ def squared_distances(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     return np.maximum(distances, 0, out=distances)
 
 
+def nearest_among(points: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """For each point, the position of the nearest of `others`."""
+    parts = np.array_split(points, len(points) // _CHUNK + 1)
+    return np.concatenate([squared_distances(part, others).argmin(axis=1) for part in parts])
+
+
 def nearest_neighbours(points: np.ndarray, count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """(n, count) positions and squared distances. Approximate for many points; a missing one is infinitely far."""
     neighbours = np.tile(np.arange(len(points))[:, None], count)

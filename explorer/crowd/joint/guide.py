@@ -33,8 +33,6 @@ class Guide:
     by_features: np.ndarray | None = None
     candidates: pd.DataFrame | None = None
     """For matching: pairs that were never asked, the likeliest first, as `item_a,item_b,probability`."""
-    trials: tuple[tuple[np.ndarray, np.ndarray], ...] = ()
-    """Masks of held-out answers, each with the labels of the fit that did not see them."""
 
     @property
     def subject(self) -> str:

@@ -1,19 +1,19 @@
-"""How well a fit foretells answers that it has not seen."""
+"""How well a fit foretells answers, or items' clusters, that it has not seen."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import minimize_scalar
-from scipy.special import softmax
 
-from explorer.crowd.joint.prior import FeaturePrior, Trust
+from explorer.crowd.clustering import UNASKED, Clustering
+from explorer.crowd.joint.prior import Trust
+from explorer.crowd.joint.space import ItemSpace
+from explorer.crowd.population import OUTLIER
 from explorer.data.answers import Answers
 
 _FOLDS, _ENOUGH_VOTES = 4, 2_000
-_STRENGTH_SPREAD = 0.35  # of its logarithm, before any answer is seen
+_MOST_BELIEFS, _STEPS = 20_000_000, 8
 
 
 def folds(answers: Answers, rng: np.random.Generator) -> list[np.ndarray]:
@@ -44,50 +44,28 @@ class Votes:
         ends = np.r_[first, second], np.r_[second, first]
         return cls(answers.n_items, *ends, np.tile(same, 2), np.tile(same - habit[kept], 2))
 
-    def agreement(self, own: np.ndarray, partners: np.ndarray) -> np.ndarray:
-        """By item, its part in the correlation between the votes and the chance of sharing a cluster."""
-        return self.correlation(np.einsum("km,km->m", own[:, self.item], partners[:, self.partner]))
-
     def correlation(self, together: np.ndarray) -> np.ndarray:
+        """By item, its part in the correlation between the votes and sharing a cluster."""
         together = together - together.mean()
         scale = np.linalg.norm(together) * np.linalg.norm(self.surprise) + 1e-9
         return np.asarray(np.bincount(self.item, together * self.surprise, self.n) / scale)
 
-    def likelihoods(self, beliefs: np.ndarray) -> np.ndarray:
+    def logs(self, beliefs: np.ndarray, inside: float, between: float) -> np.ndarray:
         """(K, n): how well each cluster for an item explains its votes, given its partners' `beliefs`."""
-        own, other = beliefs[:, self.item], beliefs[:, self.partner]
-        together = np.einsum("km,km->m", own, other)
-        design = np.column_stack([together, 1 - together])
-        inside, between = np.linalg.lstsq(design, self.same * 1.0)[0].clip(0.02, 0.98)
-        chance = between + (inside - between) * other
-        summing = sparse.csr_array(
-            (np.ones(len(self.item)), (np.arange(len(self.item)), self.item)), (len(self.item), self.n)
+        chance = between + (inside - between) * beliefs.T
+        said = (
+            sparse.csr_array((each * 1.0, (self.item, self.partner)), (self.n, self.n))
+            for each in (self.same, ~self.same)
         )
-        return np.asarray(softmax(np.log(np.where(self.same, chance, 1 - chance)) @ summing, axis=0))
+        return np.asarray(next(said) @ np.log(chance) + next(said) @ np.log(1 - chance)).T
 
-
-@dataclass(frozen=True, eq=False)
-class Trial:
-    """A fit to the other answers, and the `votes` that it has not seen. `looks` are propagation's beliefs."""
-
-    votes: Votes
-    prior: FeaturePrior
-    looks: np.ndarray
-
-
-def skill(trials: Sequence[Trial]) -> np.ndarray:
-    """By item, parts that add up to the correlation between the clusters and the held-out votes."""
-    return np.asarray(np.mean([t.votes.agreement(t.prior.beliefs, t.prior.beliefs) for t in trials], axis=0))
-
-
-def skill_of_features(trials: Sequence[Trial]) -> np.ndarray:
-    """As `skill`, when one item of each pair is placed by its features alone."""
-    return np.asarray(np.mean([t.votes.agreement(t.prior.by_features, t.looks) for t in trials], axis=0))
-
-
-def skill_of_looks(trials: Sequence[Trial]) -> np.ndarray:
-    """As `skill`, with no cap on what an item's own answers say."""
-    return np.asarray(np.mean([t.votes.agreement(t.looks, t.looks) for t in trials], axis=0))
+    def rates(self, labels: np.ndarray) -> tuple[float, float]:
+        """How often "same" is said inside these clusters, and between them."""
+        together = (labels[self.item] == labels[self.partner]) & (labels[self.item] >= 0)
+        inside, between = (
+            (self.same[votes].sum() + 1) / (votes.sum() + 2) for votes in (together, ~together)
+        )
+        return inside, between
 
 
 def standard_errors(parts: np.ndarray) -> float:
@@ -95,13 +73,32 @@ def standard_errors(parts: np.ndarray) -> float:
     return float(parts.sum() / (np.sqrt(2 * np.sum(parts**2)) + 1e-12))
 
 
-def learnt_strength(trust: Trust, cases: Sequence[tuple[np.ndarray, np.ndarray]]) -> Trust:
-    """The trust under which each case's feature scores best foretell its (K, n) likelihoods."""
+@dataclass(frozen=True, eq=False)
+class PutBack:
+    """The share of items that the features put `right`, its `lead` over chance in standard errors, and how."""
 
-    def loss(log_strength: float) -> float:
-        tried = replace(trust, strength=math.exp(log_strength))
-        fits = (np.sum(tried.as_seen(tried.chances(scores)) * said, axis=0) for scores, said in cases)
-        return float((log_strength / _STRENGTH_SPREAD) ** 2 / 2 - sum(np.log(fit).sum() for fit in fits))
+    lead: float = 0.0
+    right: float = 0.0
+    by_chance: float = 0.0
+    trust: Trust = field(default_factory=Trust)
+    beliefs: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))
+    by_features: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))
 
-    best = minimize_scalar(loss, bounds=(-3, 1), method="bounded", options={"xatol": 0.03}).x
-    return replace(trust, strength=math.exp(best))
+
+def put_back(space: ItemSpace, found: Clustering) -> PutBack:
+    """Holds out each item of a result that never saw the features, and places it by the others."""
+    k, rows = found.k + int(OUTLIER in found.labels), np.flatnonzero(found.labels[: space.n] != UNASKED)
+    if k < 2 or k * len(found.items) > _MOST_BELIEFS:
+        return PutBack()
+    own = found.labels[rows] % k
+    shares = np.bincount(own, minlength=k) / len(own)
+    beliefs = np.tile(shares[:, None], len(found.items)).astype(np.float32)
+    beliefs[:, rows] = own == np.arange(k)[:, None]
+    scores, trust = space.scores(beliefs), Trust()
+    for _ in range(_STEPS):
+        trust = trust.learnt(scores[:, :, rows], beliefs[:, rows])
+    by_features = trust.chances(scores)
+    guesses = by_features[:, rows].argmax(axis=0)
+    right, by_chance = guesses == own, shares[guesses]
+    lead = np.sum(right - by_chance) / math.sqrt(by_chance @ (1 - by_chance) + 1e-9)
+    return PutBack(lead, right.mean(), by_chance.mean(), trust, beliefs, by_features)

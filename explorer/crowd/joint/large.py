@@ -1,138 +1,166 @@
-"""A few large clusters from answers and features: from the best joint fit to a result."""
+"""Clusters from answers and features in one model: the mean of its fits from several starts."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
-import pandas as pd
+from scipy.optimize import linear_sum_assignment
+from scipy.special import rel_entr, softmax
 
 from explorer.core import counted
-from explorer.crowd.asked_pairs import AskedPairs
 from explorer.crowd.clustering import LARGE_CLUSTERS, Clustering, largest_first
-from explorer.crowd.joint import held_out
+from explorer.crowd.consistency import CLEARLY
+from explorer.crowd.joint.dealing import dealt_topics, topics_foretell
 from explorer.crowd.joint.guide import Guide, subject_of
-from explorer.crowd.joint.prior import COMPACT
-from explorer.crowd.joint.search import JointSearch, Tested
+from explorer.crowd.joint.held_out import Votes, put_back
+from explorer.crowd.joint.prior import FeaturePrior, Trust
 from explorer.crowd.joint.space import ItemSpace
+from explorer.crowd.joint.topics import TopicTree
+from explorer.crowd.likelihood.factors import Factors
 from explorer.crowd.likelihood.method import named_workers
+from explorer.crowd.likelihood.positions import dispersion
+from explorer.crowd.likelihood.propagation import Fit
+from explorer.crowd.likelihood.starts import SpectralStarts, softened
 from explorer.crowd.likelihood.worker_table import worker_table
 from explorer.crowd.method import ClusterRequest
 from explorer.crowd.population import OUTLIER
-from explorer.crowd.trust import ALIKE
+from explorer.crowd.sampling import random_stream
 from explorer.data.features import Features
 
-_UNTESTED_DOUBT = 0.3  # where the answers are too few to vouch for the features' groups
-_WORDS = ((0.85, "a lot"), (0.5, "fairly far"), (-np.inf, "a little"))
+_TREES, _STEPS = 5, 10
+_COMPACT_ARI = 0.5  # with the features' own groups: about 0.75 on the real photos, and 0.1 on crossed texts
+_EVIDENCE_BLUR = 0.05
+"""In nats an item. Evidence only thins out fits that failed: by its full weight one fit would win, and leave no doubt."""
+_MOST_MISLEADING = 0.2  # the share of the real dogs that the answers alone misplace
+_SHARE_OF_ALONE = 0.6
+"""The answers' own clusters, where they are clear, outweigh all trees: they can part what no topic does. On the
+real birds, the fit from them has VI 0.49, and those from the trees 0.58."""
 
 
-def fit_jointly(request: ClusterRequest, features: Features) -> Clustering | None:
-    """None if the features do not foretell held-out answers. The request's items begin with the features' rows."""
-    answers, asked, steps = request.answers, request.asked, count(1)
-    search = JointSearch(answers, ItemSpace.of(features), request.seed, lambda: _report(request, steps))
-    tested = search.tested(request.k + request.outliers) if request.k else search.with_best_count()
-    if not search.features_help(tested):
+def fit_jointly(request: ClusterRequest, features: Features, alone: Clustering | None) -> Clustering | None:
+    """None if the features do not foretell the answers. The request's items begin with the features' rows.
+
+    `alone` is the result of the answers alone, if that is clear.
+    """
+    answers, asked, space = request.answers, request.asked, ItemSpace.of(features)
+    rng = random_stream(request.seed, "topics")
+    request.progress(0.0, "Testing the features on the answers")
+    trees = [TopicTree(space, rng) for _ in range(_TREES)]
+    lead = max(topics_foretell(space, trees[0], asked), put_back(space, alone).lead if alone else 0)
+    # Few "same" answers cannot vouch even for good features, and cannot do without them either.
+    if lead < (CLEARLY if alone else min(CLEARLY, math.sqrt(asked.counts[0].sum()) / 4 - 1)):
         return None
-    fit, prior, beliefs = search.final(tested)
-    outlying = _outlying(asked, beliefs) if request.outliers else None
-    if request.k and request.outliers and outlying is None:
-        fit, prior, beliefs = search.final(tested := search.tested(request.k))
 
-    best = _without_unseen_cuts(asked, beliefs.argmax(axis=0), outlying)
-    labels = largest_first(np.where(best == outlying, OUTLIER, best))
-    found = int(labels.max()) + 1
-    joined = pd.crosstab(best, beliefs.argmax(axis=0)).to_numpy()
-    regrouping = np.zeros((found + request.outliers, len(beliefs)), np.float32)
-    regrouping[labels, beliefs.argmax(axis=0)] = 1
-    beliefs, by_features = (_normalised(regrouping @ each) for each in (beliefs, prior.by_features))
-    if search.too_few:
-        beliefs = (1 - _UNTESTED_DOUBT) * beliefs + _UNTESTED_DOUBT / len(beliefs)
-    labels = np.where((best := beliefs.argmax(axis=0)) == found, OUTLIER, best)
+    starts = [_beliefs(labels, request) for labels in dealt_topics(space, trees, asked, request.k)]
+    shares = np.full(_TREES, 1 / _TREES)
+    if alone:
+        starts.insert(0, _beliefs(alone.labels, request))
+        shares = np.r_[_SHARE_OF_ALONE, (1 - _SHARE_OF_ALONE) * shares]
+    factors, tick = Factors(answers), _ticker(request, (len(starts) + 1) * _STEPS)
+    votes, probe = Votes.of(answers, np.ones(len(answers), bool)), FeaturePrior(space, Trust(), starts[0])
+    fit = Fit(factors, starts[0], request.outliers, prior=probe).run(_STEPS, tick)
+    trust = _trust(request, fit, probe, trees[0])
+    priors = [FeaturePrior(space, trust, start) for start in starts]
+    for prior in priors:
+        Fit(factors, prior.beliefs, request.outliers, like=fit, prior=prior).run(_STEPS, tick)
+    evidence = np.array([_evidence(votes, prior) for prior in priors])
+    if alone:
+        evidence[0] = evidence.max()
+    shares = softmax(np.log(shares) + evidence / (_EVIDENCE_BLUR * asked.n))
 
-    match = np.einsum("km,km->m", beliefs[:found, asked.first], beliefs[:found, asked.second])
-    workers = worker_table(fit.model.kinds, fit.worker_beliefs, fit.factors.worker_codes)
-    verdict = _verdict(tested, search.too_few, subject_of(features))
-    trials = tuple(
-        zip(search.held, (each.prior.beliefs.argmax(axis=0) for each in tested.trials), strict=True)
+    beliefs = _in_order(_mean([prior.beliefs for prior in priors], shares), request.outliers)
+    found, trust = len(beliefs) - request.outliers, priors[shares.argmax()].trust
+    by_features = trust.chances(space.scores(beliefs))
+    verdict = _verdict(
+        subject_of(features), lead, trust, by_features.argmax(axis=0) == beliefs.argmax(axis=0)
     )
+    match = sum((each[asked.first] * each[asked.second] for each in beliefs[:found]), np.zeros(len(asked)))
     notes = []
-    if request.k and found < request.k:
+    if not request.k:
+        advice = "" if alone else " The answers are too few to be sure of it, so give it if you know it."
+        notes.append(f"The number of clusters was estimated: {found:,}.{advice}")
+    elif found < request.k:
         notes.append(f"The answers tell apart only {counted(found, 'cluster')}, not {request.k:,}.")
-    if smaller := int(joined.sum() - joined.max(axis=1).sum()):
-        notes.append(
-            f"The {subject_of(features)} split a cluster further, but people do not, so it was left whole. If the "
-            f"split is real, about {counted(smaller, 'more item')} would be misplaced."
-        )
     return Clustering(
         answers.items,
-        labels,
+        np.where((best := beliefs.argmax(axis=0)) == found, OUTLIER, best),
         confidence=beliefs.max(axis=0),
         notes=tuple(notes),
         probabilities=beliefs.T,
-        workers=named_workers(workers, answers),
+        workers=named_workers(
+            worker_table(fit.model.kinds, fit.worker_beliefs, factors.worker_codes), answers
+        ),
         structure=LARGE_CLUSTERS,
         matches=asked.upper(match),
-        guide=Guide(features, answers.items, verdict, True, prior.trust, beliefs, by_features, trials=trials),
+        guide=Guide(features, answers.items, verdict, True, trust, beliefs, by_features),
     )
 
 
-def _report(request: ClusterRequest, steps: Iterator[int]) -> None:
-    request.progress((step := next(steps)) / (step + 150), "Testing the features on held-out answers")
+def _beliefs(labels: np.ndarray, request: ClusterRequest) -> np.ndarray:
+    """To start from, with a last row for any outliers. Items past the labels have no opinion."""
+    padded = np.r_[labels, np.full(request.answers.n_items - len(labels), -1)]
+    beliefs = softened(padded, int(labels.max()) + 1)
+    if request.outliers:
+        return np.vstack([beliefs, SpectralStarts(request.answers, request.seed).misfits(beliefs)])
+    return beliefs
 
 
-def _normalised(chances: np.ndarray) -> np.ndarray:
-    return np.asarray((chances + 1e-9) / (chances + 1e-9).sum(axis=0))
+def _ticker(request: ClusterRequest, total: int) -> Callable[[], None]:
+    steps = count()
+    return lambda: request.progress(next(steps) / total, "Fitting answers and features together")
 
 
-def _votes_between(asked: AskedPairs, labels: np.ndarray, k: int) -> np.ndarray:
-    """(2, k, k): the votes for "same", and all votes."""
-    ends = np.sort([labels[asked.first], labels[asked.second]], axis=0)
-    yes, no = (np.bincount(ends[0] * k + ends[1], said, k * k).reshape(k, k) for said in asked.totals())
-    return np.stack([yes, yes + no])
+def _trust(request: ClusterRequest, fit: Fit, prior: FeaturePrior, tree: TopicTree) -> Trust:
+    """From a first fit. As many items mislead as the share of the answers' errors that is not down to chance."""
+    by_chance = 1 + CLEARLY * math.sqrt(2 / np.minimum(request.asked.partners, fit.k).sum())
+    misleading = min(1 - by_chance / max(dispersion(request.answers, fit), by_chance), _MOST_MISLEADING)
+    topics = tree.cut(fit.k)
+    if _ari(topics, prior.beliefs.argmax(axis=0)[: len(topics)]) > _COMPACT_ARI:
+        return Trust(misleading=misleading, compact=True)
+    return replace(prior.trust, misleading=misleading)
 
 
-def _outlying(asked: AskedPairs, beliefs: np.ndarray) -> int | None:
-    """The cluster whose items are unlike even each other, if there is one."""
-    yes, votes = _votes_between(asked, beliefs.argmax(axis=0), len(beliefs)).diagonal(axis1=1, axis2=2)
-    inside = (yes + yes.sum() / max(votes.sum(), 1)) / (votes + 1)
-    return int(inside.argmin()) if inside.min() < ALIKE * np.median(inside) else None
+def _evidence(votes: Votes, prior: FeaturePrior) -> float:
+    """The votes' log-likelihood, less the nats by which they moved the items from where the features put them."""
+    beliefs = prior.beliefs
+    logs = votes.logs(beliefs, *votes.rates(beliefs.argmax(axis=0)))
+    return float(np.sum(beliefs * logs) / 2 - rel_entr(beliefs, prior.by_features).sum())
 
 
-def _without_unseen_cuts(asked: AskedPairs, labels: np.ndarray, outlying: int | None) -> np.ndarray:
-    """Joins clusters that only the features tell apart: people call them "same" as often as their own members."""
-    k = int(labels.max()) + 1
-    while True:
-        yes, votes = _votes_between(asked, labels, k)
-        yes_inside, inside = (np.add.outer(each.diagonal(), each.diagonal()) for each in (yes, votes))
-        rate, rate_inside = yes / (votes + 1e-9), yes_inside / (inside + 1e-9)
-        elsewhere = (np.triu(yes, 1).sum() - yes) / (np.triu(votes, 1).sum() - votes + 1e-9)
-        pooled = (yes + yes_inside + 1) / (votes + inside + 2)
-        error = np.sqrt(pooled * (1 - pooled) * (1 / (votes + 1e-9) + 1 / (inside + 1e-9)))
-        gap = (rate_inside - rate) / error
-        unseen = np.triu((gap < 2) & (rate - (rate_inside + elsewhere) / 2 > 2 * error), 1)
-        if outlying is not None and outlying < k:
-            unseen[outlying], unseen[:, outlying] = False, False
-        if not unseen.any():
-            return labels
-        kept, gone = np.unravel_index(np.where(unseen, gap, np.inf).argmin(), gap.shape)
-        labels = np.where(labels == gone, kept, labels)
+def _mean(fits: Sequence[np.ndarray], shares: np.ndarray) -> np.ndarray:
+    """In the clusters of the most typical fit. What another puts in clusters that match none of those is left out."""
+    labels = [beliefs.argmax(axis=0) for beliefs in fits]
+    typical = fits[np.argmax([[_ari(one, other) for other in labels] for one in labels] @ shares)]
+    mean = np.zeros_like(typical)
+    for beliefs, share in zip(fits, shares, strict=True):
+        own, counterpart = linear_sum_assignment(typical @ beliefs.T, maximize=True)
+        mean[own] += share * beliefs[counterpart]
+    return np.minimum(mean, 1)
 
 
-def _verdict(tested: Tested, too_few: bool, subject: str) -> str:
-    if too_few or not tested.trials:
-        return (
-            f"The answers are too few to test the {subject} well, so the clusters may be theirs, not people's. "
-            "Confidences were lowered."
-        )
-    share = held_out.skill_of_features(tested.trials).sum() / max(
-        held_out.skill_of_looks(tested.trials).sum(), 1e-9
-    )
-    word = next(word for least, word in _WORDS if share >= least)
+def _ari(one: np.ndarray, other: np.ndarray) -> float:
+    from sklearn.metrics import adjusted_rand_score
+
+    return float(adjusted_rand_score(one, other))
+
+
+def _in_order(beliefs: np.ndarray, outliers: bool) -> np.ndarray:
+    """The clusters that have an item, from the largest down, and then any outliers."""
+    best = beliefs.argmax(axis=0)
+    real = best[best < len(beliefs) - outliers]
+    rows = real[np.unique(largest_first(real), return_index=True)[1]]
+    return beliefs[np.r_[rows, -1] if outliers else rows]
+
+
+def _verdict(subject: str, lead: float, trust: Trust, agree: np.ndarray) -> str:
+    if lead < CLEARLY:
+        return f"The answers are too few to test the {subject} well, so the clusters may be theirs, not people's."
     text = (
-        f"The {subject} are trusted {word}: without an item's own answers, they foretell held-out answers about it "
-        f"{min(share, 1):.0%} as well as with them."
+        f"The {subject} foretell what people answered. Without its own answers, {agree.mean():.0%} of the items "
+        "would be in the same cluster."
     )
-    if tested.trust.shape != COMPACT:
-        return f"{text} People's clusters do not follow the main groups of the {subject}."
-    if tested.trust.capped:
+    if trust.misleading:
         return f"{text} Some items mislead every worker alike, so the {subject} can outvote the answers."
     return text

@@ -8,17 +8,25 @@ from functools import cache
 import numpy as np
 
 from explorer.core import InputError, counted
+from explorer.crowd.asked_pairs import AskedPairs
 from explorer.crowd.clustering import NO_STRUCTURE, SMALL_CLUSTERS, UNASKED, Clustering
 from explorer.crowd.joint.guide import ANSWERS, BOTH, FEATURES, Guide, subject_of
 from explorer.crowd.joint.large import fit_jointly
-from explorer.crowd.joint.matching import match_with_features
+from explorer.crowd.joint.matching import likeness, match_with_features, neighbouring_pairs
+from explorer.crowd.joint.space import ItemSpace
 from explorer.crowd.joint.unasked import place_unasked
 from explorer.crowd.method import ClusterRequest
 from explorer.data.answers import Answers
 from explorer.data.features import Features
 from explorer.data.pictures import rows_of
 
-_SURE_OF_COUNT = 0.75  # the mean confidence above which the answers alone decide K
+_SAME_AN_ITEM = 1.5
+"""With fewer pairs an item called "same", the answers cannot find clusters of more than a few items by themselves."""
+_CLEAR_CONFIDENCE = 0.75
+_FAR_APART = 1.4  # the mean squared distance is 2 for random pairs, and under 1 for neighbours
+_JOINED_NEIGHBOURS = 0.9
+_MATCHING_NEIGHBOURS = 1 / 3
+"""The share of an item's neighbours that are called the same as it is about 0.7 on Banking77, and 0.2 on records."""
 
 
 def lined_up(answers: Answers, features: Features) -> Answers:
@@ -40,39 +48,62 @@ def cluster_with_features(
 ) -> Clustering:
     """`request` has the answers `lined_up`. Only `independent_votes` enter a joint model."""
     answers, k = request.answers, request.k
-    alone, found = cache(by_answers), None
+    alone, found = cache(lambda: by_answers().over(answers.items)), None
     if not independent_votes:
-        found = place_unasked(alone().over(answers.items), features)
-    elif (not k or k**2 >= answers.n_items) and _is_matching(alone()):
-        found = match_with_features(request, alone().over(answers.items), features)
-    elif k != 1 or request.outliers:
-        found = fit_jointly(request if k else replace(request, k=_clear_count(alone())), features)
-        if found and not k:
-            found = replace(found, notes=(_count_note(found.k, alone()), *found.notes))
+        found = place_unasked(alone(), features)
+    elif (not k or k**2 >= answers.n_items) and _is_matching(request.asked, ItemSpace.of(features), alone):
+        found = match_with_features(request, alone(), features)
+    elif (k != 1 or request.outliers) and len(features) > 1:
+        is_clear = _is_clear(request.asked, ItemSpace.of(features), alone)
+        found = fit_jointly(request, features, alone() if is_clear else None)
     if found is None:
         verdict = f"The {subject_of(features)} were not used: they do not foretell what people answered."
-        found = replace(
-            alone().over(answers.items), guide=Guide(features, answers.items, verdict, used=False)
-        )
+        found = replace(alone(), guide=Guide(features, answers.items, verdict, used=False))
     return _marked(found, answers, len(features), independent_votes)
 
 
-def _is_matching(alone: Clustering) -> bool:
-    return alone.structure == SMALL_CLUSTERS and alone.k > min(
-        2 * math.sqrt(len(alone.items)), len(alone.items) / 4
+def _is_matching(asked: AskedPairs, space: ItemSpace, alone: Callable[[], Clustering]) -> bool:
+    """Whether the answers' many small clusters are real, and not scraps of topics that were seldom asked about."""
+    neighbours = neighbouring_pairs(space)
+    same = _called_same(asked, space, neighbours)
+    if same >= _MATCHING_NEIGHBOURS and not (
+        _are_many(asked) and np.equal(*alone().labels[neighbours]).mean() >= _JOINED_NEIGHBOURS * same
+    ):
+        return False
+    return alone().structure == SMALL_CLUSTERS and alone().k > min(2 * math.sqrt(asked.n), asked.n / 4)
+
+
+def _are_many(asked: AskedPairs) -> bool:
+    return bool(
+        asked.counts[0] @ (1 / asked.counts.sum(axis=0)) >= _SAME_AN_ITEM * np.count_nonzero(asked.partners)
     )
 
 
-def _clear_count(alone: Clustering) -> int | None:
-    is_clear = alone.structure != NO_STRUCTURE and alone.k > 1 and alone.confidence is not None
-    return alone.k if is_clear and np.nanmean(np.asarray(alone.confidence)) > _SURE_OF_COUNT else None
+def _called_same(asked: AskedPairs, space: ItemSpace, pairs: np.ndarray) -> float:
+    """The share of these pairs that would be called "same", going by asked pairs that are as alike."""
+    from sklearn.isotonic import IsotonicRegression
+
+    known = asked.second < space.n
+    if not known.any():
+        return 0.0
+    near, same = (
+        likeness(space, asked.first[known], asked.second[known]),
+        asked.counts[0] / asked.counts.sum(axis=0),
+    )
+    curve = IsotonicRegression(out_of_bounds="clip").fit(near, same[known])
+    return float(curve.predict(likeness(space, *pairs)).mean())
 
 
-def _count_note(count: int, alone: Clustering) -> str:
-    note = f"The number of clusters was estimated: {count:,}."
-    if _clear_count(alone) is None:
-        note += " The answers are too few to be sure of it, so give it if you know it."
-    return f"{note} The confidences assume that it is right, and that no cluster holds two look-alike groups."
+def _is_clear(asked: AskedPairs, space: ItemSpace, alone: Callable[[], Clustering]) -> bool:
+    """Whether the answers alone are sure of their clusters. For that they must also compare unlike items."""
+    known = asked.second < space.n
+    distances = likeness(space, asked.first[known], asked.second[known]) ** 2
+    if not _are_many(asked) or distances.sum() < _FAR_APART * len(distances):
+        return False
+    found = alone()
+    if found.structure == NO_STRUCTURE or found.k < 2 or found.confidence is None:
+        return False
+    return bool(np.nanmean(found.confidence) > _CLEAR_CONFIDENCE)
 
 
 def _marked(found: Clustering, answers: Answers, described: int, jointly: bool) -> Clustering:

@@ -5,22 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 
 from explorer.core import InputError, check_whole, counted
 from explorer.crowd.clustering import LARGE_CLUSTERS, UNASKED, Clustering
 from explorer.crowd.joint.guide import ANSWERS, PIN
-from explorer.crowd.joint.prior import FeaturePrior, pinned
+from explorer.crowd.joint.held_out import Votes
+from explorer.crowd.joint.revised import revised
 from explorer.crowd.joint.space import ItemSpace
-from explorer.crowd.likelihood.factors import Factors
-from explorer.crowd.likelihood.propagation import Fit
-from explorer.crowd.population import OUTLIER
 from explorer.data.answers import Answers
 
-_STEPS = 8
+_STEPS = 4  # how many links, of answers or of likeness, a pin's news travels
 
 
 def pin_items(answers: Answers, clustering: Clustering, pins: Mapping[str, int]) -> Clustering:
-    """Put some items in clusters of your choice. Among a few large clusters, the other items follow.
+    """Put some items in clusters of your choice. Among large clusters, the other items follow.
 
     Parameters
     ----------
@@ -38,45 +37,38 @@ def pin_items(answers: Answers, clustering: Clustering, pins: Mapping[str, int])
     if (rows < 0).any():
         raise InputError(f"There is no item {list(pins)[rows.argmin()]!r} to pin.")
     wanted = [check_whole("A pin's cluster", label, 0, clustering.k - 1) for label in pins.values()]
-    labels, confidence, chances = clustering.labels.copy(), clustering.confidence, clustering.probabilities
-    if isinstance(chances, np.ndarray) and confidence is not None:
-        chances, before = chances.copy(), np.nan_to_num(chances).max(axis=1)
-        if clustering.structure == LARGE_CLUSTERS:
-            chances = (
-                chances + _effect(answers, clustering, dict(zip(map(str, pins), wanted, strict=True)))
-            ).clip(1e-9)
-            chances /= chances.sum(axis=1, keepdims=True)
-            best = np.nan_to_num(chances).argmax(axis=1)
-            labels = np.select([labels == UNASKED, best == clustering.k], [UNASKED, OUTLIER], best)
-        chances[rows] = np.eye(chances.shape[1])[wanted]
-        confidence = (confidence + chances.max(axis=1) - before).clip(0, 1)
-    labels[rows] = wanted
-    if confidence is not None:
-        confidence = np.where(np.isin(np.arange(len(labels)), rows), 1.0, confidence)
-    placed_by = (
-        np.where(labels == UNASKED, "", ANSWERS) if clustering.placed_by is None else clustering.placed_by
-    )
-    placed_by = np.where(np.isin(np.arange(len(labels)), rows), PIN, placed_by)
-    followed = int(np.sum((labels != clustering.labels) & (placed_by != PIN)))
+    found = revised(clustering, rows, np.equal.outer(wanted, np.arange(clustering.k)) * 1.0)
+    if clustering.structure == LARGE_CLUSTERS and isinstance(clustering.probabilities, np.ndarray):
+        found = _followed(answers, clustering, found, rows)
+    placed_by = np.where(found.labels == UNASKED, "", ANSWERS) if found.placed_by is None else found.placed_by
+    placed_by = np.where(np.isin(np.arange(len(placed_by)), rows), PIN, placed_by)
+    followed = int(np.sum((found.labels != clustering.labels) & (placed_by != PIN)))
     note = f"You pinned {counted(len(rows), 'item')}, and {counted(followed, 'other')} moved as a result."
-    changes = {"labels": labels, "confidence": confidence, "probabilities": chances, "placed_by": placed_by}
-    return replace(clustering, notes=(note, *clustering.notes), **changes)  # type: ignore[arg-type]
+    return replace(found, placed_by=placed_by, notes=(note, *clustering.notes))
 
 
-def _effect(answers: Answers, clustering: Clustering, pins: Mapping[str, int]) -> np.ndarray:
-    """(n, K): the difference between two refits, with the pins and without. So a refit alone moves nothing."""
-    guide = clustering.guide
-    answers = answers.with_items(clustering.items).with_items(guide.items if guide else ())
-    ids, factors = pd.Index(answers.items), Factors(answers)
-    start = np.nan_to_num(np.asarray(clustering.over(answers.items).probabilities)).T + 1e-6
+def _followed(answers: Answers, before: Clustering, pinned: Clustering, rows: np.ndarray) -> Clustering:
+    """Each other item's odds change by as much as what its partners and look-alikes say about it does."""
+    guide = before.guide
+    answers = answers.with_items(before.items).with_items(guide.items if guide else ())
+    order = pd.Index(answers.items).get_indexer(pd.Index(before.items))
+    old, beliefs = (
+        np.nan_to_num(np.asarray(each.over(answers.items).probabilities)).T for each in (before, pinned)
+    )
+    votes = Votes.of(answers, np.ones(len(answers), bool))
+    rates = votes.rates(before.over(answers.items).labels)
 
-    def refitted(held: Mapping[int, int]) -> np.ndarray:
+    def said(beliefs: np.ndarray) -> np.ndarray:
+        logs = votes.logs(beliefs, *rates)
+        logs[before.k :] = votes.logs(np.zeros_like(beliefs[:1]), *rates)  # an outlier is like nobody
         if guide and guide.trust:
-            prior = FeaturePrior(ItemSpace.of(guide.features), guide.trust, start, held)
-            Fit(factors, prior.beliefs, prior=prior).run(_STEPS)
-            return prior.beliefs
-        shares = pinned(np.tile(start.mean(axis=1, keepdims=True), len(ids)), held)
-        return Fit(factors, pinned(start.copy(), held), prior=lambda _: shares).run(_STEPS).beliefs
+            logs += guide.trust.logs(ItemSpace.of(guide.features).scores(beliefs))
+        return logs
 
-    held = dict(zip(ids.get_indexer(pd.Index(list(pins))).tolist(), pins.values(), strict=True))
-    return np.asarray((refitted(held) - refitted({})).T[ids.get_indexer(pd.Index(clustering.items))])
+    free = np.setdiff1d(np.flatnonzero(before.labels != UNASKED), rows)
+    own = np.log(old + 1e-12) - said(old)
+    for _ in range(_STEPS):
+        beliefs[:, order[free]] = (old.sum(axis=0) * softmax(own + said(beliefs), axis=0))[:, order[free]]
+    changed = np.r_[free, rows]
+    found = revised(before, changed, beliefs[:, order[changed]].T)
+    return replace(found, guide=replace(guide, beliefs=beliefs)) if guide and guide.trust else found

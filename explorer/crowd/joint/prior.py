@@ -1,67 +1,69 @@
 """An item's prior for belief propagation: the clusters of the items that resemble it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import softmax
 
 from explorer.crowd.joint.space import ItemSpace
 
-COMPACT, SCATTERED = "compact", "scattered"
-_WEIGHTS = {COMPACT: (0.5, 0.5, 1.0), SCATTERED: (0.8, 0.8, 0.0)}
-"""Of `ItemSpace.scores`. A compact cluster lies around one centre; a scattered one may lie in many places."""
-_INERTIA, _MISLEADING, _SLIPS = 0.3, 0.2, 0.002
+_FULL_WEIGHTS, _SPREAD = (0.8, 0.8, 0.9), 0.5
+"""Of `ItemSpace.scores`, and how far they may be expected to fall. They never rise, as an item's own answers come
+back to it through its neighbours: unbounded weights give VI 0.55 on crossed texts, for 0.44."""
+_SLIPS, _INERTIA = 0.002, 0.3
 
 
 @dataclass(frozen=True)
 class Trust:
-    """`strength` multiplies what the features say, and `capped` allows for items that mislead every worker alike."""
+    """The `weights` of the features' three scores, and the share of items whose looks are `misleading` to all.
 
-    shape: str = COMPACT
-    strength: float = 1.0
-    capped: bool = False
+    `compact` clusters are, by and large, the features' own main groups. Their centres then keep their full weight,
+    or the fit would copy the mistakes that workers share: VI 0.53 on the real dogs, for 0.14.
+    """
+
+    weights: tuple[float, ...] = _FULL_WEIGHTS
+    misleading: float = 0.0
+    compact: bool = False
+
+    def logs(self, scores: np.ndarray) -> np.ndarray:
+        """(K, n), from the scores of `ItemSpace`."""
+        return np.tensordot(np.array(self.weights, np.float32), scores, 1)
 
     def chances(self, scores: np.ndarray) -> np.ndarray:
-        """(K, n), from the scores of `ItemSpace`."""
-        weights = self.strength * np.array(_WEIGHTS[self.shape], np.float32)
-        return np.asarray(softmax(np.tensordot(weights, scores, 1), axis=0) + np.float32(1e-9))
+        return np.asarray(softmax(self.logs(scores), axis=0) + np.float32(1e-9))
 
     def as_seen(self, chances: np.ndarray) -> np.ndarray:
         """From the cluster that an item is in to the one that it looks like to workers, or back."""
-        misleading = _MISLEADING if self.capped else _SLIPS
-        return np.asarray((1 - misleading) * chances + misleading / len(chances))
+        astray = self.misleading + _SLIPS
+        return np.asarray((1 - astray) * chances + astray / len(chances))
+
+    def learnt(self, scores: np.ndarray, likelihoods: np.ndarray) -> "Trust":
+        """One Gauss–Newton step towards the weights under which the scores best foretell the (K, n) likelihoods."""
+        weights, prior = np.array(self.weights), self.chances(scores)
+        beliefs = prior * likelihoods
+        slopes = np.einsum("skn,kn->sn", scores, beliefs / beliefs.sum(axis=0) - prior)
+        gradient = slopes.sum(axis=1) + (_FULL_WEIGHTS - weights) / _SPREAD**2
+        free = np.where(gradient > 0, weights < _FULL_WEIGHTS, weights > 0)
+        free[-1] &= not self.compact
+        curvature = slopes[free] @ slopes[free].T + np.eye(free.sum()) / _SPREAD**2
+        weights[free] += np.linalg.solve(curvature, gradient[free])
+        return replace(self, weights=tuple(weights.clip(0, _FULL_WEIGHTS).tolist()))
 
 
 class FeaturePrior:
-    """A `propagation.Prior` that also keeps the items' `beliefs`. Items past the space's n have no features.
+    """A `propagation.Prior` that learns its `trust`, and keeps the items' `beliefs`.
 
-    Propagation itself is about how items look to workers. That caps what the answers can say about one item.
+    Propagation itself is about how items look to workers. That bounds what the answers can say about one item.
     """
 
-    def __init__(
-        self, space: ItemSpace, trust: Trust, beliefs: np.ndarray, pins: Mapping[int, int] | None = None
-    ) -> None:
-        self.space, self.trust, self._pins = space, trust, pins or {}
-        self.beliefs = self._pinned((beliefs / beliefs.sum(axis=0)).astype(np.float32))
-        self.by_features = self.beliefs
-        self.logs = np.zeros_like(self.beliefs)
-        self.scores = np.zeros((3, *beliefs.shape), np.float32)
+    def __init__(self, space: ItemSpace, trust: Trust, beliefs: np.ndarray) -> None:
+        self._space, self.trust = space, trust
+        self.beliefs = self.by_features = (beliefs / beliefs.sum(axis=0)).astype(np.float32)
 
     def __call__(self, logs: np.ndarray) -> np.ndarray:
-        self.logs = logs
-        self.scores[:, :, : self.space.n] = self.space.scores(self.beliefs[:, : self.space.n])
-        self.by_features = self.trust.chances(self.scores)
-        beliefs = self.by_features * self.trust.as_seen(softmax(logs, axis=0))
-        self.beliefs = self._pinned(_INERTIA * self.beliefs + (1 - _INERTIA) * beliefs / beliefs.sum(axis=0))
-        return self._pinned(self.trust.as_seen(self.by_features))
-
-    def _pinned(self, chances: np.ndarray) -> np.ndarray:
-        return pinned(chances, self._pins)
-
-
-def pinned(chances: np.ndarray, pins: Mapping[int, int]) -> np.ndarray:
-    """`chances` itself, made certain of a row for each pinned column."""
-    for item, row in pins.items():
-        chances[:, item], chances[row, item] = 1e-30, 1
-    return chances
+        scores, likelihoods = self._space.scores(self.beliefs), self.trust.as_seen(softmax(logs, axis=0))
+        self.trust = self.trust.learnt(scores, likelihoods)
+        self.by_features = self.trust.chances(scores)
+        beliefs = self.by_features * likelihoods
+        self.beliefs = _INERTIA * self.beliefs + (1 - _INERTIA) * beliefs / beliefs.sum(axis=0)
+        return self.trust.as_seen(self.by_features)

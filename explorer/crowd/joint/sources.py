@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.special import softmax
 
 from explorer.core import InputError, Progress, no_progress, progress_between
 from explorer.crowd.asked_pairs import components
@@ -68,11 +69,7 @@ def compare_sources(
     guide, answers = _guide(both), answers.with_items(both.items)
     k, method = max(both.k, 1), both.method if both.method in CROWD_METHODS else DEFAULT_METHOD
     asked_for = None if both.k_estimated else k
-    # The joint fit has been tried on held-out answers already.
-    tried = [(rows, Clustering(guide.items, labels).over(both.items)) for rows, labels in guide.trials]
-    if any(len(rows) != len(answers) for rows, _ in tried):
-        raise InputError("These are not the answers that were clustered.")
-    held = [rows for rows, _ in tried] or folds(answers, random_stream(seed, "comparison"))
+    held = folds(answers, random_stream(seed, "comparison"))
     parts = iter(np.linspace(0, 1, 2 * len(held) + 1, endpoint=False))
 
     def fitted(some: Answers, with_features: bool) -> Clustering:
@@ -89,10 +86,10 @@ def compare_sources(
 
     results = {ANSWERS_ALONE: fitted(answers, False), ITEMS_ALONE: _items_alone(both, seed), TOGETHER: both}
     skills = {name: np.zeros(len(both.items)) for name in results}
-    for fold, rows in enumerate(held):
+    for rows in held:
         votes, rest = Votes.of(answers, rows), answers.take(~rows)
         alone = fitted(rest, False)
-        together = tried[fold][1] if tried else fitted(rest, True) if guide.used else alone
+        together = fitted(rest, True) if guide.used else alone
         refits = results | {ANSWERS_ALONE: alone, TOGETHER: together}
         for name, found in refits.items():
             one, other = found.labels[votes.item], found.labels[votes.partner]
@@ -132,7 +129,8 @@ def disagreements(answers: Answers, both: Clustering) -> pd.DataFrame:
     n = guide.by_features.shape[1]
     answers, labels = answers.with_items(guide.items), both.over(guide.items).labels
     votes = Votes.of(answers, np.ones(len(answers), bool))
-    by_people = votes.likelihoods(np.eye(len(guide.by_features))[np.maximum(labels, OUTLIER)].T)[:, :n]
+    members = np.eye(len(guide.by_features))[np.maximum(labels, OUTLIER)].T
+    by_people = softmax(votes.logs(members, *votes.rates(labels)), axis=0)[:, :n]
     sides = []
     for chances in (by_people, guide.by_features):
         best = chances.argmax(axis=0)
@@ -156,7 +154,7 @@ def _items_alone(both: Clustering, seed: int) -> Clustering:
     guide = _guide(both)
     space = ItemSpace.of(guide.features)
     k = min(max(both.k + (OUTLIER in both.labels), 1), space.n)
-    if both.structure == SMALL_CLUSTERS or k**2 > 4 * space.n:
+    if both.structure == SMALL_CLUSTERS or k > space.n / 4:
         pairs = neighbouring_pairs(space)
         tree = minimum_spanning_tree(
             sparse.csr_array((1 - likeness(space, *pairs), tuple(pairs)), (space.n,) * 2)

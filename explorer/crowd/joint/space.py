@@ -13,13 +13,14 @@ from explorer.data.neighbours import squared_distances
 from explorer.data.projection import Projection, are_directions, unit
 
 _NEIGHBOURS, _LANDMARKS, _RIDGE = 10, 500, 1.0
+_SMOOTHING_STEPS = 3  # Ward's ARI on ten intents of Banking77 is 0.78 with none, and 0.86 to 0.88 with 2 to 4
 _VOTE_FLOOR, _CENTRE_FLOOR = 0.02, 0.002  # no measure rules a cluster out
 _LEAST_VARIANCE = 0.05  # in many dimensions any cut through one cluster looks clean
 _KERNEL_SCALE = 4.0  # from shares to something like log-odds
 
 
 class ItemSpace:
-    """`points` have unit mean square. Beliefs and scores are (K, n), for the n items that have features."""
+    """`points` have unit mean square. Beliefs and scores are (K, items), and begin with the n that have features."""
 
     _made: "WeakKeyDictionary[Features, ItemSpace]" = WeakKeyDictionary()
 
@@ -47,18 +48,25 @@ class ItemSpace:
         return unit(points) if self._as_directions else points / self._radius
 
     @cached_property
-    def patterns(self) -> np.ndarray:
-        """(n, r) orthonormal columns, from the smoothest over the items to the roughest."""
-        basis = self._regression.basis
-        return np.asarray(basis / (np.linalg.norm(basis, axis=0) + 1e-9))
+    def smoothed(self) -> np.ndarray:
+        """Each point as the mean of where a few steps along the graph lead. Topics stand out more clearly so."""
+        points = self.points
+        for _ in range(_SMOOTHING_STEPS):
+            points = self._walk @ points
+        return unit(points) if self._as_directions else points
 
     def scores(self, beliefs: np.ndarray) -> np.ndarray:
-        """(3, K, n): the neighbours' vote, a kernel regression, and the nearness of each cluster's centre."""
+        """(3, K, n): the neighbours' vote, a kernel regression, and the nearness of each cluster's centre.
+
+        Items past the first n have no features, and score 0.
+        """
+        scores, beliefs = np.zeros((3, *beliefs.shape), np.float32), beliefs[:, : self.n]
         one = (self._walk @ beliefs.T).T
         two = ((self._walk @ one.T).T - self._returns * beliefs) / (1 - self._returns)
         by_vote = np.log(((one + two) / 2).clip(0) + _VOTE_FLOOR)
         by_kernel = _KERNEL_SCALE * self._regression.left_out(beliefs)
-        return np.stack([by_vote, by_kernel, self._by_centre(beliefs)], dtype=np.float32)
+        scores[:, :, : self.n] = by_vote, by_kernel, self._by_centre(beliefs)
+        return scores
 
     def scores_of_new(self, beliefs: np.ndarray, points: np.ndarray) -> np.ndarray:
         """As `scores`, for points from `place`."""
@@ -68,13 +76,6 @@ class ItemSpace:
         votes = ((beliefs + (self._walk @ beliefs.T).T) / 2)[:, nearest].mean(axis=2)
         by_kernel = _KERNEL_SCALE * self._regression.at(beliefs, points)
         return np.stack([np.log(votes + _VOTE_FLOOR), by_kernel, self._by_centre(beliefs, points)])
-
-    def compactness(self, beliefs: np.ndarray) -> float:
-        """The points' log-likelihood if each cluster is a ball, on as many axes as there are clusters."""
-        centres, _ = self._centres(beliefs)
-        explained = beliefs.sum(axis=1) @ np.vecdot(centres, centres) / self._lengths.sum().clip(1e-9)
-        width = np.trace(self._covariance) ** 2 / max(np.sum(self._covariance**2), 1e-12)
-        return float(-self.n * min(width, len(beliefs)) / 2 * np.log(max(1 - explained, 1e-6)))
 
     @cached_property
     def _regression(self) -> "_KernelRidge":

@@ -1,0 +1,42 @@
+"""Groups that the features show by themselves: a tree, which can be cut into any number of topics."""
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+
+from explorer.crowd.joint.space import ItemSpace
+from explorer.data.neighbours import nearest_among
+
+_SAMPLED_SHARE, _FEWEST_SAMPLED, _MOST_SAMPLED = 0.8, 30, 2_000
+_ALL_COUNTS_TO, _SMALLEST_TOPIC, _MOST_TOPICS = 12, 5, 300
+
+
+class TopicTree:
+    """Ward's tree over a random sample of the smoothed points. Every other item follows its nearest in the sample.
+
+    Trees from several samples differ where the features leave doubt.
+    """
+
+    def __init__(self, space: ItemSpace, rng: np.random.Generator) -> None:
+        size = int(np.clip(_SAMPLED_SHARE * space.n, _FEWEST_SAMPLED, _MOST_SAMPLED))
+        sample = space.smoothed[rng.permutation(space.n)[:size]]
+        self._merges, self._leaf = linkage(sample, "ward"), nearest_among(space.smoothed, sample)
+
+    def cut(self, count: int) -> np.ndarray:
+        """Each item's topic, from 0. There are fewer than `count` only if items are identical."""
+        return np.unique(fcluster(self._merges, count, "maxclust")[self._leaf], return_inverse=True)[1]
+
+
+def topic_counts(n: int) -> list[int]:
+    """The levels at which a tree of n items is worth cutting: every small count, then steps of a fifth."""
+    counts = list(range(2, min(n, _ALL_COUNTS_TO) + 1))
+    while (finer := round(1.2 * counts[-1])) <= min(n / _SMALLEST_TOPIC, _MOST_TOPICS):
+        counts.append(finer)
+    return counts
+
+
+def modularity(space: ItemSpace, topics: np.ndarray) -> float:
+    """The share of the neighbour graph's weight that lies inside topics, less what chance would put there."""
+    edges = space.graph.tocoo()
+    shares = edges.data / edges.data.sum()
+    inside = shares @ (topics[edges.row] == topics[edges.col])
+    return float(inside - np.sum(np.bincount(topics[edges.row], shares) ** 2))
