@@ -77,6 +77,11 @@ def topics_foretell(space: ItemSpace, tree: TopicTree, asked: AskedPairs) -> flo
     return math.sqrt(best)
 
 
+def evidence_for(labels: np.ndarray, asked: AskedPairs, k: int | None) -> float:
+    """The votes' log-probability, given these clusters."""
+    return _evidence_of_clusters(_cells(asked, np.unique(labels, return_inverse=True)[1]), k)
+
+
 def _cells(asked: AskedPairs, topics: np.ndarray) -> np.ndarray:
     known, count = asked.second < len(topics), topics.max() + 1
     cell = topics[asked.first[known]] * count + topics[asked.second[known]]
@@ -93,10 +98,7 @@ def _best_deal(cells: np.ndarray, k: int | None) -> _Deal:
             clusters = _moved(gains, joined)
             members = np.eye(used := clusters.max() + 1)[clusters]
             regrouped = members.T @ cells @ members
-            evidence = _evidence(*_inside_and_between(regrouped))
-            if k:  # clusters that were asked for may be ones that people often confuse
-                evidence = max(evidence, _evidence_by_cell(regrouped)) - _MISSING_CLUSTER_NATS * (k - used)
-            evidence -= _log_deals(len(clusters))[used]
+            evidence = _evidence_of_clusters(regrouped, k) - _log_deals(len(clusters))[used]
             if evidence > best.evidence:
                 best, votes = _Deal(clusters, evidence), _inside_and_between(regrouped)
     return best
@@ -151,6 +153,14 @@ def _moved(gains: np.ndarray, clusters: np.ndarray) -> np.ndarray:
 def _inside_and_between(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     inside = cells.trace(axis1=1, axis2=2) / 2
     return inside, cells.sum(axis=(1, 2)) / 2 - inside
+
+
+def _evidence_of_clusters(cells: np.ndarray, k: int | None) -> float:
+    """Clusters that were asked for may be ones that people often confuse. Without K, such clusters are one."""
+    evidence = _evidence(*_inside_and_between(cells))
+    if k is None:
+        return evidence
+    return max(evidence, _evidence_by_cell(cells)) - _MISSING_CLUSTER_NATS * (k - cells.shape[1])
 
 
 def _evidence(inside: np.ndarray, between: np.ndarray) -> float:

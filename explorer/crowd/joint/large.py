@@ -7,14 +7,14 @@ from itertools import count
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from scipy.special import rel_entr, softmax
+from scipy.special import softmax
 
 from explorer.core import counted
 from explorer.crowd.clustering import LARGE_CLUSTERS, Clustering, largest_first
 from explorer.crowd.consistency import CLEARLY
-from explorer.crowd.joint.dealing import dealt_topics, topics_foretell
+from explorer.crowd.joint.dealing import dealt_topics, evidence_for, topics_foretell
 from explorer.crowd.joint.guide import Guide, subject_of
-from explorer.crowd.joint.held_out import Votes, put_back
+from explorer.crowd.joint.held_out import put_back
 from explorer.crowd.joint.prior import FeaturePrior, Trust
 from explorer.crowd.joint.space import ItemSpace
 from explorer.crowd.joint.topics import TopicTree
@@ -31,8 +31,8 @@ from explorer.data.features import Features
 
 _TREES, _STEPS = 5, 10
 _COMPACT_ARI = 0.5  # with the features' own groups: about 0.75 on the real photos, and 0.1 on crossed texts
-_EVIDENCE_BLUR = 0.05
-"""In nats an item. Evidence only thins out fits that failed: by its full weight one fit would win, and leave no doubt."""
+_EVIDENCE_BLUR = 0.015
+"""Nats a vote or item. Evidence only thins out failed fits. At full weight one would win, and leave no doubt."""
 _MOST_MISLEADING = 0.2  # the share of the real dogs that the answers alone misplace
 _SHARE_OF_ALONE = 0.6
 """The answers' own clusters, where they are clear, outweigh all trees: they can part what no topic does. On the
@@ -59,16 +59,14 @@ def fit_jointly(request: ClusterRequest, features: Features, alone: Clustering |
         starts.insert(0, _beliefs(alone.labels, request))
         shares = np.r_[_SHARE_OF_ALONE, (1 - _SHARE_OF_ALONE) * shares]
     factors, tick = Factors(answers), _ticker(request, (len(starts) + 1) * _STEPS)
-    votes, probe = Votes.of(answers, np.ones(len(answers), bool)), FeaturePrior(space, Trust(), starts[0])
+    probe = FeaturePrior(space, Trust(), starts[0])
     fit = Fit(factors, starts[0], request.outliers, prior=probe).run(_STEPS, tick)
     trust = _trust(request, fit, probe, trees[0])
     priors = [FeaturePrior(space, trust, start) for start in starts]
     for prior in priors:
         Fit(factors, prior.beliefs, request.outliers, like=fit, prior=prior).run(_STEPS, tick)
-    evidence = np.array([_evidence(votes, prior) for prior in priors])
-    if alone:
-        evidence[0] = evidence.max()
-    shares = softmax(np.log(shares) + evidence / (_EVIDENCE_BLUR * asked.n))
+    evidence = np.array([evidence_for(prior.beliefs.argmax(axis=0), asked, request.k) for prior in priors])
+    shares = softmax(np.log(shares) + evidence / (_EVIDENCE_BLUR * (len(asked.same) + asked.n)))
 
     beliefs = _in_order(_mean([prior.beliefs for prior in priors], shares), request.outliers)
     found, trust = len(beliefs) - request.outliers, priors[shares.argmax()].trust
@@ -120,13 +118,6 @@ def _trust(request: ClusterRequest, fit: Fit, prior: FeaturePrior, tree: TopicTr
     if _ari(topics, prior.beliefs.argmax(axis=0)[: len(topics)]) > _COMPACT_ARI:
         return Trust(misleading=misleading, compact=True)
     return replace(prior.trust, misleading=misleading)
-
-
-def _evidence(votes: Votes, prior: FeaturePrior) -> float:
-    """The votes' log-likelihood, less the nats by which they moved the items from where the features put them."""
-    beliefs = prior.beliefs
-    logs = votes.logs(beliefs, *votes.rates(beliefs.argmax(axis=0)))
-    return float(np.sum(beliefs * logs) / 2 - rel_entr(beliefs, prior.by_features).sum())
 
 
 def _mean(fits: Sequence[np.ndarray], shares: np.ndarray) -> np.ndarray:

@@ -48,7 +48,7 @@ def pin_items(answers: Answers, clustering: Clustering, pins: Mapping[str, int])
 
 
 def _followed(answers: Answers, before: Clustering, pinned: Clustering, rows: np.ndarray) -> Clustering:
-    """Each other item's odds change by as much as what its partners and look-alikes say about it does."""
+    """Each other item's chances shift by as much as those that its partners and look-alikes give it."""
     guide = before.guide
     answers = answers.with_items(before.items).with_items(guide.items if guide else ())
     order = pd.Index(answers.items).get_indexer(pd.Index(before.items))
@@ -63,12 +63,13 @@ def _followed(answers: Answers, before: Clustering, pinned: Clustering, rows: np
         logs[before.k :] = votes.logs(np.zeros_like(beliefs[:1]), *rates)  # an outlier is like nobody
         if guide and guide.trust:
             logs += guide.trust.logs(ItemSpace.of(guide.features).scores(beliefs))
-        return logs
+        return np.asarray(softmax(logs, axis=0))
 
     free = np.setdiff1d(np.flatnonzero(before.labels != UNASKED), rows)
-    own = np.log(old + 1e-12) - said(old)
+    own = old - said(old)
     for _ in range(_STEPS):
-        beliefs[:, order[free]] = (old.sum(axis=0) * softmax(own + said(beliefs), axis=0))[:, order[free]]
+        shifted = (own + said(beliefs))[:, order[free]].clip(0)
+        beliefs[:, order[free]] = shifted * (old[:, order[free]].sum(axis=0) / shifted.sum(axis=0))
     changed = np.r_[free, rows]
     found = revised(before, changed, beliefs[:, order[changed]].T)
     return replace(found, guide=replace(guide, beliefs=beliefs)) if guide and guide.trust else found

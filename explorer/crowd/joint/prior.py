@@ -58,12 +58,12 @@ class FeaturePrior:
 
     def __init__(self, space: ItemSpace, trust: Trust, beliefs: np.ndarray) -> None:
         self._space, self.trust = space, trust
-        self.beliefs = self.by_features = (beliefs / beliefs.sum(axis=0)).astype(np.float32)
+        self.beliefs = (beliefs / beliefs.sum(axis=0)).astype(np.float32)
 
     def __call__(self, logs: np.ndarray) -> np.ndarray:
         scores, likelihoods = self._space.scores(self.beliefs), self.trust.as_seen(softmax(logs, axis=0))
         self.trust = self.trust.learnt(scores, likelihoods)
-        self.by_features = self.trust.chances(scores)
-        beliefs = self.by_features * likelihoods
+        by_features = self.trust.chances(scores)
+        beliefs = by_features * likelihoods
         self.beliefs = _INERTIA * self.beliefs + (1 - _INERTIA) * beliefs / beliefs.sum(axis=0)
-        return self.trust.as_seen(self.by_features)
+        return self.trust.as_seen(by_features)
