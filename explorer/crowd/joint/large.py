@@ -111,30 +111,25 @@ def _ticker(request: ClusterRequest, total: int) -> Callable[[], None]:
 
 
 def _trust(request: ClusterRequest, fit: Fit, prior: FeaturePrior, tree: TopicTree) -> Trust:
-    """From a first fit. As many items mislead as the share of the answers' errors that is not down to chance."""
+    """From a first fit. At most as many items mislead as the share of the answers' errors that is not down to chance."""
+    from sklearn.metrics import adjusted_rand_score
+
     by_chance = 1 + CLEARLY * math.sqrt(2 / np.minimum(request.asked.partners, fit.k).sum())
     misleading = min(1 - by_chance / max(dispersion(request.answers, fit), by_chance), _MOST_MISLEADING)
     topics = tree.cut(fit.k)
-    if _ari(topics, prior.beliefs.argmax(axis=0)[: len(topics)]) > _COMPACT_ARI:
+    if adjusted_rand_score(topics, prior.beliefs.argmax(axis=0)[: len(topics)]) > _COMPACT_ARI:
         return Trust(misleading=misleading, compact=True)
     return replace(prior.trust, misleading=misleading)
 
 
 def _mean(fits: Sequence[np.ndarray], shares: np.ndarray) -> np.ndarray:
-    """In the clusters of the most typical fit. What another puts in clusters that match none of those is left out."""
-    labels = [beliefs.argmax(axis=0) for beliefs in fits]
-    typical = fits[np.argmax([[_ari(one, other) for other in labels] for one in labels] @ shares)]
-    mean = np.zeros_like(typical)
+    """In the clusters of the first fit that has not failed. What others put in clusters unlike these is left out."""
+    first = fits[int(np.argmax(shares > shares.max() / 3))]
+    mean = np.zeros_like(first)
     for beliefs, share in zip(fits, shares, strict=True):
-        own, counterpart = linear_sum_assignment(typical @ beliefs.T, maximize=True)
+        own, counterpart = linear_sum_assignment(first @ beliefs.T, maximize=True)
         mean[own] += share * beliefs[counterpart]
     return np.minimum(mean, 1)
-
-
-def _ari(one: np.ndarray, other: np.ndarray) -> float:
-    from sklearn.metrics import adjusted_rand_score
-
-    return float(adjusted_rand_score(one, other))
 
 
 def _in_order(beliefs: np.ndarray, outliers: bool) -> np.ndarray:

@@ -57,7 +57,7 @@ class FeaturePrior:
     """
 
     def __init__(self, space: ItemSpace, trust: Trust, beliefs: np.ndarray) -> None:
-        self._space, self.trust = space, trust
+        self._space, self.trust, self._most_misleading = space, trust, trust.misleading
         self.beliefs = (beliefs / beliefs.sum(axis=0)).astype(np.float32)
 
     def __call__(self, logs: np.ndarray) -> np.ndarray:
@@ -65,5 +65,7 @@ class FeaturePrior:
         self.trust = self.trust.learnt(scores, likelihoods)
         by_features = self.trust.chances(scores)
         beliefs = by_features * likelihoods
+        astray = self.trust.misleading * np.mean(1 / (len(beliefs) * beliefs.sum(axis=0)))
+        self.trust = replace(self.trust, misleading=min(float(astray), self._most_misleading))
         self.beliefs = _INERTIA * self.beliefs + (1 - _INERTIA) * beliefs / beliefs.sum(axis=0)
         return self.trust.as_seen(by_features)
