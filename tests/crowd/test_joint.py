@@ -3,6 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import stirling2
+from sklearn.cluster import KMeans
 from sklearn.kernel_ridge import KernelRidge
 
 from explorer.core import InputError
@@ -18,9 +20,11 @@ from explorer.crowd import (
     sample_queries,
     simulate_answers,
 )
+from explorer.crowd.joint.dealing import _log_deals
 from explorer.crowd.joint.space import ItemSpace
 from explorer.data import Features, Items
 from explorer.data.answers import QuestionKind
+from explorer.data.neighbours import nearest_neighbours
 from explorer.datasets import load_sample
 from explorer.datasets.samples import sample_items
 from explorer.encoders import encode
@@ -38,6 +42,82 @@ def crossed(triangles=250, seed=0, n=360):
     rng, topic = np.random.default_rng(seed), np.arange(n) % 12
     points, truth = 1.3 * rng.normal(size=(12, 20))[topic] + rng.normal(size=(n, 20)), topic % 3
     return simulate_answers(truth, sample_queries(n, 3, triangles, seed), CROWD, seed), points, truth
+
+
+def near_pairs(points, truth, count, nearest=10, wrong=0.0):
+    rng, neighbours = np.random.default_rng(0), nearest_neighbours(points, nearest, 0)[0]
+    pairs = np.column_stack([np.repeat(np.arange(len(truth)), nearest), neighbours.ravel()])
+    pairs = rng.permutation(np.unique(np.sort(pairs, axis=1), axis=0))[:count]
+    differ = (truth[pairs[:, 0]] != truth[pairs[:, 1]]) ^ (rng.random(count) < wrong)
+    return Answers(tuple(map(str, range(len(truth)))), pairs, np.column_stack([0 * differ, differ]))
+
+
+def topics(count, size, apart):
+    rng, truth = np.random.default_rng(0), np.arange(count * size) % count
+    return apart * rng.normal(size=(count, 20))[truth] + rng.normal(size=(len(truth), 20)), truth
+
+
+def assert_one_probability(found):
+    chances, placed = found.probabilities, found.labels != -2
+    assert np.array_equal(chances[placed].argmax(axis=1), found.labels[placed] % chances.shape[1])
+    np.testing.assert_allclose(found.confidence[placed], chances[placed].max(axis=1), atol=1e-6)
+    assert chances[placed].min() >= 0 and chances[placed].sum(axis=1).max() < 1 + 1e-5
+    one, other = (chances[ends, : found.k] for ends in found.matches.coords)
+    np.testing.assert_allclose(found.matches.data, (one * other).sum(axis=1), atol=1e-5)
+
+
+@pytest.mark.parametrize(("count", "apart", "wrong"), [(40, 1.1, 0), (40, 1.1, 0.05), (8, 3, 0)])
+def test_answers_on_near_pairs_leave_many_topics_as_good_as_the_features_alone(count, apart, wrong):
+    points, truth = topics(count, 20, apart)
+    found = cluster(near_pairs(points, truth, len(truth) // 2, wrong=wrong), features=points)
+    told_k = KMeans(count, n_init=3, random_state=0).fit_predict(points)
+    assert found.guide.used and found.structure == "large clusters" and found.labels.min() == 0
+    assert score(truth, found.labels).ari > score(truth, told_k).ari - 0.05
+    assert_one_probability(found)
+
+
+@pytest.mark.slow
+def test_a_thousand_answers_on_near_pairs_find_the_intents_of_banking77(real_data):
+    truth = pd.factorize(pd.read_csv(real_data / "texts" / "banking77.csv")["label"])[0]
+    vectors = np.load(real_data / "texts" / "banking77-minilm.npy").astype(np.float32)
+    found = cluster(near_pairs(vectors, truth, 1000), features=vectors)
+    scores = score(truth, found.labels)
+    assert found.labels.min() == 0 and scores.ari >= 0.55
+    assert scores.misplaced / 2 - 10 <= found.expected_misplaced <= 2 * scores.misplaced + 10
+
+
+def test_one_array_of_probabilities_gives_labels_confidences_and_matches_also_after_pins():
+    answers, points, truth = crossed(120)
+    found = cluster(answers, 3, features=points)
+    assert_one_probability(found)
+    wrong = score(truth, found.labels).misplaced
+    assert wrong / 2 - 10 <= found.expected_misplaced <= 2 * wrong + 10
+    item = int(answers.queries[0, 0])
+    pinned = pin_items(answers, found, {str(item): int(found.labels[item] + 1) % 3})
+    assert pinned.labels[item] != found.labels[item]
+    assert_one_probability(pinned)
+
+
+def test_features_in_which_another_grouping_stands_out_still_place_unasked_items():
+    rng, truth = np.random.default_rng(0), np.arange(400) % 2
+    points = np.column_stack([topics(25, 16, 2)[0], 4 * truth + rng.normal(size=400)])
+    answers = simulate_answers(truth[:300], sample_queries(300, 3, 1200, 0), CROWD)
+    found = cluster(answers, 2, features=points)
+    assert found.guide.used and score(truth, found.labels).misplaced < 12
+
+
+def test_forced_choices_and_features_find_the_groups_from_few_answers():
+    _, points, truth = crossed()
+    rng, queries = np.random.default_rng(0), sample_queries(360, 3, 350, 0)
+    alike = (truth[queries][:, :, None] == truth[queries][:, None]).sum(axis=2)
+    odd = np.argmin(alike + 1.2 * rng.random(alike.shape), axis=1)
+    answers = Answers(tuple(map(str, range(360))), queries, (np.arange(3) == odd[:, None]) * 1)
+    answers = replace(answers, kinds=np.full(350, QuestionKind.ODD_ONE_OUT))
+    assert score(truth, cluster(answers, features=points).labels).ari > 0.9
+
+
+def test_the_ways_to_deal_topics_are_stirling_numbers():
+    np.testing.assert_allclose(np.exp(_log_deals(12)), stirling2(12, np.arange(13)))
 
 
 def test_the_number_of_clusters_is_found_from_few_answers():
@@ -184,6 +264,7 @@ def test_a_sort_keeps_its_consensus_and_places_further_items():
     sorts = replace(sorts, workers=np.arange(6), kinds=np.full(6, QuestionKind.SORT))
     found = cluster(sorts, features=points)
     assert found.method == "consensus" and score(truth, found.labels).misplaced == 0
+    np.testing.assert_allclose(found.confidence[30:], found.probabilities[30:].max(axis=1), atol=1e-6)
 
 
 def test_simulated_features_reveal_as_much_as_they_say():
