@@ -14,7 +14,7 @@ from scipy.special import betaln, softmax, xlogy
 
 from explorer.crowd.asked_pairs import AskedPairs
 from explorer.crowd.joint.space import ItemSpace
-from explorer.crowd.joint.topics import TopicTree, modularity, topic_counts
+from explorer.crowd.joint.topics import TopicTree, distinctness, topic_counts
 
 _INSIDE_PRIOR = np.array([5.0, 1.0])
 """Imagined votes inside clusters. Without them, 1,000 random pairs of Banking77 choose 28 to 56 topics, for 77."""
@@ -22,7 +22,7 @@ _MOST_BETWEEN = 1 / 3
 """The highest rate of "same" between clusters. Without it, near pairs of Banking77 choose up to 265 topics."""
 _CELL_VOTES = 10  # how closely each two clusters keep to the usual rate, in imagined votes
 _MISSING_CLUSTER_NATS = 4.0  # for each that was asked for and is not used
-_MODULARITY_NATS = 50.0
+_DISTINCTNESS_NATS = 100.0
 """The features' own say in the level. It decides only where the answers cannot, as when all of them are "same"."""
 _LEVEL_NOISE_NATS = 6.0
 """Tempers the levels' evidence. Draws of near pairs of Banking77 then choose 60 to 124 topics."""
@@ -48,7 +48,7 @@ def dealt_topics(
     cuts = [[tree.cut(count) for count in counts] for tree in trees]
     deals = [[_best_deal(_cells(asked, topics), k) for topics in levels] for levels in cuts]
     evidence = np.array([[deal.evidence for deal in levels] for levels in deals])
-    evidence += _MODULARITY_NATS * np.array([modularity(space, topics) for topics in cuts[0]])
+    evidence += _DISTINCTNESS_NATS * np.array([distinctness(space, topics) for topics in cuts[0]])
     credit = softmax(evidence.mean(axis=0) / _LEVEL_NOISE_NATS).cumsum()
     levels = np.searchsorted(credit, (np.arange(len(trees)) + 0.5) / len(trees))
     middle_first = np.argsort(np.abs(np.arange(len(trees)) - len(trees) // 2), kind="stable")

@@ -1,10 +1,11 @@
 """Groups that the features show by themselves: a tree, which can be cut into any number of topics."""
 
 import numpy as np
+import pandas as pd
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from explorer.crowd.joint.space import ItemSpace
-from explorer.data.neighbours import nearest_among
+from explorer.data.neighbours import nearest_among, squared_distances
 
 _SAMPLED_SHARE, _FEWEST_SAMPLED, _MOST_SAMPLED = 0.8, 30, 2_000
 _ALL_COUNTS_TO, _SMALLEST_TOPIC, _MOST_TOPICS = 12, 5, 300
@@ -34,9 +35,24 @@ def topic_counts(n: int) -> list[int]:
     return counts
 
 
-def modularity(space: ItemSpace, topics: np.ndarray) -> float:
+def distinctness(space: ItemSpace, topics: np.ndarray) -> float:
+    """How well a cut suits the features. Modularity alone favours too few topics, and the silhouette too many."""
+    return _modularity(space, topics) + _silhouette(space.smoothed, topics)
+
+
+def _modularity(space: ItemSpace, topics: np.ndarray) -> float:
     """The share of the neighbour graph's weight that lies inside topics, less what chance would put there."""
     edges = space.graph.tocoo()
     shares = edges.data / edges.data.sum()
     inside = shares @ (topics[edges.row] == topics[edges.col])
     return float(inside - np.sum(np.bincount(topics[edges.row], shares) ** 2))
+
+
+def _silhouette(points: np.ndarray, topics: np.ndarray) -> float:
+    """By how much points are nearer to the nearest topic's centre than to the next, from 0 to 1."""
+    if not topics.any():
+        return 0.0
+    centres = pd.DataFrame(points).groupby(topics).mean().to_numpy()
+    distances = squared_distances(points[:: len(points) // _MOST_SAMPLED + 1], centres)
+    nearest, second = np.sqrt(np.partition(distances, 1, axis=1)[:, :2]).T
+    return float(1 - np.mean(nearest / (second + 1e-9)))
