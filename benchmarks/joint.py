@@ -1,8 +1,8 @@
 """Answers and features in one model, beside three peers that get the same inputs.
 
-EXPLORER_TEST_DATA=… python -m benchmarks.joint [accuracy] [asking] [scale]
+EXPLORER_TEST_DATA=… python -m benchmarks.joint [accuracy] [topics] [asking] [scale]
 
-VI is over all items, with K given. Times are CPU seconds on one thread.
+VI is over all items, with K given, except for `topics`. Times are CPU seconds on one thread.
 """
 
 import os
@@ -97,6 +97,11 @@ def constrained_kmeans(points, answers, start):
         yield labels
 
 
+def is_calibrated(found, truth):
+    wrong = score(truth, found.labels).misplaced
+    return wrong / 2 - 10 <= found.expected_misplaced <= 2 * wrong + 10
+
+
 def row(answers, vectors, truth):
     k, points, start = truth.max() + 1, normalize(vectors - vectors.mean(axis=0)), time.process_time()
     both = cluster(answers, k, features=vectors)
@@ -114,6 +119,7 @@ def row(answers, vectors, truth):
         "used": both.guide.used,
         "expected": both.expected_misplaced,
         "misplaced": score(truth, both.labels).misplaced,
+        "calibrated": is_calibrated(both, truth),
         "seconds": seconds,
         "× answers": ratio,
     }
@@ -132,6 +138,33 @@ def accuracy():
     )
     table.insert(5, "mean of five", table[list(RANDOM_SETS)].mean(axis=1))
     print(table.T.round(3).to_string(), flush=True)
+
+
+def topics():
+    """Without K. The peer is k-means, which is told K."""
+    cases = [{}, {"nearest": 5}, {"nearest": 20}, {"nearest": None}, {"wrong": 0.05}, {"count": 200}]
+    cases += [{"count": 5000}, {"intents": 10}, {"unequal": True}]
+    table = {
+        str(case): pd.DataFrame(topics_row(*banking(**case, seed=seed)) for seed in range(3)).mean()
+        for case in cases
+    }
+    print(pd.DataFrame(table).T.round(2).to_string(), flush=True)
+
+
+def topics_row(answers, vectors, truth):
+    start = time.process_time()
+    found = cluster(answers, features=vectors)
+    seconds, scores = time.process_time() - start, score(truth, found.labels)
+    by_items = KMeans(truth.max() + 1, n_init=3, random_state=0).fit_predict(normalize(vectors))
+    return {
+        "ARI": scores.ari,
+        "k-means": score(truth, by_items).ari,
+        "clusters": found.k,
+        "expected": found.expected_misplaced,
+        "misplaced": scores.misplaced,
+        "calibrated": is_calibrated(found, truth),
+        "seconds": seconds,
+    }
 
 
 def asking(first=300, step=100):
@@ -175,7 +208,7 @@ def scale(n=50_000, k=10):
     )
 
 
-PARTS = {"scale": scale, "accuracy": accuracy, "asking": asking}
+PARTS = {"scale": scale, "accuracy": accuracy, "topics": topics, "asking": asking}
 
 if __name__ == "__main__":
     with threadpool_limits(1):

@@ -111,7 +111,7 @@ def _ticker(request: ClusterRequest, total: int) -> Callable[[], None]:
 
 
 def _trust(request: ClusterRequest, fit: Fit, prior: FeaturePrior, tree: TopicTree) -> Trust:
-    """From a first fit. At most as many items mislead as the share of the answers' errors that is not down to chance."""
+    """From a first fit. The share of items that mislead is at most that of the errors beyond chance."""
     from sklearn.metrics import adjusted_rand_score
 
     by_chance = 1 + CLEARLY * math.sqrt(2 / np.minimum(request.asked.partners, fit.k).sum())
