@@ -3,6 +3,7 @@
 Where the answers show that, each item gets a position of its own around its cluster's centre.
 """
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -16,7 +17,6 @@ from explorer.crowd.likelihood.propagation import Fit
 from explorer.data.answers import Answers
 
 _SAMPLED_ITEMS = 2_000  # measure the dispersion to about 0.02
-_STANDARD_ERRORS = 2.0
 _MOST_CURVATURES = 20_000_000  # items × K², for memory
 # Of positions around their centre. A learnt spread is near 0.25, and expects a fifth to a half of the real errors:
 # the answers show the clusters that people see, and true classes overlap more. At 0.65 the real sets are calibrated.
@@ -56,8 +56,20 @@ def dispersion(answers: Answers, fit: Fit) -> float:
 
 def items_vary(answers: Answers, fit: Fit) -> bool:
     """Whether the dispersion is beyond chance."""
-    sums = min(answers.n_items, _SAMPLED_ITEMS) * fit.k
-    return fit.k > 1 and dispersion(answers, fit) > 1 + _STANDARD_ERRORS * (2 / sums) ** 0.5
+    return fit.k > 1 and dispersion(answers, fit) > 1 + _by_chance(fit)
+
+
+def variation_of(answers: Answers, fit: Fit) -> float:
+    """The number of items, times the share of their differences within clusters that is not chance."""
+    n = answers.n_items
+    # What chance could have done to the sample is not carried over to the other items.
+    sure = dispersion(answers, fit) - _by_chance(fit) * max(1 - _SAMPLED_ITEMS / n, 0)
+    return n * (1 - 1 / max(sure, 1))
+
+
+def _by_chance(fit: Fit) -> float:
+    """Two standard errors of the dispersion."""
+    return 2 * math.sqrt(2 / (min(fit.factors.n, _SAMPLED_ITEMS) * fit.k))
 
 
 def beliefs_from_positions(fit: Fit, tick: Callable[[], object] = lambda: None) -> np.ndarray:

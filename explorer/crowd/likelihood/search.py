@@ -10,28 +10,24 @@ from scipy.special import expit, softmax
 from explorer.core import Progress
 from explorer.crowd.answer_models import EDGES
 from explorer.crowd.likelihood.factors import Factors
-from explorer.crowd.likelihood.positions import dispersion
+from explorer.crowd.likelihood.positions import variation_of
 from explorer.crowd.likelihood.propagation import Fit
 from explorer.crowd.likelihood.starts import DOUBT, SpectralStarts, merged, softened
 from explorer.data.answers import Answers
 
 CLEAR_GAIN = 4.0
-"""The nats that one more cluster must gain to count, unless it was asked for."""
+"""The nats that one more cluster costs, or earns if it was asked for."""
 
 _STEPS = 10  # of belief propagation, for one trial
 # On the real dogs, whole and halved, a cut through a breed gained up to about 3 times variation × likeness, and
-# parting two breeds nearly always over 6 times.
-_VARIATION_PRICE = 4.0
-_PRICE_DOUBT = 3.0  # from 2 to 5, nine real studies in ten expect about as many misplaced items as they have
+# parting two breeds nearly always over 6 times. Two kinds of tern gain about 2, and are parted only if K asks for it.
+_LIKENESS_PRICE, _LIKENESS_PRICE_WITH_K = 4.0, 1.0
 _MOST_BELIEFS = 60_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class _Rival:
-    """`variation` is the items' number times the share of their differences within clusters that is not chance.
-
-    `likeness` is near 0 for distinct clusters, and nears 1 for each two that look like halves of one.
-    """
+    """`likeness` is near 0 for distinct clusters, and nears 1 for each two that look like halves of one."""
 
     fit: Fit
     variation: float
@@ -52,8 +48,8 @@ class Search:
         # Without K: a cluster must be larger than √n / 2, and an item must have met one of its own kind.
         most = k or min(2 * math.sqrt(answers.n_items), self._starts.partners)
         self._most = max(1, int(min(most, answers.n_items, _MOST_BELIEFS / self._factors.n_slots)))
-        self._steps = 0
-        self._by_count: dict[int, _Rival] = {}
+        self._steps, self._likeness_price = 0, _LIKENESS_PRICE_WITH_K if k else _LIKENESS_PRICE
+        self._rejected: list[_Rival] = []
 
     def best(self) -> Fit:
         """One cluster, if K is not given and more stand out in the spectrum than can be large."""
@@ -64,18 +60,18 @@ class Search:
         for _ in range(0 if crowded else 2 * self._most):
             if (better := self._better_than(best)) is None:
                 break
-            best = better
-        self._by_count[best.fit.k] = best
+            best, self._rejected = better, [best]
         return best.fit.run(2 * _STEPS, self._tick)
 
     def rivals(self, best: Fit) -> list[tuple[Fit, float]]:
-        """The best fit of each number of clusters that was tried, with its chance of being the right one."""
-        winner, rivals = self._by_count[best.k], self._by_count.values()
+        """The best fit, the one before it and the moves that were rejected, each with its chance of being the right one."""
+        winner = self._judged(best)
+        rivals = [winner, *self._rejected]
         leads = [
             self._score(rival, winner.variation) - self._score(winner, winner.variation) for rival in rivals
         ]
         # The price of variation is itself uncertain.
-        chances = softmax(np.minimum(leads, 0) / math.sqrt(1 + _PRICE_DOUBT * winner.variation))
+        chances = softmax(np.minimum(leads, 0) / math.sqrt(1 + self._likeness_price * winner.variation))
         return [(rival.fit, float(chance)) for rival, chance in zip(rivals, chances, strict=True)]
 
     def _start(self, k: int) -> np.ndarray:
@@ -90,6 +86,7 @@ class Search:
                 rival = self._judged(fit.run(2 * _STEPS, self._tick))
             if self._lead(rival, best) > best.fit.tolerance:
                 return rival
+            self._rejected.append(rival)
         return None
 
     def _moves(self, best: _Rival) -> Iterator[tuple[np.ndarray, bool]]:
@@ -101,9 +98,8 @@ class Search:
         count = fit.k - self._outliers
         if count > 1:
             pair = starts.most_alike(fit.beliefs[:count])
-            if _VARIATION_PRICE * best.variation * best.likeness > CLEAR_GAIN or starts.may_be_one(
-                fit.beliefs, pair
-            ):
+            priced = self._likeness_price * best.variation * best.likeness > CLEAR_GAIN
+            if priced or starts.may_be_one(fit.beliefs, pair):
                 fewer, outliers = merged(fit.beliefs, pair), fit.outliers and pair[1] < fit.k - 1
                 yield fewer, outliers
                 if count == self._most:
@@ -113,7 +109,7 @@ class Search:
             if count > 1 and not fit.outliers and (loners := _loners(fit)) is not None:
                 yield np.vstack([fit.beliefs * (1 - loners), loners]) + DOUBT, True
             if not self._k and starts.may_be_more(count):
-                yield self._start(min(count + count // 2 + 1, self._most)), self._outliers
+                yield self._start(min(count + max(2, count // 2), self._most)), self._outliers
 
     def _trial(self, beliefs: np.ndarray, outliers: bool, like: Fit | None) -> Fit:
         """A short fit, begun again without any cluster that is empty, or that only its unlikeness holds together."""
@@ -131,11 +127,7 @@ class Search:
         return fit
 
     def _judged(self, fit: Fit) -> _Rival:
-        variation = self._factors.n * (1 - 1 / max(dispersion(self._answers, fit), 1))
-        rival = _Rival(fit, variation, float(np.sum(_likeness(fit) ** 4)))
-        if fit.k not in self._by_count or self._lead(rival, self._by_count[fit.k]) >= 0:
-            self._by_count[fit.k] = rival
-        return rival
+        return _Rival(fit, variation_of(self._answers, fit), float(np.sum(_likeness(fit) ** 4)))
 
     def _lead(self, rival: _Rival, over: _Rival) -> float:
         """A fit that lacks a cluster takes it for variation, so the lesser variation is the true one."""
@@ -143,16 +135,14 @@ class Search:
         return self._score(rival, variation) - self._score(over, variation)
 
     def _score(self, rival: _Rival, variation: float) -> float:
-        """In nats. Where items vary, a cut gains evidence by parting two halves that are alike, or a few odd items.
-
-        That clusters are alike is no reason to overrule a given K.
-        """
+        """In nats. Where items vary, a cut gains evidence by parting two halves that are alike, or a few odd items."""
         fit = rival.fit
         sizes = fit.sizes[: fit.k - self._outliers]
-        score = fit.evidence - variation * np.sum(np.maximum(1 - sizes / sizes.mean(), 0) ** 2)
-        if not self._k:
-            score -= max(CLEAR_GAIN, fit.tolerance) * fit.k + _VARIATION_PRICE * variation * rival.likeness
-        return float(score)
+        smallness = np.sum(np.maximum(1 - sizes / sizes.mean(), 0) ** 2)
+        price = -CLEAR_GAIN if self._k else max(CLEAR_GAIN, fit.tolerance)
+        return float(
+            fit.evidence - price * fit.k - variation * (self._likeness_price * rival.likeness + smallness)
+        )
 
     def _tick(self) -> None:
         self._steps += 1

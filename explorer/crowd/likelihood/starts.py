@@ -34,7 +34,7 @@ class SpectralStarts:
     """`partners` is the mean number of others that an item was compared with."""
 
     def __init__(self, answers: Answers, seed: int) -> None:
-        self.matrix, self._seed = _centred_answers(answers), seed
+        (self.matrix, self._signs), self._seed = _centred_answers(answers, seed), seed
         self.partners = self.matrix.nnz / answers.n_items
         self._values, self._vectors = np.empty(0), np.empty((answers.n_items, 0))
 
@@ -84,7 +84,7 @@ class SpectralStarts:
         if cut.all() or not cut.any():
             return True
         block, cut = self.matrix[members][:, members], cut - cut.mean()
-        bar = (_STANDS_OUT + _BLUR / np.sqrt(len(members))) * self._noise(block)
+        bar = (_STANDS_OUT + _BLUR / np.sqrt(len(members))) * _noise(block, self._signs[members][:, members])
         return bool(cut @ (block @ cut) <= bar * (cut @ cut))
 
     def splits(self, beliefs: np.ndarray, count: int, but: int | None = None) -> Iterator[np.ndarray]:
@@ -96,7 +96,7 @@ class SpectralStarts:
                 continue
             block.data -= block.data.mean()
             values, vectors = top_eigenpairs(block, 1, tol=1e-2)
-            strength = values[0] / self._noise(block)
+            strength = values[0] / _noise(block, self._signs[members][:, members])
             if strength > _STANDS_OUT - _BLUR / np.sqrt(len(members)):
                 cuts.append((strength, label, members[vectors[:, 0] > 0]))
         for _, label, side in sorted(cuts, key=lambda cut: -cut[0])[:_SPLITS]:
@@ -106,29 +106,28 @@ class SpectralStarts:
 
     @cached_property
     def _overall_noise(self) -> float:
-        return self._noise(self.matrix)
-
-    def _noise(self, block: sparse.csr_array) -> float:
-        """The largest eigenvalue with random signs. In a sparse block, noise reaches higher than theory says."""
-        rng = np.random.default_rng(self._seed)
-        # A sign that both of its items agree on keeps the block symmetric.
-        marks = rng.integers(2**31, size=block.shape[0])
-        signs = (np.repeat(marks, np.diff(block.indptr)) * marks[block.indices] >> 30) & 1
-        noise = sparse.csr_array(
-            (np.where(signs, block.data, -block.data), block.indices, block.indptr), block.shape
-        )
-        return max(float(top_eigenpairs(noise, 1, tol=0.05)[0][0]), 1e-6)
+        return _noise(self.matrix, self._signs)
 
 
-def _centred_answers(answers: Answers) -> sparse.csr_array:
-    """The centred votes, evened out for how often items were shown."""
+def _noise(block: sparse.csr_array, signs: sparse.csr_array) -> float:
+    """The largest eigenvalue with random signs. In a sparse block, noise reaches higher than theory says."""
+    return max(float(top_eigenpairs(block * signs, 1, tol=0.05)[0][0]), 1e-6)
+
+
+def _centred_answers(answers: Answers, seed: int) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """The centred votes, evened out for how often items were shown, and a random sign for each.
+
+    The pairs of one query share their sign, since they depend on each other.
+    """
     (pairs, votes), n = centred_votes(answers), answers.n_items
+    luck = np.random.default_rng(seed).normal(size=len(answers))[pairs.answer]
     cells = (pairs.first, pairs.second)
-    upper, asked = (
-        sparse.csr_array((v.astype(np.float32), cells), shape=(n, n)) for v in (votes, np.ones(len(votes)))
+    upper, asked, signs = (
+        sparse.csr_array((v.astype(np.float32), cells), shape=(n, n))
+        for v in (votes, np.ones(len(votes)), luck)
     )
     upper.data /= np.sqrt(asked.data)
     degree = np.diff(asked.indptr) + np.bincount(asked.indices, minlength=n)
     scale = sparse.diags_array((degree + degree.mean()).astype(np.float32) ** -0.5)
     upper = scale @ upper @ scale
-    return sparse.csr_array(upper + upper.T)
+    return sparse.csr_array(upper + upper.T), sparse.csr_array(signs + signs.T).sign()
