@@ -50,6 +50,7 @@ class Search:
         self._most = max(1, int(min(most, answers.n_items, _MOST_BELIEFS / self._factors.n_slots)))
         self._steps, self._likeness_price = 0, _LIKENESS_PRICE_WITH_K if k else _LIKENESS_PRICE
         self._rejected: list[_Rival] = []
+        self._started: set[int] = set()
 
     def best(self) -> Fit:
         """One cluster, if K is not given and more stand out in the spectrum than can be large."""
@@ -64,7 +65,7 @@ class Search:
         return best.fit.run(2 * _STEPS, self._tick)
 
     def rivals(self, best: Fit) -> list[tuple[Fit, float]]:
-        """The best fit, the one before it and the moves that were rejected, each with its chance of being the right one."""
+        """The best fit, the one before it and the rejected moves, each with its chance of being the right one."""
         winner = self._judged(best)
         rivals = [winner, *self._rejected]
         leads = [
@@ -75,6 +76,7 @@ class Search:
         return [(rival.fit, float(chance)) for rival, chance in zip(rivals, chances, strict=True)]
 
     def _start(self, k: int) -> np.ndarray:
+        self._started.add(k)
         beliefs = softened(self._starts.labels(k), k)
         return np.vstack([beliefs, self._starts.misfits(beliefs)]) if self._outliers else beliefs
 
@@ -90,7 +92,7 @@ class Search:
         return None
 
     def _moves(self, best: _Rival) -> Iterator[tuple[np.ndarray, bool]]:
-        """Starting beliefs, and whether their last row is the outliers', with a cluster less, more, or both.
+        """Starting beliefs, and whether their last row is the outliers', with fewer clusters, more, or others.
 
         Only what the spectrum leaves open is tried, so with many answers there is little to try.
         """
@@ -108,8 +110,11 @@ class Search:
             yield from ((split, fit.outliers) for split in starts.splits(fit.beliefs, count))
             if count > 1 and not fit.outliers and (loners := _loners(fit)) is not None:
                 yield np.vstack([fit.beliefs * (1 - loners), loners]) + DOUBT, True
-            if not self._k and starts.may_be_more(count):
-                yield self._start(min(count + max(2, count // 2), self._most)), self._outliers
+            more = min(count + max(2, count // 2), self._most)
+            if not self._k and more not in self._started and starts.may_be_more(count):
+                yield self._start(more), self._outliers
+        if count not in self._started:
+            yield self._start(count), self._outliers
 
     def _trial(self, beliefs: np.ndarray, outliers: bool, like: Fit | None) -> Fit:
         """A short fit, begun again without any cluster that is empty, or that only its unlikeness holds together."""
