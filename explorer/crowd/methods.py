@@ -77,7 +77,7 @@ def cluster(
     method : "likelihood", or one of the paper's: "spectral", "kmeans" or "convex". By default, sorts and
         similarity matrices get their consensus instead, and forced choices a model of their own.
     features : `Features`, a DataFrame or an array that describes the items. They are trusted as far as they foretell
-        held-out answers, and also place the items that nobody was asked about.
+        the answers, and also place the items that nobody was asked about.
     outliers : whether an item that resembles no cluster may be labelled -1.
     seed : the same seed gives the same result.
     progress : called with the share done and a message.

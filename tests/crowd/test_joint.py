@@ -116,6 +116,16 @@ def test_forced_choices_and_features_find_the_groups_from_few_answers():
     assert score(truth, cluster(answers, features=points).labels).ari > 0.9
 
 
+@pytest.mark.parametrize("k", [3, None])
+def test_a_crowd_that_often_says_same_keeps_two_similar_clusters_apart(k):
+    rng, (points, truth) = np.random.default_rng(0), topics(3, 100, 1)
+    pairs = sample_queries(300, 2, 2500, 0)
+    densities = np.array([[0.9, 0.55, 0.35], [0.55, 0.9, 0.35], [0.35, 0.35, 0.9]])
+    differ = rng.random(2500) > densities[*truth[pairs].T]
+    answers = Answers(tuple(map(str, range(300))), pairs, np.column_stack([0 * differ, differ]))
+    assert score(truth, cluster(answers, k, features=points).labels).ari > 0.95
+
+
 def test_the_ways_to_deal_topics_are_stirling_numbers():
     np.testing.assert_allclose(np.exp(_log_deals(12)), stirling2(12, np.arange(13)))
 

@@ -19,7 +19,9 @@ from explorer.crowd.joint.topics import TopicTree, distinctness, topic_counts
 _INSIDE_PRIOR = np.array([5.0, 1.0])
 """Imagined votes inside clusters. Without them, 1,000 random pairs of Banking77 choose 28 to 56 topics, for 77."""
 _MOST_BETWEEN = 1 / 3
-"""The highest rate of "same" between clusters. Without it, near pairs of Banking77 choose up to 265 topics."""
+"""The rate of "same" between topics above which near pairs show them to be cut too finely. Without it, those of
+Banking77 choose up to 265 topics. A real crowd can pass it on random pairs, so it does not hold for those."""
+_FAR_APART = 1.4  # the mean squared distance is 2 for random pairs, and under 1 for neighbours
 _CELL_VOTES = 10  # how closely each two clusters keep to the usual rate, in imagined votes
 _MISSING_CLUSTER_NATS = 4.0  # for each that was asked for and is not used
 _DISTINCTNESS_NATS = 100.0
@@ -31,10 +33,19 @@ _SWEEPS = 5
 
 @dataclass(frozen=True, eq=False)
 class _Deal:
-    """Each topic's cluster, and the log-probability of that and of the votes."""
+    """Each topic's cluster, and the log-probability of that and of the votes. `between` counts those across."""
 
     clusters: np.ndarray
     evidence: float
+    between: np.ndarray
+
+    @property
+    def excess(self) -> float:
+        """The nats that the votes lose if the rate between clusters is held to its most."""
+        same, different = self.between
+        rate = (same + 1) / (same + different + 2)
+        allowed = min(rate, _MOST_BETWEEN)
+        return float(same * math.log(rate / allowed) + different * math.log((1 - rate) / (1 - allowed)))
 
 
 def dealt_topics(
@@ -47,7 +58,8 @@ def dealt_topics(
     counts = sorted({max(count, k or 0) for count in topic_counts(space.n)})
     cuts = [[tree.cut(count) for count in counts] for tree in trees]
     deals = [[_best_deal(_cells(asked, topics), k) for topics in levels] for levels in cuts]
-    evidence = np.array([[deal.evidence for deal in levels] for levels in deals])
+    near = are_near_pairs(space, asked)
+    evidence = np.array([[deal.evidence - near * deal.excess for deal in levels] for levels in deals])
     evidence += _DISTINCTNESS_NATS * np.array([distinctness(space, topics) for topics in cuts[0]])
     credit = softmax(evidence.mean(axis=0) / _LEVEL_NOISE_NATS).cumsum()
     levels = np.searchsorted(credit, (np.arange(len(trees)) + 0.5) / len(trees))
@@ -76,6 +88,13 @@ def topics_foretell(space: ItemSpace, tree: TopicTree, asked: AskedPairs) -> flo
     return math.sqrt(best)
 
 
+def are_near_pairs(space: ItemSpace, asked: AskedPairs) -> bool:
+    """Whether the asked pairs were picked for being alike."""
+    sample = np.flatnonzero(asked.second < space.n)[:: len(asked) // 10_000 + 1]
+    gaps = space.points[asked.first[sample]] - space.points[asked.second[sample]]
+    return bool(np.sum(gaps**2) < _FAR_APART * len(sample))
+
+
 def evidence_for(labels: np.ndarray, asked: AskedPairs, k: int | None) -> float:
     """The votes' log-probability, given these clusters."""
     return _evidence_of_clusters(_cells(asked, np.unique(labels, return_inverse=True)[1]), k)
@@ -89,8 +108,8 @@ def _cells(asked: AskedPairs, topics: np.ndarray) -> np.ndarray:
 
 
 def _best_deal(cells: np.ndarray, k: int | None) -> _Deal:
-    best, votes = _Deal(np.arange(cells.shape[1]), -np.inf), _inside_and_between(cells)
-    price = _price(cells)
+    votes, price = _inside_and_between(cells), _price(cells)
+    best = _Deal(np.arange(cells.shape[1]), -np.inf, votes[1])
     for _ in range(2):  # the first round takes its rates from the topics, and the second from the clusters
         gains = _gains(cells, *votes)
         for joined in _joined(cells, gains, price, k):
@@ -99,7 +118,8 @@ def _best_deal(cells: np.ndarray, k: int | None) -> _Deal:
             regrouped = members.T @ cells @ members
             evidence = _evidence_of_clusters(regrouped, k) - price[used]
             if evidence > best.evidence:
-                best, votes = _Deal(clusters, evidence), _inside_and_between(regrouped)
+                votes = _inside_and_between(regrouped)
+                best = _Deal(clusters, evidence, votes[1])
     return best
 
 
@@ -164,10 +184,7 @@ def _evidence_of_clusters(cells: np.ndarray, k: int | None) -> float:
 
 def _evidence(inside: np.ndarray, between: np.ndarray) -> float:
     """The votes' log-probability, with one unknown rate of "same" inside clusters and one between."""
-    rate = (between[0] + 1) / (between.sum() + 2)
-    allowed = min(rate, _MOST_BETWEEN)
-    excess = between[0] * math.log(rate / allowed) + between[1] * math.log((1 - rate) / (1 - allowed))
-    return float(betaln(*inside + _INSIDE_PRIOR) - betaln(*_INSIDE_PRIOR) + betaln(*between + 1) - excess)
+    return float(betaln(*inside + _INSIDE_PRIOR) - betaln(*_INSIDE_PRIOR) + betaln(*between + 1))
 
 
 def _evidence_by_cell(cells: np.ndarray) -> float:

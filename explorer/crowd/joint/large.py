@@ -34,9 +34,10 @@ _COMPACT_ARI = 0.5  # with the features' own groups: about 0.75 on the real phot
 _EVIDENCE_BLUR = 0.015
 """Nats a vote or item. Evidence only thins out failed fits. At full weight one would win, and leave no doubt."""
 _MOST_MISLEADING = 0.2  # the share of the real dogs that the answers alone misplace
+_NOTABLE_MISLEADING = 0.05
 _SHARE_OF_ALONE = 0.6
-"""The answers' own clusters, where they are clear, outweigh all trees: they can part what no topic does. On the
-real birds, the fit from them has VI 0.49, and those from the trees 0.58."""
+"""The answers' own clusters, where they are clear, outweigh all trees, as they can part what no topic does: VI 0.50
+on the real birds, for 0.58. If they are fewer than the trees', the answers were too few, and the shares are swapped."""
 
 
 def fit_jointly(request: ClusterRequest, features: Features, alone: Clustering | None) -> Clustering | None:
@@ -56,8 +57,10 @@ def fit_jointly(request: ClusterRequest, features: Features, alone: Clustering |
     starts = [_beliefs(labels, request) for labels in dealt_topics(space, trees, asked, request.k)]
     shares = np.full(_TREES, 1 / _TREES)
     if alone:
-        starts.insert(0, _beliefs(alone.labels, request))
-        shares = np.r_[_SHARE_OF_ALONE, (1 - _SHARE_OF_ALONE) * shares]
+        start = _beliefs(alone.labels, request)
+        place, share = (0, _SHARE_OF_ALONE) if len(start) >= len(starts[0]) else (_TREES, 1 - _SHARE_OF_ALONE)
+        starts.insert(place, start)
+        shares = np.insert((1 - share) * shares, place, share)
     factors, tick = Factors(answers), _ticker(request, (len(starts) + 1) * _STEPS)
     probe = FeaturePrior(space, Trust(), starts[0])
     fit = Fit(factors, starts[0], request.outliers, prior=probe).run(_STEPS, tick)
@@ -124,7 +127,7 @@ def _trust(request: ClusterRequest, fit: Fit, prior: FeaturePrior, tree: TopicTr
 
 def _mean(fits: Sequence[np.ndarray], shares: np.ndarray) -> np.ndarray:
     """In the clusters of the first fit that has not failed. What others put in clusters unlike these is left out."""
-    first = fits[int(np.argmax(shares > shares.max() / 3))]
+    first = fits[int(np.argmax(shares > shares.max() / 5))]
     mean = np.zeros_like(first)
     for beliefs, share in zip(fits, shares, strict=True):
         own, counterpart = linear_sum_assignment(first @ beliefs.T, maximize=True)
@@ -147,6 +150,6 @@ def _verdict(subject: str, lead: float, trust: Trust, agree: np.ndarray) -> str:
         f"The {subject} foretell what people answered. Without its own answers, {agree.mean():.0%} of the items "
         "would be in the same cluster."
     )
-    if trust.misleading:
+    if trust.misleading > _NOTABLE_MISLEADING:
         return f"{text} Some items mislead every worker alike, so the {subject} can outvote the answers."
     return text

@@ -10,6 +10,7 @@ import numpy as np
 from explorer.core import InputError, counted
 from explorer.crowd.asked_pairs import AskedPairs
 from explorer.crowd.clustering import NO_STRUCTURE, SMALL_CLUSTERS, UNASKED, Clustering
+from explorer.crowd.joint.dealing import are_near_pairs
 from explorer.crowd.joint.guide import ANSWERS, BOTH, FEATURES, Guide, subject_of
 from explorer.crowd.joint.large import fit_jointly
 from explorer.crowd.joint.matching import likeness, match_with_features, neighbouring_pairs
@@ -22,9 +23,8 @@ from explorer.data.pictures import rows_of
 
 _SAME_AN_ITEM = 1.5
 """With fewer pairs an item called "same", the answers cannot find clusters of more than a few items by themselves."""
-_CLEAR_CONFIDENCE = 0.75
-_FAR_APART = 1.4  # the mean squared distance is 2 for random pairs, and under 1 for neighbours
-_JOINED_NEIGHBOURS = 0.9
+_CLEAR_CONFIDENCE = 0.75  # on average
+_JOINED_NEIGHBOURS = 0.9  # of those that would be called the same. With fewer, the features have more to join
 _MATCHING_NEIGHBOURS = 1 / 3
 """The share of an item's neighbours that are called the same as it is about 0.7 on Banking77, and 0.2 on records."""
 
@@ -53,7 +53,7 @@ def cluster_with_features(
         found = place_unasked(alone(), features)
     elif (not k or k**2 >= answers.n_items) and _is_matching(request.asked, ItemSpace.of(features), alone):
         found = match_with_features(request, alone(), features)
-    elif (k != 1 or request.outliers) and len(features) > 1:
+    elif k != 1 or request.outliers:
         is_clear = _is_clear(request.asked, ItemSpace.of(features), alone)
         found = fit_jointly(request, features, alone() if is_clear else None)
     if found is None:
@@ -96,9 +96,7 @@ def _called_same(asked: AskedPairs, space: ItemSpace, pairs: np.ndarray) -> floa
 
 def _is_clear(asked: AskedPairs, space: ItemSpace, alone: Callable[[], Clustering]) -> bool:
     """Whether the answers alone are sure of their clusters. For that they must also compare unlike items."""
-    known = asked.second < space.n
-    distances = likeness(space, asked.first[known], asked.second[known]) ** 2
-    if not _are_many(asked) or distances.sum() < _FAR_APART * len(distances):
+    if not _are_many(asked) or are_near_pairs(space, asked):
         return False
     found = alone()
     if found.structure == NO_STRUCTURE or found.k < 2 or found.confidence is None:
