@@ -1,8 +1,11 @@
 """What every layer shares: the input error, the limits, progress and cancellation."""
 
+import os
 from collections.abc import Callable, Collection
 from numbers import Integral, Real
 from pathlib import Path
+
+from platformdirs import user_cache_path
 
 MAX_FILE_BYTES = 200 * 1024**2
 MAX_ITEMS = 1_000_000
@@ -66,6 +69,11 @@ def counted(number: int, noun: str) -> str:
     """`counted(1200, "item")` is "1,200 items"."""
     plural = noun[:-1] + "ies" if noun.endswith(("ry", "ty")) else noun + "s"
     return f"{number:,} {noun if number == 1 else plural}"
+
+
+def cache_folder() -> Path:
+    """Where things are kept that can be computed again."""
+    return Path(os.environ.get("EXPLORER_CACHE_DIR") or user_cache_path("cluster-explorer")).expanduser()
 
 
 def bundled(relative_path: str) -> Path:

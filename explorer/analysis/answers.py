@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from explorer.analysis.findings import DOUBTFUL, is_fine_grained
+from explorer.analysis.findings import is_fine_grained
 from explorer.core import InputError
 from explorer.crowd import Adjacency, Clustering, density_matrix, summarise
 from explorer.crowd.methods import MAX_CLUSTERS
 from explorer.crowd.summary import Summary
 from explorer.crowd.trust import (
+    DOUBTFUL,
     answers_behind,
     cluster_names,
     confusable_clusters,

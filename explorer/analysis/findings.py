@@ -6,10 +6,9 @@ from explorer.core import counted
 from explorer.crowd import Clustering
 from explorer.crowd.clustering import NO_STRUCTURE, SMALL_CLUSTERS, UNASKED
 from explorer.crowd.population import OUTLIER
+from explorer.crowd.trust import is_doubtful
 from explorer.metrics import Scores
 
-DOUBTFUL = 0.8
-"""An item or a pair is doubtful if it is less sure than this."""
 _MANY_CLUSTERS = 50
 
 
@@ -28,7 +27,14 @@ def headline(found: Clustering, scores: Scores | None = None) -> str:
     if found.expected_misplaced is None:
         return text + (f"; {_misplaced(scores)}." if scores else ".")
     text += f"; expect {_about(found.expected_misplaced)} of {whole} to be misplaced"
-    return text + (f" (by the truth: {scores.misplaced:,})." if scores else ".")
+    asides = [likely_range(found), f"by the truth: {scores.misplaced:,}" if scores else ""]
+    return text + (f" ({'; '.join(filter(None, asides))})." if any(asides) else ".")
+
+
+def likely_range(found: Clustering) -> str:
+    """The range of the number of misplaced items, or "" if it holds only one number."""
+    low, high = found.misplaced_range or (0, 0)
+    return f"likely {low:,} to {high:,}" if low < high else ""
 
 
 def outcome(found: Clustering, scores: Scores | None, name: str) -> str:
@@ -81,11 +87,6 @@ def count_doubtful_pairs(found: Clustering) -> int:
     first, second = found.labels[np.array(found.matches.coords)]
     together = (first == second) & (first >= 0)
     return int(is_doubtful(found.matches.data.astype(float).round(4), together).sum())
-
-
-def is_doubtful(probability: np.ndarray, together: np.ndarray, sure: float = DOUBTFUL) -> np.ndarray:
-    """A mask of the pairs whose verdict, `together` or not, is less than `sure`."""
-    return np.where(together, probability, 1 - probability) < sure
 
 
 def _groups(found: Clustering) -> str:

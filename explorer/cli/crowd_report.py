@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from explorer.analysis.findings import likely_range
 from explorer.analysis.sorts import SortAnalysis, tables, verdicts
 from explorer.core import counted
 from explorer.crowd import Answers, Clustering, SourceComparison, disagreements, summarise
-from explorer.crowd.clustering import SMALL_CLUSTERS
+from explorer.crowd.clustering import NO_STRUCTURE, SMALL_CLUSTERS
 from explorer.crowd.methods import are_shares
 from explorer.crowd.sorts.piles import Piles
 from explorer.crowd.truth import gives_classes, is_pairs
@@ -41,11 +42,14 @@ def sort_lines(analysis: SortAnalysis) -> list[str]:
 
 
 def result_lines(found: Clustering) -> list[str]:
+    if found.structure == NO_STRUCTURE:
+        return [*found.notes, f"No structure shows in the answers. The output is only a guess: {found}."]
     lines = [*found.notes, f"Found {found}."]
     if found.k > 12:
         lines.append(f"Sizes: {_sizes(found.sizes)}.")
     if found.expected_misplaced is not None and not found.contradicted and (found.k > 1 or found.k_estimated):
-        lines.append(f"Expect about {counted(round(found.expected_misplaced), 'misplaced item')}.")
+        expected, likely = counted(round(found.expected_misplaced), "misplaced item"), likely_range(found)
+        lines.append(f"Expect about {expected}" + (f" ({likely})." if likely else "."))
     return lines
 
 

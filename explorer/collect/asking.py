@@ -13,7 +13,7 @@ from explorer.collect.records import KINDS, SORT, LiveStudy
 from explorer.collect.store import Store
 from explorer.core import InputError
 from explorer.crowd import Clustering, cluster, next_queries
-from explorer.crowd.clustering import UNASKED
+from explorer.crowd.clustering import NO_STRUCTURE, UNASKED
 
 _PREPARED, _SECONDS_BETWEEN_FITS, _RANDOM_ANSWERS_AN_ITEM, _TRIES = 60, 3.0, 2, 200
 _RANDOM_WITH_FEATURES, _FEWEST_SORTS = 0.5, 10
@@ -70,6 +70,7 @@ class QuestionPicker:
 
     def _close_if_accurate(self, study: LiveStudy, found: Clustering) -> None:
         wrong = (found.expected_misplaced or 0) + (found.labels == UNASKED).sum()
-        if study.setup.target and found.k > 1 and wrong <= study.setup.target * study.n_items:
+        is_finding = found.k > 1 and found.structure != NO_STRUCTURE
+        if study.setup.target and is_finding and wrong <= study.setup.target * study.n_items:
             with self._store.database.transaction() as db:
                 db.execute("UPDATE studies SET accurate = 1, changes = changes + 1 WHERE id = ?", (study.id,))

@@ -31,6 +31,8 @@ _CANDIDATES_A_QUERY, _MOST_CANDIDATE_BELIEFS, _MOST_ROUNDS = 40, 1_500_000, 40
 _REFERENCE_SURENESS = 0.02
 _FADING = 0.6  # what is left of an item's promise after each query that it gets
 _DOUBTFUL_PARTNERS = 0.35
+_WORTH_A_BLIND_PAIR = 0.01
+"""Where fewer of all pairs match, a "same" on a random pair is nearly always a mistake, and does harm."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,7 +80,8 @@ class Batch:
         One or two sentences.
         """
         if not len(self):
-            return "Every possible query has been answered."
+            matching = _is_matching(self.clustering)
+            return "No pair is in doubt." if matching else "Every possible query has been answered."
         if _is_matching(self.clustering):
             return self._verdict_without_forecast(price, worth)
         if self.expected_fixes is None:
@@ -122,9 +125,10 @@ def next_queries(
     seed: int = 0,
     progress: Progress = no_progress,
 ) -> Batch:
-    """Exactly `count` distinct queries that have not been answered, while that many exist.
+    """`count` distinct queries that have not been answered, while that many exist.
 
-    With many small clusters, as in record matching, doubtful pairs come first, even if they have been answered.
+    With many small clusters, doubtful pairs come first, even if they have been answered. In record matching, where
+    hardly any pair matches, the batch holds nothing else, and so may be shorter.
 
     Parameters
     ----------
@@ -172,6 +176,8 @@ def next_queries(
 
     taken = without_repeats(np.vstack([answered, barred, doubtful]))
     wanted = min(count - len(doubtful), math.comb(answers.n_items, size) - len(taken))
+    if only_doubtful := matching and _share_matching(clustering) < _WORTH_A_BLIND_PAIR:
+        wanted = 0
     shown = answers.times_shown + np.bincount(skipped[skipped != EMPTY], minlength=answers.n_items)
     if foresight is not None and clustering.placed_by is not None:
         shown = shown + (clustering.placed_by == FEATURES)
@@ -181,7 +187,9 @@ def next_queries(
     notes = []
     if len(queries) < count:
         exist = "queries are new or in doubt" if matching else "new queries exist"
-        notes.append(f"Only {len(queries):,} {exist}, not {count:,}.")
+        notes.append(
+            f"Only {len(queries):,} {'queries are in doubt' if only_doubtful else exist}, not {count:,}."
+        )
     if len(barred):
         notes.append(f"Not offered again, as skipped or marked unsure: {counted(len(barred), 'query')}.")
     if matching and len(queries):
@@ -192,7 +200,7 @@ def next_queries(
         )
     if matching and len(chosen):
         notes.append(
-            "Nothing else is in more doubt than a pair drawn blindly, so the rest is new and spread evenly: "
+            "Nothing else is in doubt, so the rest is new and spread evenly: "
             f"{counted(len(chosen), 'query')}."
         )
     fixes = None if foresight is None else foresight.expected_fixes(queries, rng)
@@ -203,6 +211,11 @@ def _is_matching(clustering: Clustering) -> bool:
     """Whether to weigh asked pairs rather than each item's chances for every cluster, which would be too many."""
     too_many = sparse.issparse(clustering.probabilities) and clustering.structure != NO_STRUCTURE
     return clustering.structure == SMALL_CLUSTERS or too_many
+
+
+def _share_matching(clustering: Clustering) -> float:
+    sizes = clustering.sizes
+    return float(sizes @ (sizes - 1) / max(sizes.sum() * (sizes.sum() - 1), 1))
 
 
 def _of_size(queries: np.ndarray, size: int) -> np.ndarray:

@@ -81,11 +81,6 @@ class AskedPairs:
         """For each item, the number of others that it was compared with."""
         return np.bincount(self.first, minlength=self.n) + np.bincount(self.second, minlength=self.n)
 
-    @property
-    def share_same(self) -> float:
-        """The weighted share of votes that say "same", kept off 0 and 1."""
-        return float((self.weight @ self.same + 0.5) / (self.weight.sum() + 1))
-
     def totals(self, weight: np.ndarray | None = None) -> np.ndarray:
         """(2, pairs): the summed weight of the votes for "same", and for "different"."""
         weight = self.weight if weight is None else weight
@@ -105,7 +100,3 @@ class AskedPairs:
     def together(self, labels: np.ndarray) -> np.ndarray:
         """A mask of the pairs that share a cluster. Outliers, with negative labels, share none."""
         return np.asarray((labels[self.first] == labels[self.second]) & (labels[self.first] >= 0))
-
-    def hiding(self, answers: np.ndarray) -> "AskedPairs":
-        """The same pairs, with no weight on the votes of the answers in this mask."""
-        return replace(self, weight=self.weight * ~answers[self.answer])

@@ -23,6 +23,9 @@ UNASKED = -2
 LARGE_CLUSTERS, SMALL_CLUSTERS, NO_STRUCTURE = "large clusters", "small clusters", "none"
 """The values of `Clustering.structure`."""
 
+_SHAPE = 5.0
+"""Of a negative binomial count of misplaced items. On real answers the expected count is off by about 1 / √5."""
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Clustering:
@@ -37,10 +40,11 @@ class Clustering:
     confidence : (n,) each item's chance of being in the right cluster; NaN without any answer.
     notes : sentences on what was assumed, and on what the answers cannot say.
     probabilities : (n, K) each item's chance for each cluster, and a last column for outliers if they were allowed.
+        `confidence` is its own cluster's entry. What a row lacks of 1 is the chance of a cluster that was not found.
         With over 25 million entries and many small clusters, it is a SciPy sparse array.
     workers : a row a worker, with skill (0 is random clicking), bias towards "same", their 90% intervals,
         and the probability of being `random`.
-    structure : the explanation that won: "large clusters", "small clusters" (as in record matching) or "none".
+    structure : "large clusters", "small clusters" (more than √n, as in record matching), or "none".
     matches : (n, n) sparse, with each asked pair's chance of sharing a cluster; see `match_probabilities`.
     contradicted : whether the clusters go against most of the answers. Then every confidence is 0.
     placed_by : (n,) with features or pins, what placed each item: "both", "answers", "features" or "pin".
@@ -65,6 +69,20 @@ class Clustering:
     def expected_misplaced(self) -> float | None:
         """How many of the items that were asked about are expected to be in the wrong cluster."""
         return None if self.confidence is None else float(np.nansum(1 - self.confidence))
+
+    @property
+    def misplaced_range(self) -> tuple[int, int] | None:
+        """The range that should hold the number of misplaced items nine times in ten.
+
+        It allows for luck, and for the error of `expected_misplaced` itself.
+        """
+        from scipy.special import nbdtrik
+
+        if (expected := self.expected_misplaced) is None:
+            return None
+        bounds = nbdtrik([0.05, 0.95], _SHAPE, _SHAPE / (_SHAPE + max(expected, 1e-9)))
+        low, high = np.ceil(bounds - 1e-9).clip(0, np.sum(self.labels != UNASKED))
+        return int(low), int(high)
 
     @property
     def k(self) -> int:

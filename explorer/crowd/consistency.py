@@ -3,7 +3,7 @@
 import numpy as np
 
 from explorer.core import counted
-from explorer.crowd.asked_pairs import AskedPairs, components
+from explorer.crowd.asked_pairs import AskedPairs
 
 CLEARLY = 3.0
 """The standard errors beyond which a difference is not put down to chance."""
@@ -23,10 +23,3 @@ def contradiction(asked: AskedPairs, labels: np.ndarray) -> str:
     if parted - unlucky > max(kept, CLEARLY * np.sqrt(unlucky)) or (parted > kept and not no.any()):
         return f'it parts {counted(parted, "pair")} that everybody called "same"'
     return ""
-
-
-def linked_share(asked: AskedPairs, labels: np.ndarray) -> np.ndarray:
-    """For each item, the share of its cluster that chains of "same" answers link it with."""
-    links = asked.together(labels) & (asked.counts[0] > 0)
-    part, cluster = components(asked.n, asked.first[links], asked.second[links]), labels - labels.min()
-    return np.asarray(np.where(labels < 0, 1, np.bincount(part)[part] / np.bincount(cluster)[cluster]))

@@ -7,6 +7,7 @@ from scipy import sparse
 from explorer.crowd.asked_pairs import AskedPairs, pair_keys, repeat_weight
 from explorer.crowd.clustering import Clustering
 from explorer.crowd.sampling import is_repeat
+from explorer.crowd.trust import DOUBTFUL, is_doubtful
 from explorer.data.answers import Answers
 
 _PARTNERS = 5
@@ -25,7 +26,7 @@ def doubtful_queries(
 ) -> np.ndarray:
     """At most `count` distinct queries, the most useful first. None is built on one of the (s, 2) `barred` pairs.
 
-    A pair is left out if it is less doubtful than a pair drawn blindly.
+    A pair that has been asked is offered again only if it is doubtful, and a new one if it may well be a match.
     """
     asked, n = AskedPairs.of(answers), answers.n_items
     match = sparse.csr_array(clustering.matches)[asked.first, asked.second].clip(0, 1)
@@ -39,23 +40,25 @@ def doubtful_queries(
     # asked for evidence.
     inside = clustering.sizes @ (clustering.sizes - 1) // 2
     unasked = inside - asked.together(clustering.labels).sum()
-    worth[len(asked) :] *= ((unasked + 1) / (inside + 2)) ** 2
+    worth[len(asked) :] *= (share_unasked := (unasked + 1) / (inside + 2)) ** 2
+    wanted = is_doubtful(chance, np.equal(*clustering.labels[pairs].T))
+    wanted[len(asked) :] &= share_unasked > 1 - DOUBTFUL
     if clustering.guide is not None and (alike := clustering.guide.candidates) is not None:
         ends = np.column_stack(
             [pd.Index(answers.items).get_indexer(pd.Index(alike[f"item_{end}"])) for end in "ab"]
         )
         likely = alike["probability"].to_numpy()
         pairs, worth = np.vstack([ends, pairs]), np.r_[likely * (1 - likely), worth]
+        wanted = np.r_[likely > 1 - DOUBTFUL, wanted]
     keys, barred_keys = (pair_keys(each[:, 0], each[:, 1], n) for each in (pairs, barred))
-    usable = ~is_repeat(pairs) & ~np.isin(keys, barred_keys)
+    usable = wanted & ~is_repeat(pairs) & ~np.isin(keys, barred_keys)
 
     order = rng.permutation(np.flatnonzero(usable))
     order = order[np.argsort(-worth[order], kind="stable")]
     pairs, worth = pairs[order], worth[order]
     decision = _decisions(pairs, clustering)
     worth = worth * _FADING ** pd.Series(decision).groupby(decision).cumcount().to_numpy()
-    blindly = unasked / max(n * (n - 1) // 2 - len(asked), 1)
-    pairs = pairs[np.argsort(-worth, kind="stable")[: np.count_nonzero(worth >= blindly)]]
+    pairs = pairs[np.argsort(-worth, kind="stable")]
     queries = pairs if size == 2 else _with_a_third(pairs, partners, rng)
     return np.asarray(queries[~is_repeat(queries)][:count])
 

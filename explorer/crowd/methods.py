@@ -1,6 +1,5 @@
 """From answers to clusters: the table of methods, and the one entry point that pages, commands and notebooks share."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -21,14 +20,13 @@ from explorer.crowd.asked_pairs import AskedPairs, components
 from explorer.crowd.clustering import SMALL_CLUSTERS, UNASKED, Clustering
 from explorer.crowd.consistency import contradiction
 from explorer.crowd.convex.method import cluster_convexly
-from explorer.crowd.forced_choice.method import cluster_forced_choices
 from explorer.crowd.joint.method import cluster_with_features, lined_up
 from explorer.crowd.likelihood.method import cluster_by_likelihood
 from explorer.crowd.method import MAX_CLUSTERS as MAX_CLUSTERS
 from explorer.crowd.method import ClusterRequest, CrowdMethod, cluster_graph
 from explorer.crowd.sorts.method import CONSENSUS, cluster_shares, cluster_sorts
 from explorer.crowd.spectral import cluster_rows, cluster_spectrally
-from explorer.data.answers import Answers, QuestionKind
+from explorer.data.answers import Answers
 from explorer.data.features import Features, as_features
 
 CROWD_METHODS = {
@@ -45,17 +43,7 @@ def are_shares(answers: Answers) -> bool:
 
 
 def are_forced_choices(answers: Answers) -> bool:
-    return bool(answers.is_kind(QuestionKind.ODD_ONE_OUT, QuestionKind.NEARER).all())
-
-
-_FOR_OTHER_KINDS: list[
-    tuple[str, Callable[[ClusterRequest], bool], Callable[[ClusterRequest], Clustering]]
-] = [
-    (CONSENSUS, lambda request: request.piles is not None, cluster_sorts),
-    (CONSENSUS, lambda request: are_shares(request.answers), cluster_shares),
-    ("forced-choice", lambda request: are_forced_choices(request.answers), cluster_forced_choices),
-]
-"""Answers that are not independent "same or different" votes get these in place of the default method."""
+    return bool(answers.is_forced.all())
 
 
 def cluster(
@@ -75,7 +63,7 @@ def cluster(
     answers : what people said; see `explorer.files.read_answers`.
     k : the most clusters to find. Without it, their number is estimated.
     method : "likelihood", or one of the paper's: "spectral", "kmeans" or "convex". By default, sorts and
-        similarity matrices get their consensus instead, and forced choices a model of their own.
+        similarity matrices get their consensus instead.
     features : `Features`, a DataFrame or an array that describes the items. They are trusted as far as they foretell
         the answers, and also place the items that nobody was asked about.
     outliers : whether an item that resembles no cluster may be labelled -1.
@@ -118,28 +106,32 @@ def cluster(
 
 def _fitted(request: ClusterRequest, method: str) -> Clustering:
     estimated, answers = request.k is None, request.answers
-    for name, suits, fit in _FOR_OTHER_KINDS if method == DEFAULT_METHOD else ():
-        if suits(request):
-            return replace(fit(request), method=name, k_estimated=estimated)
+    if method == DEFAULT_METHOD and (request.piles is not None or are_shares(answers)):
+        found = cluster_shares(request) if request.piles is None else cluster_sorts(request)
+        return replace(found, method=CONSENSUS, k_estimated=estimated)
     found = replace(CROWD_METHODS[method].fit(request), method=method, k_estimated=estimated)
-    if forced := int(answers.is_kind(QuestionKind.ODD_ONE_OUT, QuestionKind.NEARER).sum()):
+    if (forced := int(answers.is_forced.sum())) and method != DEFAULT_METHOD:
         note = f"Took {counted(forced, 'forced choice')} as free groupings, so the clusters may be too many."
         found = replace(found, notes=(note, *found.notes))
-    return _checked(found, request.asked)
+    return _checked(found, request)
 
 
-def _checked(found: Clustering, asked: AskedPairs) -> Clustering:
+def _checked(found: Clustering, request: ClusterRequest) -> Clustering:
     """The result, with what the answers cannot support said first."""
-    notes = []
-    if clause := contradiction(asked, found.labels):
+    notes, asked, forced = [], request.asked, request.answers.is_forced
+    # Whoever must set one item apart has not called it different.
+    if clause := contradiction(
+        AskedPairs.of(request.answers.take(~forced)) if forced.any() else asked, found.labels
+    ):
         advice = (
             "Try the likelihood method without K."
             if not found.k_estimated or found.confidence is None
             else ""
         )
         notes.append(f"This result contradicts the answers: {clause}. Do not rely on it. {advice}".strip())
-        none = None if found.confidence is None else np.zeros(asked.n)
-        found = replace(found, contradicted=True, confidence=none)
+        found = replace(found, contradicted=True)
+        if found.probabilities is not None:
+            found = replace(found, confidence=np.zeros(asked.n), probabilities=0 * found.probabilities)
     parts = components(asked.n, asked.first, asked.second).max() + 1
     if parts > 1 and found.structure != SMALL_CLUSTERS:
         notes.append(

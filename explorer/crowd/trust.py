@@ -12,6 +12,8 @@ from explorer.crowd.clustering import Clustering
 from explorer.data.answers import Answers
 
 SURE = 0.99
+DOUBTFUL = 0.8
+"""An item or a pair is doubtful if it is less sure than this."""
 ALIKE = 0.6
 """Two clusters are hard to tell apart where "same" between them is this share of "same" inside."""
 HARD, UNCLEAR, DISTINCT = "hard to tell apart", "too few answers", "distinct"
@@ -22,6 +24,11 @@ def cluster_names(clustering: Clustering, names: Names = None) -> np.ndarray:
     """Indexed by label, so that -1 gives "outlier" and -2 an empty name."""
     spelled = [(names or {}).get(label) or str(label + 1) for label in range(clustering.k)]
     return np.array([*spelled, "", "outlier"], dtype=object)
+
+
+def is_doubtful(probability: np.ndarray, together: np.ndarray, sure: float = DOUBTFUL) -> np.ndarray:
+    """A mask of the pairs whose verdict, `together` or not, is less than `sure`."""
+    return np.where(together, probability, 1 - probability) < sure
 
 
 def cluster_probabilities(clustering: Clustering, names: Names = None) -> pd.DataFrame:

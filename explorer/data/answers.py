@@ -180,6 +180,11 @@ class Answers:
         skipped = np.isin(np.arange(self.n_items), () if self.skipped is None else self.skipped)
         return _frozen(skipped & (self.times_shown == 0), np.bool_)
 
+    @cached_property
+    def is_forced(self) -> np.ndarray:
+        """A mask of the forced choices: odd ones out, and choices of the nearer item."""
+        return _frozen(self.is_kind(QuestionKind.ODD_ONE_OUT, QuestionKind.NEARER), np.bool_)
+
     def is_kind(self, *kinds: QuestionKind) -> np.ndarray:
         """Find the answers to questions of certain kinds.
 
@@ -335,8 +340,7 @@ class Answers:
     def _check_kinds(self, kinds: np.ndarray) -> None:
         if not np.isin(kinds, list(QuestionKind)).all():
             raise InputError("kinds must hold values of QuestionKind.")
-        forced = self.is_kind(QuestionKind.ODD_ONE_OUT, QuestionKind.NEARER)
-        wrong = forced & ((self.sizes != 3) | (self.groups.max(axis=1) != 1))
+        wrong = self.is_forced & ((self.sizes != 3) | (self.groups.max(axis=1) != 1))
         wrong |= self.is_kind(QuestionKind.NEARER) & ((self.groups == 0).sum(axis=1) != 2)
         if wrong.any():
             raise InputError(

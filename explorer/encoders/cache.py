@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -10,14 +9,12 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from platformdirs import user_cache_path
+
+from explorer.core import cache_folder
 
 
 def cache_file() -> Path:
-    return (
-        Path(os.environ.get("EXPLORER_CACHE_DIR") or user_cache_path("cluster-explorer")).expanduser()
-        / "vectors.sqlite"
-    )
+    return cache_folder() / "vectors.sqlite"
 
 
 def key_of(model: str, content: str | bytes) -> bytes:

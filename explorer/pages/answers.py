@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from explorer.analysis.answers import Analysis
-from explorer.analysis.findings import DOUBTFUL
 from explorer.analysis.item_features import UNSEEN
 from explorer.analysis.report import Report
 from explorer.core import InputError, counted
 from explorer.crowd import Batch, Clustering, disagreements
 from explorer.crowd.trust import (
+    DOUBTFUL,
     answers_behind,
     cluster_names,
     cluster_probabilities,

@@ -7,13 +7,14 @@ import numpy as np
 import segno
 from markupsafe import Markup
 
-from explorer.analysis.findings import DOUBTFUL, alone, caution, is_fine_grained
+from explorer.analysis.findings import alone, caution, is_fine_grained
 from explorer.analysis.live_study import WHOLE_SORT, Live
 from explorer.analysis.study_preview import Preview
 from explorer.collect.records import LiveStudy
 from explorer.core import counted
 from explorer.crowd.clustering import UNASKED, true_classes
 from explorer.crowd.population import OUTLIER
+from explorer.crowd.trust import DOUBTFUL
 from explorer.data import Items
 from explorer.data.pictures import data_uri
 from explorer.metrics.partitions import misplaced

@@ -8,10 +8,10 @@ import pandas as pd
 from markupsafe import Markup
 
 from explorer.analysis.answers import Analysis
-from explorer.analysis.findings import DOUBTFUL, caution, is_fine_grained
+from explorer.analysis.findings import caution, is_fine_grained
 from explorer.core import counted
 from explorer.crowd import Clustering
-from explorer.crowd.trust import ALIKE, HARD, UNCLEAR
+from explorer.crowd.trust import ALIKE, DOUBTFUL, HARD, UNCLEAR
 from explorer.data import Items
 from explorer.data.pictures import data_uri
 from explorer.plots import palette

@@ -221,7 +221,7 @@ def test_odd_one_out_takes_only_a_forced_choice(begin):
     with pytest.raises(InputError):
         room.answer(token, room.turn(token).id, "lll")
     finish(room, token, lambda _: "llm")
-    assert cluster(store.collected(study.id).answers).method == "forced-choice"
+    assert store.collected(study.id).answers.is_forced.all()
 
 
 @pytest.mark.parametrize(

@@ -58,12 +58,8 @@ def test_all_queries_but_the_skipped_ones_can_be_offered(structure, size):
     barred = sets([query[:size] for query in skipped if (query >= 0).sum() == size])
     new = sets(list(combinations(range(12), size))) - sets(answers.queries)
     batch = next_queries(answers, 300, size=size, clustering=found)
-    again = sets(batch.queries) & sets(answers.queries)
-    assert sets(batch.queries) - again == new - barred and not again & barred
-    assert len(batch) == len(new - barred) + len(again)
-    assert bool(again) == (structure == "small clusters" and size == 2), (
-        "only doubtful matches are asked again"
-    )
+    # The only doubtful pair was skipped, so nothing is asked again.
+    assert sets(batch.queries) == new - barred and len(batch) == len(new - barred)
     assert sets(next_queries(answers, 300, size=size, clustering=found, ask_skipped=True).queries) >= new
 
 

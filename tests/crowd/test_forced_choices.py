@@ -5,9 +5,11 @@ import pytest
 from scipy.optimize import approx_fprime
 from sklearn.metrics import adjusted_rand_score
 
+from explorer.analysis import analyse_sorts
+from explorer.analysis.sorts import verdicts
 from explorer.crowd import cluster
 from explorer.crowd.forced_choice.embedding import loss
-from explorer.crowd.forced_choice.method import predicted_similarity
+from explorer.crowd.forced_choice.similarity import predicted_similarity
 from explorer.crowd.forced_choice.triplets import Triplets, choice_shares
 from tests.crowd.simulated_triplets import choices, planted
 
@@ -29,7 +31,7 @@ def test_the_gradient_matches_finite_differences():
 def test_clusters_their_number_and_the_clickers_are_found(nearer):
     answers, truth = planted([20, 15, 10, 10], 2500, nearer=nearer, clickers=3)
     found = cluster(answers)
-    assert found.method == "forced-choice" and adjusted_rand_score(truth, found.labels) == 1
+    assert adjusted_rand_score(truth, found.labels) == 1
     assert found.expected_misplaced < 2
     assert set(found.workers.nsmallest(3, "skill")["worker"]) == {"w1", "w2", "w3"}
 
@@ -42,7 +44,6 @@ def test_random_choices_are_no_finding():
 def test_a_continuum_is_called_one():
     line = np.linspace(0, 1, 40)[:, None]
     answers = choices(line, 3000, nearer=1)
-    found = cluster(answers)
-    assert "continuum" in found.notes[0] and found.confidence.max() < 0.9
+    assert any("continuum" in note for note in verdicts.notes(analyse_sorts(answers)))
     upper = np.triu_indices(40, 1)
     assert np.corrcoef(predicted_similarity(answers)[upper], np.abs(line - line.T)[upper])[0, 1] < -0.9

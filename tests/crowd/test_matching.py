@@ -1,8 +1,7 @@
 """Many small clusters, and the promise that no result is confidently wrong."""
 
-from collections import Counter
 from dataclasses import replace
-from itertools import combinations, product
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -19,12 +18,9 @@ from explorer.crowd import (
     simulate_answers,
     uncertain_items,
 )
-from explorer.crowd.asked_pairs import AskedPairs, components
+from explorer.crowd.asked_pairs import AskedPairs
 from explorer.crowd.consistency import contradiction
 from explorer.crowd.likelihood import method
-from explorer.crowd.likelihood.consensus import join_greedily
-from explorer.crowd.likelihood.error_rates import ErrorRates
-from explorer.crowd.likelihood.gibbs import sweep
 from explorer.crowd.trust import cluster_probabilities
 from explorer.files import read_answers, read_truth
 from explorer.metrics import score
@@ -42,36 +38,6 @@ def renamed(answers, seed):
     rng = np.random.default_rng(seed)
     mixed = answers.with_items(rng.permutation(answers.items)).take(rng.permutation(len(answers)))
     return replace(mixed, workers=rng.permutation(len(mixed.worker_ids))[mixed.workers])
-
-
-@pytest.mark.parametrize("bonding", [0, 0.4])
-def test_the_sampler_visits_partitions_as_often_as_brute_force_says(bonding):
-    first, second = np.array([0, 0, 1, 2]), np.array([1, 2, 2, 3])
-    log_odds, by_size = np.array([1.5, -0.5, 0.7, 0.3]), np.array([0, 0, -0.2, -0.9, -1.5])
-    exact = {}
-    for labels in map(np.array, product(range(4), repeat=4)):
-        inside = labels[first] == labels[second]
-        if len(set(labels)) == components(4, first[inside], second[inside]).max() + 1:
-            exact[tuple(inside)] = np.exp(log_odds @ inside + by_size[np.bincount(labels)].sum())
-    rng, labels, seen = np.random.default_rng(0), np.arange(4), Counter()
-    for _ in range(1_200):
-        labels = sweep(labels, (first, second), log_odds, by_size, rng, bonding)
-        seen[tuple(labels[first] == labels[second])] += 1
-    distance = sum(abs(seen[key] / 1_200 - weight / sum(exact.values())) for key, weight in exact.items()) / 2
-    # Not exact: a cluster falls apart when the item that linked it leaves.
-    assert distance < 0.12
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_the_consensus_is_the_best_of_all_labellings(seed):
-    rng, (first, second) = np.random.default_rng(seed), np.triu_indices(6, 1)
-    samples = np.where(rng.random((40, 6)) < 0.3, rng.integers(5, size=(40, 6)), [0, 0, 0, 1, 1, 2])
-    worth = np.mean(samples[:, first] == samples[:, second], axis=0) - 0.35
-    every = np.array(list(product(range(4), repeat=6)))
-    labels = join_greedily(6, first, second, worth, 4)
-    assert worth @ (labels[first] == labels[second]) == pytest.approx(
-        np.max((every[:, first] == every[:, second]) @ worth)
-    )
 
 
 @pytest.mark.parametrize(
@@ -140,10 +106,9 @@ def test_gold_answers_rate_a_worker_whom_nobody_else_checks():
     right = np.c_[np.zeros(40, int), np.arange(40) % 2]
     workers = np.arange(40) // 20
     said = np.where(workers[:, None] == 0, right, np.c_[np.zeros(40, int), np.arange(40) // 2 % 2])
-    rates = ErrorRates.learn(
-        AskedPairs.of(Answers(tuple(map(str, range(80))), queries, said, workers, gold=right))
-    )
-    good, guessing = rates.hit - rates.false_alarm
+    good, guessing = cluster(Answers(tuple(map(str, range(80))), queries, said, workers, gold=right)).workers[
+        "skill"
+    ]
     assert good > guessing + 0.3
 
 

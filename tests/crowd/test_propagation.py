@@ -141,13 +141,12 @@ def varied(truth, count, spread, seed=0):
 
 @pytest.mark.parametrize(("k", "outliers"), list(product((None, 3, 5), (False, True))))
 @pytest.mark.parametrize("spread", [0, 0.5])
-def test_one_array_gives_labels_confidence_and_matches(k, outliers, spread):
+def test_one_array_gives_labels_and_matches(k, outliers, spread):
     answers = varied(shuffled(60, 50, 40), 2500, spread)
     found, pairs = large(answers, k, outliers), AskedPairs.of(answers)
     chances, count = found.probabilities, found.labels.max() + 1
     assert chances.shape == (150, count + outliers) and (chances.sum(axis=1) < 1 + 1e-6).all()
     assert_array_equal(chances.argmax(axis=1), found.labels % chances.shape[1])
-    assert_array_equal(chances.max(axis=1), found.confidence)
     assert_allclose(found.match, (chances[pairs.first] * chances[pairs.second])[:, :count].sum(axis=1))
 
 
@@ -156,7 +155,9 @@ def test_items_that_vary_make_no_extra_clusters_and_are_doubted(seed):
     truth = shuffled(100, 100, 100)
     found = large(varied(truth, 12_000, 0.5, seed))
     wrong = misplaced(truth, found.labels).sum()
-    assert found.labels.max() == 2 and wrong / 2 <= np.sum(1 - found.confidence) <= 2 * wrong + 10
+    assert (
+        found.labels.max() == 2 and wrong / 2 <= np.sum(1 - found.probabilities.max(axis=1)) <= 2 * wrong + 10
+    )
 
 
 def test_a_pair_that_misleads_many_times_is_no_sign_that_items_vary():
@@ -192,7 +193,7 @@ def test_the_example_expects_about_as_many_misplaced_as_it_has(name, k):
     answers = read_answers(sample_path(name))
     truth, found = read_truth(sample_path("truth.csv"))[list(answers.items)], large(answers, k)
     wrong = misplaced(truth.to_numpy(), found.labels).sum()
-    assert wrong <= 4 and abs(np.sum(1 - found.confidence) - wrong) <= 5
+    assert wrong <= 4 and abs(np.sum(1 - found.probabilities.max(axis=1)) - wrong) <= 5
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -33,7 +33,9 @@ def test_random_clickers_are_found_and_outvoted():
 @pytest.mark.parametrize("rate", [0.1, 0.3])
 def test_the_crumbs_that_votes_make_in_noise_are_not_taken_for_clusters(rate):
     found = cluster(simulated(1, 80, 2, 1_500, rate, rate)[0])
-    assert found.structure == "none" and "No structure" in found.notes[0] and found.confidence.mean() < 0.1
+    assert found.structure == "none" and "No structure" in found.notes[0]
+    wrong = found.score(dict.fromkeys(found.items, "alike")).misplaced
+    assert wrong * 0.7 < found.expected_misplaced < wrong * 1.1
 
 
 def test_weak_large_clusters_are_not_broken_into_crumbs():

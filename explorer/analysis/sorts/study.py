@@ -22,7 +22,7 @@ from explorer.core import (
     progress_between,
 )
 from explorer.crowd import Clustering, cluster
-from explorer.crowd.forced_choice.method import predicted_similarity
+from explorer.crowd.forced_choice.similarity import predicted_similarity
 from explorer.crowd.methods import are_forced_choices, are_shares
 from explorer.crowd.sampling import random_stream
 from explorer.crowd.sorts.camps import Camps, find_camps

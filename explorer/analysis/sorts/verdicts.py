@@ -7,6 +7,7 @@ import numpy as np
 from explorer.analysis.sorts import tables
 from explorer.core import counted
 from explorer.crowd.clustering import NO_STRUCTURE
+from explorer.crowd.forced_choice.similarity import embedding_notes
 from explorer.crowd.methods import are_shares
 from explorer.crowd.sorts.camps import FEWEST_ITEMS, FEWEST_PEOPLE, can_look_for_camps
 from explorer.data.cells import listed
@@ -98,6 +99,7 @@ def notes(analysis: "SortAnalysis") -> list[str]:
         lines.append(
             "The matrix holds a model's chance that two items are kept together against a random third."
         )
+        lines += embedding_notes(study.answers, analysis.clustering.labels, study.seed)
     elif unseen:
         lines.append(
             f"Nobody saw {counted(unseen, 'pair')}. The tree and the map give them the mean similarity."

@@ -1,1 +1,1 @@
-"""Clusters from forced choices among three items, where "all alike" and "all different" could not be said."""
+"""An ordinal embedding of forced choices, for the matrix, tree and map of their analysis."""

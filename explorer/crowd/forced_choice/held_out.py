@@ -38,8 +38,3 @@ class Score:
             best = np.isclose(shares, shares.max(axis=0), rtol=1e-9)
             hits.append(best[0] / best.sum(axis=0))
         return cls(np.concatenate(gains), np.concatenate(hits))
-
-
-def clearly_positive(gains: np.ndarray) -> bool:
-    """Whether the sum is over 2.5 standard errors, and more than a few lucky answers could give."""
-    return bool(gains.sum() > max(2.5 * gains.std() * np.sqrt(len(gains)), 3))

@@ -1,12 +1,9 @@
 """Workers' skill: the share of their answers that are not random clicks."""
 
 import numpy as np
-import pandas as pd
 from scipy.special import softmax
 
 from explorer.crowd.forced_choice.triplets import Triplets
-from explorer.crowd.likelihood.worker_table import worker_table
-from explorer.data.answers import Answers
 
 LEVELS = np.array([0, 0.2, 0.4, 0.6, 0.75, 0.9, 0.99])
 """The skills that a worker can have. Nobody is perfect, so no single answer rules anything out."""
@@ -25,13 +22,3 @@ def skill_beliefs(triplets: Triplets, attentive: np.ndarray) -> np.ndarray:
     for _ in range(10):
         common = 1 + common * (likelihood @ (1 / (common @ likelihood)))
     return common[:, None] * likelihood / (common @ likelihood)
-
-
-def skill_table(answers: Answers, triplets: Triplets, beliefs: np.ndarray) -> pd.DataFrame | None:
-    """The columns of the likelihood method's table. A forced choice leaves no room for a bias, so that is 0."""
-    codes, counts = np.unique(triplets.workers, return_counts=True)
-    if len(codes) < 2:
-        return None
-    table = worker_table(np.column_stack([LEVELS, np.zeros(len(LEVELS))]), beliefs[:, codes], codes)
-    who = pd.DataFrame({"worker": np.array(answers.worker_ids, object)[codes], "answers": counts})
-    return pd.concat([who, table.reset_index(drop=True)], axis=1)

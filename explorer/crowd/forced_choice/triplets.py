@@ -27,7 +27,7 @@ class Triplets:
     @classmethod
     def of(cls, answers: Answers) -> "Triplets":
         """The forced choices among the answers."""
-        forced = answers.is_kind(QuestionKind.ODD_ONE_OUT, QuestionKind.NEARER)
+        forced = answers.is_forced
         queries, groups = (rows[forced, :3].reshape(-1, 3) for rows in (answers.queries, answers.groups))
         apart = groups != (groups.sum(axis=1, keepdims=True) == 2)
         items = np.take_along_axis(queries, np.argsort(apart, axis=1, kind="stable"), axis=1)

@@ -17,11 +17,10 @@ _RIDGES = 3.0 ** -np.arange(6)
 
 @dataclass(frozen=True)
 class TunedEmbedding:
-    """The fit to all answers; and for each fold, its shown and hidden answers and the fit to the shown ones."""
+    """The fit to all answers; each fold's shown and hidden answers, and how the hidden ones were predicted."""
 
     whole: Embedding
     folds: list[tuple[Triplets, Triplets]]
-    fits: list[Embedding]
     score: Score
 
 
@@ -57,4 +56,4 @@ def _tuned(triplets: Triplets, rng: np.random.Generator, progress: Progress) -> 
     ridge, fits, score = max(path, key=lambda found: found[2].gains.sum())
     tick = partial(progress, len(_RIDGES) / (len(_RIDGES) + 1), "Placing the items")
     start = Embedding(fits[0].points + random_embedding(triplets, rng).points, fits[0].skills)
-    return TunedEmbedding(refit(start, triplets, ridge, tick), parts, fits, score)
+    return TunedEmbedding(refit(start, triplets, ridge, tick), parts, score)

@@ -1,4 +1,8 @@
-"""Record matching with features: alike records are likelier to match, and so are worth asking about."""
+"""Record matching with features: alike records are likelier to match, and so are worth asking about.
+
+Asked pairs are decided by the answers alone. People err on alike records too, so likeness would count twice: as a term
+of the prior, it overruled three "different" answers, and lowered the ARI on the sample records from 0.95 to 0.92.
+"""
 
 from dataclasses import replace
 
@@ -12,10 +16,7 @@ from explorer.crowd.clustering import UNASKED, Clustering, largest_first
 from explorer.crowd.joint.guide import Guide, subject_of
 from explorer.crowd.joint.held_out import standard_errors
 from explorer.crowd.joint.space import ItemSpace
-from explorer.crowd.likelihood.matching import SWEEPS, Matching
-from explorer.crowd.likelihood.method import match_by_likeness
 from explorer.crowd.method import ClusterRequest
-from explorer.crowd.sampling import random_stream
 from explorer.data.features import Features
 
 _SUREST_UNASKED = 0.9  # the asked pairs were chosen, so what holds for them may not hold for others
@@ -46,10 +47,6 @@ def match_with_features(request: ClusterRequest, alone: Clustering, features: Fe
     near, matched = np.nan_to_num((near - middle) / spread), asked.together(alone.labels)
     if standard_errors(near * (matched - matched.mean())) < 1.5:
         return None
-    # Dropping the unasked items keeps the order of the others, and so that of the pairs.
-    only_asked = replace(request, answers=request.answers.only_asked())
-    weighs_in = _foretells_votes(only_asked, near)
-    found = match_by_likeness(only_asked, near).over(items) if weighs_in else alone
     curve = LogisticRegression().fit(near[:, None], matched)
 
     pairs = neighbouring_pairs(space)
@@ -59,26 +56,9 @@ def match_with_features(request: ClusterRequest, alone: Clustering, features: Fe
     log_odds = curve.coef_[0, 0] * (likeness(space, *pairs) - middle) / spread + curve.intercept_[0]
     chance, ids = np.minimum(expit(log_odds), _SUREST_UNASKED), np.array(items, object)
     candidates = pd.DataFrame({"item_a": ids[pairs[0]], "item_b": ids[pairs[1]], "probability": chance})
-    verdict = f"Alike {subject_of(features)} match more often, so they propose new pairs to ask about. " + (
-        "They also foretell held-out answers, and so weigh in on each asked pair."
-        if weighs_in
-        else "They do not help to foretell held-out answers, so the asked pairs are decided by the answers alone."
-    )
+    verdict = f"Alike {subject_of(features)} match more often, so they propose new pairs to ask about."
     guide = Guide(features, items, verdict, candidates=candidates)
-    return replace(_with_unasked(found, pairs, chance, asked), guide=guide)
-
-
-def _foretells_votes(request: ClusterRequest, near: np.ndarray) -> bool:
-    """Candidates are often chosen for being alike, and among them likeness may then mislead."""
-    asked, rng = request.asked, random_stream(request.seed, "held-out votes")
-    hidden = rng.random(len(request.answers)) < 0.25
-    pair, same = asked.pair[hidden[asked.answer]], asked.same[hidden[asked.answer]]
-    fits = (
-        Matching.sample(asked.hiding(hidden), SWEEPS // 2, rng, request.progress, each)
-        for each in (near, None)
-    )
-    better, worse = (np.log(np.abs(~same - fit.predicted()[0, pair]) + 1e-9) for fit in fits)
-    return standard_errors(np.bincount(pair, better - worse)) > 1
+    return replace(_with_unasked(alone, pairs, chance, asked), guide=guide)
 
 
 def _with_unasked(found: Clustering, pairs: np.ndarray, chance: np.ndarray, asked: AskedPairs) -> Clustering:

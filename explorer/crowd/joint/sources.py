@@ -23,7 +23,7 @@ from explorer.crowd.truth import Truth
 from explorer.data.answers import Answers
 
 ANSWERS_ALONE, ITEMS_ALONE, TOGETHER = "Answers alone", "Items alone", "Both"
-_NEARLY, _CLEARLY_VI = 0.85, 0.1
+_NEARLY, _CLEARLY_VI = 0.85, 0.05
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,4 @@
-"""What each way of explaining the answers delivers."""
+"""What either engine delivers."""
 
 from dataclasses import dataclass
 
@@ -11,13 +11,13 @@ from scipy import sparse
 class Explanation:
     """`labels` run from 0, with -1 for outliers; `probabilities` has a column for each, and a last one for outliers.
 
-    `match` is each asked pair's chance of sharing a cluster. `workers` has their skill and bias, by worker code.
+    The sampler's are sparse, and its labels in no order. `match` is each asked pair's chance of sharing a cluster.
+    `workers` has their skill and bias, by worker code. A result that `is_guess` must not be taken as a finding.
     """
 
-    structure: str
     labels: np.ndarray
     probabilities: np.ndarray | sparse.csr_array
-    confidence: np.ndarray
     match: np.ndarray
     workers: pd.DataFrame | None
     notes: tuple[str, ...] = ()
+    is_guess: bool = False

@@ -7,18 +7,14 @@ from scipy.optimize import linear_sum_assignment
 
 from explorer.core import Progress, progress_between
 from explorer.crowd.asked_pairs import AskedPairs, components
-from explorer.crowd.clustering import LARGE_CLUSTERS, largest_first
+from explorer.crowd.clustering import largest_first
 from explorer.crowd.likelihood.explanation import Explanation
-from explorer.crowd.likelihood.factors import Factors
 from explorer.crowd.likelihood.positions import beliefs_from_positions, items_vary
-from explorer.crowd.likelihood.propagation import Fit
 from explorer.crowd.likelihood.search import Search
-from explorer.crowd.likelihood.starts import softened
 from explorer.crowd.likelihood.worker_table import worker_table
 from explorer.crowd.population import OUTLIER
 from explorer.data.answers import Answers
 
-_REFIT_STEPS = 30
 _NEGLIGIBLE = 0.01
 # Chains this long held at most 19% of the items of real sets of small clusters, and at least 93% of large ones.
 _LONG_CHAIN = 15
@@ -57,9 +53,7 @@ def fit_large_clusters(
     match = sum((cluster[asked.first] * cluster[asked.second] for cluster in clusters), np.zeros(len(asked)))
     workers = worker_table(fit.model.kinds, fit.worker_beliefs, fit.factors.worker_codes)
     notes = ("Some items look unlike their cluster to every worker, so confidences are lower.",) * varied
-    return Explanation(
-        LARGE_CLUSTERS, labels, probabilities, probabilities.max(axis=1), match, workers, notes
-    )
+    return Explanation(labels, probabilities, match, workers, notes)
 
 
 def _hang_together(asked: AskedPairs) -> bool:
@@ -67,22 +61,3 @@ def _hang_together(asked: AskedPairs) -> bool:
     links = np.greater(*asked.counts)
     chains = components(asked.n, asked.first[links], asked.second[links])
     return bool(np.median(np.bincount(chains)[chains]) >= _LONG_CHAIN)
-
-
-def predict_hidden(
-    answers: Answers, asked: AskedPairs, hidden: np.ndarray, labels: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
-    """What large clusters foretell, refitted without the `hidden` answers; see `contest.Predictor`.
-
-    A whole search for each fold would be slow. But `labels` have seen the hidden answers, so only half of them
-    start the refit.
-    """
-    classes = labels - labels.min()  # outliers are one more
-    start = softened(np.where(rng.random(len(labels)) < 0.5, classes, -1), classes.max() + 1)
-    beliefs = Fit(Factors(answers.take(~hidden)), start).run(_REFIT_STEPS).beliefs
-    yes, no = (beliefs @ (asked.matrix(said) @ beliefs.T) for said in asked.hiding(hidden).totals())
-    density = (yes + asked.share_same) / (yes + no + 1)
-    between = (yes.sum() - yes.trace() + asked.share_same) / ((yes + no).sum() - (yes + no).trace() + 1)
-    by_membership = np.where(np.eye(len(beliefs), dtype=bool), density, between)
-    one, other = beliefs[:, asked.first], beliefs[:, asked.second]
-    return np.stack([np.sum(chances @ one * other, axis=0) for chances in (density, by_membership)])

@@ -1,16 +1,7 @@
 """Each worker's skill and bias, with how sure they are."""
 
-from itertools import product
-
 import numpy as np
 import pandas as pd
-from scipy.special import log_expit, logit, softmax
-
-from explorer.crowd.likelihood.crowd_model import IMAGINED_WORKERS, usual_shares
-from explorer.crowd.likelihood.error_rates import ErrorRates
-
-_KINDS = np.array(list(product(np.linspace(0, 2.4, 9), np.linspace(-4, 4, 17))))
-_STEPS = 10
 
 
 def worker_table(kinds: np.ndarray, beliefs: np.ndarray, codes: np.ndarray) -> pd.DataFrame:
@@ -26,17 +17,3 @@ def worker_table(kinds: np.ndarray, beliefs: np.ndarray, codes: np.ndarray) -> p
         table[name] = mean = values @ beliefs
         table[f"{name}_low"], table[f"{name}_high"] = np.minimum(low, mean), np.maximum(high, mean)
     return table.assign(random=(kinds[:, 0] == 0) @ beliefs)
-
-
-def rate_by_errors(rates: ErrorRates) -> pd.DataFrame:
-    """The table from hits and false alarms. Skill 1 and bias 0 are the crowd as a whole."""
-    codes = np.flatnonzero(rates.counts.any(axis=(0, 1)))
-    pooled = logit(rates.pooled())
-    log_odds = pooled.mean() + _KINDS[:, 1:] + _KINDS[:, :1] * (pooled - pooled.mean())
-    log_chances = log_expit(log_odds[:, :, None] * [1, -1]).reshape(len(_KINDS), 4)
-    likelihood = softmax(log_chances @ rates.counts.reshape(4, -1)[:, codes], axis=0)
-    shares = usual = usual_shares(_KINDS)
-    for _ in range(_STEPS):
-        shares = shares * (likelihood @ (1 / (shares @ likelihood))) + IMAGINED_WORKERS * usual
-        shares /= shares.sum()
-    return worker_table(_KINDS, shares[:, None] * likelihood / (shares @ likelihood), codes)

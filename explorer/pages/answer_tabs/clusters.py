@@ -5,9 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from explorer.analysis.answers import Analysis
-from explorer.analysis.findings import DOUBTFUL, alone, caution, duplicates, is_fine_grained, is_matching
+from explorer.analysis.findings import alone, caution, duplicates, is_fine_grained, is_matching
 from explorer.core import counted
 from explorer.crowd.population import OUTLIER
+from explorer.crowd.trust import DOUBTFUL
 from explorer.pages.answer_tabs.tab import ONLY_LIKELIHOOD, PagedTab, sheet
 from explorer.pages.fields import button, text
 from explorer.pages.form import Field, Form

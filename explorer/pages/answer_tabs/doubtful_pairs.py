@@ -1,8 +1,9 @@
 """A tab: the asked pairs side by side, those whose verdict is least sure first."""
 
 from explorer.analysis.answers import Analysis
-from explorer.analysis.findings import DOUBTFUL, caution, count_doubtful_pairs
+from explorer.analysis.findings import caution, count_doubtful_pairs
 from explorer.core import counted
+from explorer.crowd.trust import DOUBTFUL
 from explorer.pages.answer_tabs.tab import ONLY_LIKELIHOOD, PagedTab
 from explorer.pages.fields import select, text
 from explorer.pages.form import Field

@@ -1,8 +1,9 @@
 """A tab: the least certain items, with the answers behind them."""
 
 from explorer.analysis.answers import MOST_UNCERTAIN, Analysis
-from explorer.analysis.findings import DOUBTFUL, caution
+from explorer.analysis.findings import caution
 from explorer.core import counted
+from explorer.crowd.trust import DOUBTFUL
 from explorer.pages.answer_tabs.tab import ONLY_LIKELIHOOD, PagedTab
 from explorer.plots.trust import uncertain_list
 

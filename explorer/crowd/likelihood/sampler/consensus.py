@@ -5,6 +5,10 @@ import heapq
 import numpy as np
 from scipy import sparse
 
+from explorer.crowd.asked_pairs import AskedPairs, components
+
+_MOST_REVISIONS = 4
+
 
 def join_greedily(n: int, first: np.ndarray, second: np.ndarray, worth: np.ndarray, most: int) -> np.ndarray:
     """Labels from 0. Joins the two groups whose pairs are worth most in sum, while that is positive.
@@ -37,9 +41,40 @@ def join_greedily(n: int, first: np.ndarray, second: np.ndarray, worth: np.ndarr
     return labels
 
 
-def membership(labels: np.ndarray) -> sparse.csr_array:
-    """(n, K): 1 where an item has that label."""
-    return sparse.csr_array((np.ones(len(labels), np.float32), (np.arange(len(labels)), labels)))
+def consensus(
+    asked: AskedPairs, samples: np.ndarray, match: np.ndarray, most: int, rng: np.random.Generator
+) -> tuple[np.ndarray, sparse.csr_array]:
+    """Labels from 0, and the `placements` in them. Each item's own cluster is its likeliest."""
+    labels = _joined(asked, samples, match, most, rng)
+    for _ in range(_MOST_REVISIONS):
+        chances = placements(labels, samples, rng)
+        is_beaten = chances.max(axis=1).toarray().ravel() > chances[np.arange(asked.n), labels]
+        labels = np.where(is_beaten, chances.argmax(axis=1), labels)
+        used, labels = np.unique(labels, return_inverse=True)
+        if not is_beaten.any():
+            break
+    return labels, chances[:, used]
+
+
+def _joined(
+    asked: AskedPairs, samples: np.ndarray, match: np.ndarray, most: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Joins the likely matches that somebody called the same.
+
+    Where most people did, the bar is the one that gives the best expected F-score. That is half of this F-score
+    (Lipton et al., 2014), and so lower than one half only if the samples differ much.
+    """
+    likeliest = np.sort(match)[::-1]
+    bar = np.max(likeliest.cumsum() / (np.arange(1, len(match) + 1) + match.sum()), initial=1e-9)
+    yes, no = asked.counts
+    worth = match - np.select([yes > no, yes > 0], [bar, 0.5], np.maximum(match, 0.5))
+    # To save time, items that were never parted start as one, and pairs that no join can reach are left out.
+    group = np.unique(rng.integers(2**40, size=len(samples)) @ samples, return_inverse=True)[1]
+    ends, count = np.sort([group[asked.first], group[asked.second]], axis=0), group.max() + 1
+    part = components(count, *ends[:, worth > 0])
+    kept = (ends[0] != ends[1]) & ((part[ends[0]] == part[ends[1]]) | (most < count))
+    links = sparse.csr_array((worth[kept], tuple(ends[:, kept])), shape=(count, count)).tocoo()
+    return np.asarray(join_greedily(count, links.row, links.col, links.data, most)[group])
 
 
 def placements(labels: np.ndarray, samples: np.ndarray, rng: np.random.Generator) -> sparse.csr_array:
@@ -48,10 +83,13 @@ def placements(labels: np.ndarray, samples: np.ndarray, rng: np.random.Generator
     A row falls short of 1 by the share in which the item's cluster has no counterpart.
     """
     n, k = len(labels), labels.max() + 1
-    placed = np.array([_counterparts(sample, labels, rng)[sample] for sample in samples])
-    sample, item = np.nonzero(placed >= 0)
-    shares = np.full(len(item), 1 / len(samples))
-    return sparse.csr_array((shares, (item, placed[sample, item])), shape=(n, k))
+    # All samples are matched at once, each to its own copy of the labels.
+    offsets = n * np.arange(len(samples))[:, None]
+    theirs = (samples + offsets).ravel()
+    placed = _counterparts(theirs, (labels + offsets).ravel(), rng)[theirs]
+    entries = np.flatnonzero(placed >= 0)
+    counts = sparse.csr_array((np.ones(len(entries)), (entries % n, placed[entries] % n)), shape=(n, k))
+    return counts / len(samples)
 
 
 def _counterparts(sample: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""The Gibbs sampler, for clusters of any number and size."""
