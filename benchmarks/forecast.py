@@ -13,8 +13,9 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.likelihood import RANDOM_SETS, real
-from explorer.crowd import AnswerModel, Population, cluster, sample_queries
+from explorer.crowd import AnswerModel, cluster, sample_queries
 from explorer.crowd.asked_pairs import pair_weight
+from explorer.crowd.population import Population
 from explorer.crowd.workers import simulate_crowd
 from explorer.experiments import CROWD_PRESETS, Crowd
 from explorer.experiments.planning.crowd import USUAL_MISLEADING

@@ -21,9 +21,10 @@ import pandas as pd
 from sklearn.cluster import SpectralClustering
 from threadpoolctl import threadpool_limits
 
-from explorer.crowd import Adjacency, AnswerModel, Population, cluster, sample_queries, simulate_answers
-from explorer.crowd.clustering import true_classes
+from explorer.crowd import Adjacency, AnswerModel, cluster, sample_queries, simulate_answers
 from explorer.crowd.genie import genie
+from explorer.crowd.population import Population
+from explorer.crowd.truth import true_classes
 from explorer.crowd.workers import with_random_clickers
 from explorer.files import read_answers, read_truth
 from explorer.metrics import misplaced, score

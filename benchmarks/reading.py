@@ -10,7 +10,9 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from explorer.files import read_answers, read_images, read_table
+from explorer.files import read_answers
+from explorer.files.images import read_images
+from explorer.files.reading import read_table
 
 
 def best_seconds(read: Callable[[], object]) -> float:

@@ -7,8 +7,10 @@ import psutil
 from sklearn.cluster import SpectralClustering
 from threadpoolctl import threadpool_limits
 
-from explorer.experiments import FIGURES, Trial, iter_sweep
+from explorer.experiments import Trial
+from explorer.experiments.figures import FIGURES
 from explorer.experiments.pool import warm_up_workers
+from explorer.experiments.sweeps import iter_sweep
 from explorer.metrics import score
 
 PLAN = FIGURES[4].sweep

@@ -13,8 +13,8 @@ from explorer import InputError
 from explorer.crowd import first_batch
 from explorer.datasets import load_sample
 from explorer.experiments.planning.sessions import Sessions
-from explorer.files import Upload, read_answers, read_images, task_files
-from explorer.files.images import with_more
+from explorer.files import Upload, read_answers, task_files
+from explorer.files.images import read_images, with_more
 from explorer.files.tasks import task_warnings
 from explorer.models import CollectModel, PlanModel
 

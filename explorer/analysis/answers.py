@@ -9,7 +9,7 @@ import pandas as pd
 from explorer.analysis.findings import is_fine_grained
 from explorer.core import InputError
 from explorer.crowd import Adjacency, Clustering, density_matrix, summarise
-from explorer.crowd.methods import MAX_CLUSTERS
+from explorer.crowd.method import MAX_CLUSTERS
 from explorer.crowd.summary import Summary
 from explorer.crowd.trust import (
     DOUBTFUL,

@@ -7,7 +7,8 @@ import numpy as np
 from contourpy import contour_generator
 
 from explorer.core import InputError, Progress, no_progress
-from explorer.experiments import Sweep, signal_ratio
+from explorer.experiments.measures import signal_ratio
+from explorer.experiments.sweeps import Sweep
 
 _STEPS = {1: 25, 2: 15}
 

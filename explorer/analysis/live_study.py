@@ -13,8 +13,9 @@ from explorer.collect.records import KINDS, ODD, LiveStudy, StudyItems
 from explorer.collect.store import Collected, Store
 from explorer.core import counted
 from explorer.crowd import Adjacency, Answers, Clustering, cluster
-from explorer.crowd.clustering import UNASKED, true_classes
+from explorer.crowd.clustering import UNASKED
 from explorer.crowd.summary import mean_seconds
+from explorer.crowd.truth import true_classes
 from explorer.metrics import Scores, variation_of_information
 
 QUERY_NAMES = {2: "edge", 3: "triangle"}

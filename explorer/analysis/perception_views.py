@@ -52,11 +52,6 @@ class ViewRequest:
     overlap: bool | None = None
 
     @property
-    def study(self) -> PerceptionInputs:
-        """The released name of `data`."""
-        return self.data
-
-    @property
     def options(self) -> dict[str, Any]:
         return {"k": self.k, "settings": self.settings, "pool": self.pool, "seed": self.seed}
 

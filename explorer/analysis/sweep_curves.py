@@ -15,8 +15,9 @@ from explorer.analysis.limits import Limit, detectability_limits
 from explorer.analysis.winners import SYMBOLS, verdict, winners
 from explorer.core import InputError, Progress, counted
 from explorer.crowd.methods import CROWD_METHODS, DEFAULT_METHOD
-from explorer.experiments import Sweep, iter_sweep, summarise_sweep
+from explorer.experiments import summarise_sweep
 from explorer.experiments.adaptive import ADAPTIVE, BATCHES
+from explorer.experiments.sweeps import Sweep, iter_sweep
 
 METRIC_NAMES = {"vi": "VI", "ari": "ARI", "recovery_error": "Recovery error"}
 ORACLE_LABELS = {"genie": "Genie (oracle)", "recovery": "Program 4.1, true |R| (oracle)"}

@@ -47,7 +47,7 @@ platform_option = click.option(
     cls=TableOption,
     table="explorer.files.tasks.platforms:PLATFORMS",
     default="table",
-    help="Where the tasks will run: {names}. Mechanical Turk (mturk) has closed.",
+    help="Where the tasks will run: {names}.",
 )
 seed_option = click.option(
     "--seed",
@@ -102,7 +102,8 @@ def check_out(out: Path | None, inputs: Iterable[Path | None], flag: str = "--ou
 
 
 def write_result(frame: "pd.DataFrame", out: Path | None) -> None:
-    from explorer.files import table_bytes, write_table
+    from explorer.files import write_table
+    from explorer.files.writing import table_bytes
 
     if out is not None:
         write_table(frame, out)
@@ -120,8 +121,8 @@ def write_result(frame: "pd.DataFrame", out: Path | None) -> None:
 
 def write_folder(files: dict[str, bytes], folder: Path) -> str:
     """Write new files, and say which. Tasks that were handed out must stay as they were, so none is replaced."""
-    from explorer.files import write_bytes
     from explorer.files.tasks import task_warnings
+    from explorer.files.writing import write_bytes
 
     try:
         target = folder.expanduser()

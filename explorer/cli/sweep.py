@@ -92,9 +92,9 @@ def sweep(
     point, design, method and repeat as CSV.
     """
     from explorer.crowd.designs import DESIGNS
-    from explorer.experiments import Scenario, Sweep, summarise_sweep
+    from explorer.experiments import Scenario, summarise_sweep
     from explorer.experiments.measures import METRICS
-    from explorer.experiments.sweeps import run_sweep
+    from explorer.experiments.sweeps import Sweep, run_sweep
     from explorer.files.writing import write_bytes
 
     varied, settings = _settings(vary, fixed)

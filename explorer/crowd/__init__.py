@@ -5,14 +5,11 @@ from explorer.crowd.adjacency import Adjacency
 from explorer.crowd.answer_models import AnswerModel, confusion_matrix
 from explorer.crowd.clustering import Clustering
 from explorer.crowd.convex import Recovery, recover
-from explorer.crowd.designs import make_designs as make_designs
-from explorer.crowd.designs import triangle_cost as triangle_cost
 from explorer.crowd.estimator import CrowdClustering
 from explorer.crowd.first_batch import first_batch
 from explorer.crowd.joint.pins import pin_items
 from explorer.crowd.joint.sources import SourceComparison, compare_sources, disagreements
 from explorer.crowd.methods import cluster
-from explorer.crowd.population import Population as Population
 from explorer.crowd.sampling import sample_queries, simulate_answers
 from explorer.crowd.summary import at_equal_time, density_matrix, summarise
 from explorer.crowd.trust import answers_behind, confusable_clusters, match_probabilities, uncertain_items

@@ -11,9 +11,7 @@ from scipy import sparse
 from explorer.core import InputError, counted
 from explorer.crowd.joint.guide import Guide
 from explorer.crowd.population import OUTLIER
-from explorer.crowd.truth import Truth as Truth
-from explorer.crowd.truth import pair_scores
-from explorer.crowd.truth import true_classes as true_classes
+from explorer.crowd.truth import Truth, pair_scores, true_classes
 from explorer.data.answers import Answers
 from explorer.metrics import PairScores, Scores, score
 

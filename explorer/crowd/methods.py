@@ -22,7 +22,6 @@ from explorer.crowd.consistency import contradiction
 from explorer.crowd.convex.method import cluster_convexly
 from explorer.crowd.joint.method import cluster_with_features, lined_up
 from explorer.crowd.likelihood.method import cluster_by_likelihood
-from explorer.crowd.method import MAX_CLUSTERS as MAX_CLUSTERS
 from explorer.crowd.method import ClusterRequest, CrowdMethod, cluster_graph
 from explorer.crowd.sorts.method import CONSENSUS, cluster_shares, cluster_sorts
 from explorer.crowd.spectral import cluster_rows, cluster_spectrally

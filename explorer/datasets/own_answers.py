@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from explorer.data import Answers
 from explorer.datasets.crowd_data import CrowdData
-from explorer.files.answers import merge_answers
+from explorer.files.merging import merge_answers
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,13 +1,8 @@
 """Simulated studies."""
 
-from explorer.experiments.figures import FIGURES as FIGURES
-from explorer.experiments.measures import signal_ratio as signal_ratio
 from explorer.experiments.perception import compare_methods, held_out_seeds
 from explorer.experiments.planning import CROWD_PRESETS, Crowd, Plan, Study, plan
-from explorer.experiments.planning import iter_plan as iter_plan
 from explorer.experiments.scenario import Scenario
-from explorer.experiments.sweeps import Sweep as Sweep
-from explorer.experiments.sweeps import iter_sweep as iter_sweep
 from explorer.experiments.sweeps import summarise_sweep, sweep
 from explorer.experiments.trial import Trial
 

@@ -6,16 +6,9 @@ from functools import cache, cached_property
 import numpy as np
 
 from explorer.core import InputError, check_choice
-from explorer.crowd import (
-    AnswerModel,
-    Answers,
-    Population,
-    make_designs,
-    sample_queries,
-    simulate_answers,
-    triangle_cost,
-)
-from explorer.crowd.designs import DESIGNS, DOGS3_SECONDS, Design
+from explorer.crowd import AnswerModel, Answers, sample_queries, simulate_answers
+from explorer.crowd.designs import DESIGNS, DOGS3_SECONDS, Design, make_designs, triangle_cost
+from explorer.crowd.population import Population
 from explorer.data import Features
 from explorer.experiments.simulated_features import MOST_REVEALED, simulate_features
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtr
 
-from explorer.crowd import Population
+from explorer.crowd.population import Population
 from explorer.crowd.sampling import random_stream
 from explorer.data import Features
 

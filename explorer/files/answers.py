@@ -6,10 +6,9 @@ from typing import Any
 
 from explorer.core import InputError
 from explorer.data.answers import Answers
-from explorer.files.answer_columns import UnknownColumns as UnknownColumns
-from explorer.files.answer_columns import checked_mapping
+from explorer.files.answer_columns import UnknownColumns, checked_mapping
 from explorer.files.layouts import LAYOUTS, known_columns, layout_of
-from explorer.files.merging import merge_answers as merge_answers
+from explorer.files.merging import merge_answers
 from explorer.files.positions import by_position, only_positions, with_samples
 from explorer.files.reading import read_table
 from explorer.files.sort_rows import one_sort_a_table

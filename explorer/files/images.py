@@ -19,7 +19,7 @@ from PIL import Image, ImageOps
 from explorer.core import MAX_FILE_BYTES, InputError, check_whole, counted
 from explorer.data.cells import listed
 from explorer.data.items import Items
-from explorer.data.pictures import PICTURE_SIDE, THUMBNAIL_SIDE, PictureFinder, is_picture_name, picture_bytes
+from explorer.data.pictures import PICTURE_SIDE, THUMBNAIL_SIDE, is_picture_name, picture_bytes
 from explorer.files.sources import Upload, read_bytes
 
 MAX_IMAGES, MAX_PIXELS = 20_000, 70_000_000
@@ -30,7 +30,6 @@ _NAME_IS_UTF8 = 0x800
 _HIDDEN = re.compile(r"(^|[/\\])\.[^./\\]")
 _MOST_BYTES_TO_ENCODE = 1024**3
 File = Upload | str | os.PathLike
-ImageFinder = PictureFinder  # its name in release 0.1.0
 
 
 class Images(dict[str, bytes]):

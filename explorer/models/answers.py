@@ -253,8 +253,6 @@ class AnswersModel(Model):
             self._shown = items.with_pictures(self.images or {})
         return self._shown
 
-    looks = property(shown_items, doc="`shown_items()`, by its name in release 0.1.0.")
-
     def names(self, clustering: Clustering | None = None) -> dict[int, str]:
         """Look up your names for the clusters that are still recognisably the ones you named.
 

@@ -8,7 +8,6 @@ from typing import Any
 import param
 
 from explorer.analysis.item_features import UNSEEN
-from explorer.analysis.live_study import Live as Live
 from explorer.analysis.live_study import Monitor
 from explorer.analysis.study_preview import Preview
 from explorer.collect.records import (

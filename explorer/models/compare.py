@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from explorer.analysis.design_comparison import Comparison as Comparison
 from explorer.analysis.design_comparison import iter_comparison
 from explorer.models.base import Job
 from explorer.models.choices import method_selector, order_selector

@@ -8,13 +8,13 @@ import pandas as pd
 import param
 
 from explorer.analysis.sweep_curves import METRIC_NAMES, axis_values, iter_curves, method_label
-from explorer.analysis.sweep_curves import Curves as Curves
 from explorer.analysis.winners import SYMBOLS
 from explorer.core import InputError
 from explorer.crowd.designs import DESIGNS
 from explorer.crowd.methods import CROWD_METHODS
-from explorer.experiments import FIGURES, Sweep
 from explorer.experiments.adaptive import SWEEP_DESIGNS
+from explorer.experiments.figures import FIGURES
+from explorer.experiments.sweeps import Sweep
 from explorer.models.base import Job
 from explorer.models.scenario import ScenarioModel, unused_by
 

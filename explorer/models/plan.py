@@ -15,7 +15,7 @@ from explorer.analysis.plan_steps import (
 )
 from explorer.core import MAX_ITEMS, InputError
 from explorer.crowd import Answers
-from explorer.crowd.methods import MAX_CLUSTERS
+from explorer.crowd.method import MAX_CLUSTERS
 from explorer.experiments.planning import CROWD_PRESETS, Crowd, Plan, Study, iter_plan
 from explorer.experiments.planning.sessions import CHECKS, PRACTICE, Sessions
 from explorer.files import task_files
@@ -258,7 +258,7 @@ class PlanModel(Model):
 
         Parameters
         ----------
-        platform : {"table", "mturk", "label-studio"}
+        platform : {"table", "label-studio"}
         plan : Plan, optional
             The forecast for the current inputs; by default `result`.
 

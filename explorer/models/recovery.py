@@ -4,8 +4,6 @@ from functools import partial
 
 import param
 
-from explorer.analysis.recoveries import Attempt as Attempt
-from explorer.analysis.recoveries import Recoveries as Recoveries
 from explorer.analysis.recoveries import iter_recoveries
 from explorer.core import InputError
 from explorer.crowd.convex import MAX_CVXPY_ITEMS

@@ -12,7 +12,7 @@ from explorer.analysis.live_study import Findings, Live, Monitor
 from explorer.collect.admission import preview_id
 from explorer.collect.records import ODD, SORT, LiveStudy
 from explorer.collect.store import shared_store
-from explorer.files import table_bytes
+from explorer.files.writing import table_bytes
 from explorer.pages.collect_people import PeopleView
 from explorer.pages.fields import across, button, down, note
 from explorer.pages.form import Field, Form

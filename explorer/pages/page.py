@@ -11,7 +11,7 @@ import pandas as pd
 import panel as pn
 
 from explorer.core import InputError
-from explorer.files import table_bytes
+from explorer.files.writing import table_bytes
 from explorer.models.base import Model
 from explorer.models.snippet import python_snippet
 from explorer.pages.bar import Bar

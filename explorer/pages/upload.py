@@ -9,10 +9,10 @@ import pandas as pd
 
 from explorer.core import MAX_FILE_BYTES, InputError
 from explorer.data.pictures import THUMBNAIL_SIDE, Picture, is_document_name, is_picture_name
-from explorer.files import Upload, read_images
+from explorer.files import Upload
 from explorer.files.archive import ZIP_START, unzipped
 from explorer.files.documents import holds_documents
-from explorer.files.images import Images, files_in, with_more
+from explorer.files.images import Images, files_in, read_images, with_more
 from explorer.files.sources import ENCODINGS, decode, read_bytes
 from explorer.pages.fields import across, down, note
 from explorer.pages.form import Field

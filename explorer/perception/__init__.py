@@ -6,7 +6,6 @@ from explorer.data.seeds import Seeds
 from explorer.perception.grouping import Grouping
 from explorer.perception.lpe import LPE
 from explorer.perception.method_table import METHODS
-from explorer.perception.method_table import TABLE_1 as TABLE_1
 from explorer.perception.methods import perceive
 from explorer.perception.npe import NPE
 from explorer.perception.problem import Settings

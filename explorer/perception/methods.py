@@ -12,9 +12,11 @@ from explorer.data.seeds import Seeds
 from explorer.perception.descriptions import notes_on_words
 from explorer.perception.grouping import Grouping
 from explorer.perception.link_seeds import apply_constraints, as_seeds
-from explorer.perception.method_table import METHODS as METHODS  # a released path, as is the next
-from explorer.perception.method_table import PERCEPTION_METHODS, PerceptionMethod, find_method
-from explorer.perception.method_table import TABLE_1 as TABLE_1
+from explorer.perception.method_table import (
+    PERCEPTION_METHODS,
+    PerceptionMethod,
+    find_method,
+)
 from explorer.perception.problem import DEFAULT_SETTINGS, GroupingProblem, Settings
 
 

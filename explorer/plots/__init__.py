@@ -5,7 +5,6 @@ from explorer.plots.images import adjacency_image, confusion_heatmap, recovered_
 from explorer.plots.matrices import adjacency_heatmap
 from explorer.plots.phase import phase_diagram
 from explorer.plots.sorts.report import sort_pictures, sort_report
-from explorer.plots.tables import confusion_table as confusion_table
 
 __all__ = [
     "adjacency_heatmap",

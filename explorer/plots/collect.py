@@ -12,9 +12,10 @@ from explorer.analysis.live_study import WHOLE_SORT, Live
 from explorer.analysis.study_preview import Preview
 from explorer.collect.records import LiveStudy
 from explorer.core import counted
-from explorer.crowd.clustering import UNASKED, true_classes
+from explorer.crowd.clustering import UNASKED
 from explorer.crowd.population import OUTLIER
 from explorer.crowd.trust import DOUBTFUL
+from explorer.crowd.truth import true_classes
 from explorer.data import Items
 from explorer.data.pictures import data_uri
 from explorer.metrics.partitions import misplaced

@@ -28,9 +28,9 @@ def test_the_command_the_library_and_the_page_choose_the_same_batch(run):
 def test_new_items_come_first_and_tasks_are_written(run, tmp_path):
     (tmp_path / "items.csv").write_text("item\nnew1\nnew2\n")
     options = ["--count", 4, "--size", 2, "--items", tmp_path / "items.csv", "--tasks", tmp_path / "tasks"]
-    _, table, _ = command(run, "next", TRIANGLES, *options, "--platform", "mturk")
+    _, table, _ = command(run, "next", TRIANGLES, *options, "--platform", "label-studio")
     assert list(table) == ["item_a", "item_b"] and {"new1", "new2"} <= set(table.to_numpy().ravel())
-    assert {path.suffix for path in (tmp_path / "tasks").iterdir()} >= {".csv", ".html"}
+    assert {path.suffix for path in (tmp_path / "tasks").iterdir()} >= {".json", ".xml"}
 
 
 def test_batches_merge_once_and_columns_can_be_named(run, tmp_path):

@@ -23,7 +23,7 @@ def test_a_pilot_given_twice_counts_once(run):
     assert status == 0 and f"Measured on {len(pd.read_csv(pilot)):,} answers" in err
 
 
-@pytest.mark.parametrize("platform", ["table", "mturk", "label-studio"])
+@pytest.mark.parametrize("platform", ["table", "label-studio"])
 def test_tasks_are_written_and_never_overwritten(run, platform):
     Path("items.csv").write_text("item,text\n" + "".join(f"i{i},word {i}\n" for i in range(200)))
     args = "plan", "items.csv", *STUDY, "--tasks", "batch", "--platform", platform, "--share", 0.25
@@ -44,7 +44,7 @@ def test_tasks_are_written_and_never_overwritten(run, platform):
         (("--n", 50, "--crowd", "cats"), "dogs3, birds5"),
         (("--n", 50, "--crowd", "dogs3", "--pilot", "a.csv"), "one way only"),
         (("--n", 50, "--tasks", "batch"), "needs a file of items"),
-        (("--n", 50, "--platform", "mturk"), "needs --tasks"),
+        (("--n", 50, "--platform", "label-studio"), "needs --tasks"),
     ],
 )
 def test_bad_options_are_named(run, args, cause):

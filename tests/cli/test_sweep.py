@@ -68,7 +68,7 @@ def test_reproduce_writes_tables_from_a_folder(run):
 def test_reproduce_offline_draws_the_figures_and_skips_the_tables(run, monkeypatch):
     from dataclasses import replace
 
-    from explorer.experiments import FIGURES
+    from explorer.experiments.figures import FIGURES
 
     small = replace(
         FIGURES[4].sweep, scenario=Scenario(n=45), vary={"model": ["tbm"], "r": [0.3], "p": [0.6, 0.9]}

@@ -9,14 +9,9 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from explorer import InputError
-from explorer.crowd import (
-    AnswerModel,
-    Population,
-    confusion_matrix,
-    sample_queries,
-    simulate_answers,
-    triangle_cost,
-)
+from explorer.crowd import AnswerModel, confusion_matrix, sample_queries, simulate_answers
+from explorer.crowd.designs import triangle_cost
+from explorer.crowd.population import Population
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 ANSWERS = {2: [(1,), (0,)], 3: [(1, 1, 1), (1, 0, 0), (0, 1, 0), (0, 0, 1), (0, 0, 0)]}

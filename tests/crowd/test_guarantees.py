@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from explorer import InputError
-from explorer.crowd import Population
 from explorer.crowd.guarantees import design_interval, edge_interval, triangle_interval
+from explorer.crowd.population import Population
 from explorer.experiments import Scenario
 
 

@@ -7,13 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_digits
 
 from explorer.core import no_progress
-from explorer.crowd import (
-    AnswerModel,
-    Answers,
-    Population,
-    sample_queries,
-    simulate_answers,
-)
+from explorer.crowd import AnswerModel, Answers, sample_queries, simulate_answers
 from explorer.crowd.asked_pairs import AskedPairs
 from explorer.crowd.likelihood.crowd_model import CrowdModel, worker_kinds
 from explorer.crowd.likelihood.factors import Factors, Form, centred_votes
@@ -22,6 +16,7 @@ from explorer.crowd.likelihood.positions import dispersion
 from explorer.crowd.likelihood.propagation import Fit
 from explorer.crowd.likelihood.starts import SpectralStarts, softened
 from explorer.crowd.likelihood.truths import EveryTuple, SameOrNot
+from explorer.crowd.population import Population
 from explorer.crowd.workers import simulate_crowd
 from explorer.data.answers import QuestionKind
 from explorer.datasets.samples import sample_path

@@ -19,7 +19,8 @@ from explorer.crowd.sorts.people import agreement_between
 from explorer.crowd.sorts.piles import Piles
 from explorer.crowd.sorts.similarity import Similarity
 from explorer.datasets import load_sample
-from explorer.files import Upload, read_answers, table_bytes
+from explorer.files import Upload, read_answers
+from explorer.files.writing import table_bytes
 from explorer.plots import sort_pictures, sort_report
 from tests.crowd.simulated_sorts import noisy_piles, sorts_of
 

@@ -3,8 +3,9 @@ import pytest
 
 from explorer.analysis.sweep_curves import is_quick
 from explorer.crowd.sampling import is_repeat
-from explorer.experiments import Scenario, Sweep, sweep
+from explorer.experiments import Scenario, sweep
 from explorer.experiments.adaptive import ADAPTIVE, simulate_design
+from explorer.experiments.sweeps import Sweep
 from explorer.models import CurvesModel
 from explorer.pages import CurvesPage
 

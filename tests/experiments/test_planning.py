@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 
 from explorer import InputError
-from explorer.crowd import AnswerModel, Answers, Population, cluster, sample_queries
+from explorer.crowd import AnswerModel, Answers, cluster, sample_queries
+from explorer.crowd.population import Population
 from explorer.crowd.workers import simulate_crowd
-from explorer.experiments import CROWD_PRESETS, Crowd, Study, iter_plan, plan
+from explorer.experiments import CROWD_PRESETS, Crowd, Study, plan
+from explorer.experiments.planning import iter_plan
 from explorer.experiments.planning.evolution import Behaviour
 from explorer.experiments.planning.forecast import Forecast
 from explorer.files import read_answers, read_truth

@@ -9,9 +9,9 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from explorer import InputError
-from explorer.experiments import Scenario, Sweep, iter_sweep
+from explorer.experiments import Scenario
 from explorer.experiments.pool import _pool, run_tasks
-from explorer.experiments.sweeps import run_sweep
+from explorer.experiments.sweeps import Sweep, iter_sweep, run_sweep
 
 PLAN = Sweep(Scenario(n=45, r=0.3), {"p": [0.6, 0.8]}, methods=("spectral", "kmeans"), repeats=2)
 

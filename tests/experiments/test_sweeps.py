@@ -8,17 +8,11 @@ import pytest
 from scipy import stats
 
 from explorer import InputError
-from explorer.experiments import (
-    FIGURES,
-    Scenario,
-    Sweep,
-    Trial,
-    iter_sweep,
-    signal_ratio,
-    summarise_sweep,
-    sweep,
-)
+from explorer.experiments import Scenario, Trial, summarise_sweep, sweep
 from explorer.experiments.claims import against_edges
+from explorer.experiments.figures import FIGURES
+from explorer.experiments.measures import signal_ratio
+from explorer.experiments.sweeps import Sweep, iter_sweep
 from explorer.plots.export import curves_image
 
 SMALL = Scenario(n=45, r=0.4)

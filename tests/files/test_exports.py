@@ -5,7 +5,7 @@ import pytest
 
 from explorer import InputError
 from explorer.files import UnknownColumns, Upload, read_answers
-from explorer.files.answers import merge_answers
+from explorer.files.merging import merge_answers
 
 EXPECTED = [["x", "y", "same", "7", 4.0], ["x", "z", "different", "7", 4.0]]
 MTURK = "HITId,AssignmentId,WorkerId,AssignmentStatus,WorkTimeInSeconds,"

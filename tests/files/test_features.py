@@ -9,8 +9,8 @@ import pytest
 from scipy import sparse
 
 from explorer import InputError
-from explorer.files import Upload, read_features, table_bytes
-from explorer.files.writing import FORMATS
+from explorer.files import Upload, read_features
+from explorer.files.writing import FORMATS, table_bytes
 
 X = np.array([[1.5, 0], [0, -2], [3, 0.25]])
 

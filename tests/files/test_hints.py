@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from explorer import InputError
-from explorer.files import Upload, read_groups, read_hints, read_seeds, table_bytes
-from explorer.files.writing import FORMATS
+from explorer.files import Upload, read_groups, read_hints, read_seeds
+from explorer.files.writing import FORMATS, table_bytes
 from explorer.perception import Seeds
 
 

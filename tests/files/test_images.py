@@ -9,7 +9,8 @@ from PIL import Image
 from explorer import InputError
 from explorer.data import Items
 from explorer.data.pictures import PictureFinder
-from explorer.files import Upload, images, read_images
+from explorer.files import Upload, images
+from explorer.files.images import read_images
 
 
 def picture(mode="RGB", size=(600, 300), colour=0, format="PNG", **options):

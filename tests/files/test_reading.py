@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 from explorer import InputError
-from explorer.files import Upload, read_answers, read_table, sources
+from explorer.files import Upload, read_answers, sources
+from explorer.files.reading import read_table
 
 CLEAN = "item_a,item_b,answer,worker,seconds\n007,7,1,Zoë,1.5\nNA,1e3,0,bo,12.25\n7,café,1,bo,3\n"
 ROWS = [

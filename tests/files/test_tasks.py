@@ -1,7 +1,5 @@
 """The whole trip, with stand-ins for the platforms that know only the files they are given."""
 
-import csv
-import html
 import io
 import json
 import re
@@ -16,28 +14,6 @@ from explorer import InputError
 from explorer.crowd import AnswerModel, cluster, first_batch, next_queries
 from explorer.crowd.workers import simulate_crowd
 from explorer.files import Upload, read_answers, read_items, task_archive, task_files
-
-
-def mturk_pages(files):
-    for row in csv.DictReader(io.StringIO(files["mturk-input.csv"].decode())):
-        yield (
-            row,
-            re.sub(r"\$\{(\w+)\}", lambda name, row=row: row[name[1]], files["mturk-template.html"].decode()),
-        )
-
-
-def mturk_export(files, choose, batch):
-    rows = []
-    for at, (row, page) in enumerate(mturk_pages(files)):
-        form = {}
-        for block in page.split("<fieldset>")[1:][: int(row["questions"])]:
-            buttons = re.findall(r'name="(\w+)" value="(\w+)"', block)
-            chosen = choose([html.unescape(text) for text in re.findall("<p>(.*?)</p>", block)])
-            form[buttons[0][0]] = {value: number == chosen for number, (_, value) in enumerate(buttons)}
-        own = {"AssignmentId": f"{batch}-{at}", "WorkerId": f"W{at % 9}", "AssignmentStatus": "Approved"}
-        inputs = {f"Input.{name}": value for name, value in row.items()}
-        rows.append(own | inputs | {"Answer.taskAnswers": json.dumps([form], sort_keys=True)})
-    return Upload(f"{batch}.csv", pd.DataFrame(rows).to_csv(index=False))
 
 
 def label_studio_export(files, choose, batch):
@@ -57,13 +33,9 @@ def label_studio_export(files, choose, batch):
     return Upload(f"{batch}.json", json.dumps(tasks))
 
 
-PLATFORMS = {"mturk": mturk_export, "label-studio": label_studio_export}
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("size", [2, 3])
-@pytest.mark.parametrize("platform", PLATFORMS)
-def test_from_items_to_clusters(platform, size):
+def test_from_items_to_clusters(size):
     labels, seeds = np.arange(45) % 3, iter(range(10_000))
     rows = "".join(f"{at:03},https://example.org/{at}.jpg?a&b,<bird> {at}\n" for at in range(45))
     items = read_items(Upload("items.csv", "item,image,text\n" + rows))
@@ -76,7 +48,7 @@ def test_from_items_to_clusters(platform, size):
 
     count = {2: 370, 3: 190}[size]  # the last task is short
     queries = first_batch(items.index, count, size)
-    first = PLATFORMS[platform](task_files(queries, platform, items=items), choose, 1)
+    first = label_studio_export(task_files(queries, "label-studio", items=items), choose, 1)
     answers = read_answers(first)
     asked = {frozenset(row) for row in answers.to_frame().iloc[:, :size].to_numpy()}
     assert asked == {frozenset(row) for row in queries.to_numpy()}
@@ -84,25 +56,21 @@ def test_from_items_to_clusters(platform, size):
 
     batch = next_queries(answers, 60, 3).to_frame()
     assert not asked & {frozenset(row) for row in batch.to_numpy()}
-    second = PLATFORMS[platform](task_files(batch, platform, items=items), choose, 2)
+    second = label_studio_export(task_files(batch, "label-studio", items=items), choose, 2)
     merged = read_answers([first, second, first])
     assert len(merged) == len(answers) + 60
     assert merged.items == tuple(items.index)
     assert len(set(zip(cluster(merged, 3).labels, labels, strict=True))) == 3
 
 
-@pytest.mark.parametrize("platform", PLATFORMS)
-def test_odd_ids_come_back_and_text_stays_text(platform):
+def test_odd_ids_come_back_and_text_stays_text():
     ids = ["007", "NA", "=1+1", '<b>"x", & y</b>', "${item_a1}", "é 🐦", "&amp;"]
     seen = set()
     files = task_files(
-        first_batch(ids, 7, 3), platform, per_task=3, question="<i>Alike</i> for ${questions}?"
+        first_batch(ids, 7, 3), "label-studio", per_task=3, question="<i>Alike</i> for ${questions}?"
     )
-    export = PLATFORMS[platform](files, lambda texts: seen.update(texts) or 0, 1)
+    export = label_studio_export(files, lambda texts: seen.update(texts) or 0, 1)
     assert set(read_answers(export).items) == seen == set(ids)
-    if platform == "mturk":
-        assert "🐦" not in files["mturk-input.csv"].decode()
-        assert not any("<i>" in page or '<b>"' in page for _, page in mturk_pages(files))
 
 
 def test_a_filled_table_reads_as_answers():
@@ -115,6 +83,6 @@ def test_a_filled_table_reads_as_answers():
 def test_items_that_workers_could_not_see():
     queries = first_batch(list("abc"), 3, 2)
     items = pd.DataFrame({"item": list("abc"), "image": ["a.jpg", "b.jpg", "c.jpg"]})
-    assert b"will not see 3 images" in task_files(queries, "mturk", items=items)["README.txt"]
+    assert b"will not see images" in task_files(queries, "label-studio", items=items)["README.txt"]
     with pytest.raises(InputError, match="no image for 1 item: 'c'"):
-        task_files(queries, "mturk", items=items[:2])
+        task_files(queries, "label-studio", items=items[:2])

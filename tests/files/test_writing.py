@@ -11,7 +11,8 @@ import pytest
 
 from explorer import InputError
 from explorer.crowd import Answers
-from explorer.files import Upload, read_answers, read_items, table_bytes, write_answers, write_table
+from explorer.files import Upload, read_answers, read_items, write_answers, write_table
+from explorer.files.writing import table_bytes
 
 FORMATS = ["csv", "tsv", "xlsx", "json", "jsonl"]
 IDS = ["=1+1", "+a", "-b", "@c", "-1", "'-1", "'=x", "'tis", "007", "NA", 'a,"b";c', "#N/A", "é"]

@@ -9,7 +9,10 @@ from scipy.stats import ttest_ind
 from explorer import InputError
 from explorer.analysis.limits import detectability_limits
 from explorer.analysis.winners import SYMBOLS, verdict, winners
-from explorer.experiments import FIGURES, Scenario, Sweep, signal_ratio
+from explorer.experiments import Scenario
+from explorer.experiments.figures import FIGURES
+from explorer.experiments.measures import signal_ratio
+from explorer.experiments.sweeps import Sweep
 from explorer.models import CompareModel, CurvesModel
 from explorer.pages import CurvesPage
 from explorer.pages.url import apply_query, to_query

@@ -100,7 +100,7 @@ def test_the_result_waits_for_a_prediction_which_is_judged_afresh(name, usual, c
             "seeds-and-words",
             {"dataset": "tags"},
             "F of user02",
-            lambda r: r.grouping.score(r.request.study.truth).set_index("user")["f"][r.request.user],
+            lambda r: r.grouping.score(r.request.data.truth).set_index("user")["f"][r.request.user],
         ),
     ],
 )

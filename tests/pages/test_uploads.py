@@ -120,7 +120,7 @@ def test_pages_take_items_as_they_take_a_table():
     for items in (table, Items.from_table(table)):
         assert CollectPage(source="upload", items=items).result.items.texts == ("one", "two", "three")
         page = AnswersPage(k=4, view="clusters", items=items)
-        assert page.bar.problem == "" and page.model.looks.text("y") == "two"
+        assert page.bar.problem == "" and page.model.shown_items().text("y") == "two"
 
 
 def test_the_plan_reads_items_in_the_chosen_encoding_and_names_no_flag():

@@ -13,9 +13,10 @@ from explorer.experiments.perception import (
     over_seed_sets,
     word_features,
 )
-from explorer.perception import METHODS, TABLE_1, Constraints, Features, Seeds, Settings, perceive
+from explorer.perception import METHODS, Constraints, Features, Seeds, Settings, perceive
 from explorer.perception.baselines.sec import linear_misfit
 from explorer.perception.baselines.space import Space
+from explorer.perception.method_table import TABLE_1
 from explorer.perception.methods import method_name
 from explorer.perception.problem import GroupingProblem
 

@@ -7,7 +7,8 @@ from explorer.analysis.new_groups import missing_groups, possible_groups
 from explorer.core import InputError
 from explorer.data.words import count_terms
 from explorer.experiments import compare_methods, held_out_seeds
-from explorer.files import Upload, read_hints, table_bytes
+from explorer.files import Upload, read_hints
+from explorer.files.writing import table_bytes
 from explorer.perception import METHODS, Features, next_items, perceive
 
 TOPICS = {

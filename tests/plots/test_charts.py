@@ -12,7 +12,8 @@ from bokeh import models as bk
 
 from explorer.analysis.sweep_curves import is_quick
 from explorer.crowd.methods import CROWD_METHODS
-from explorer.experiments import Scenario, Sweep, summarise_sweep, sweep
+from explorer.experiments import Scenario, summarise_sweep, sweep
+from explorer.experiments.sweeps import Sweep
 from explorer.models.choices import method_selector
 from explorer.pages import CurvesPage
 from explorer.pages.curves import _chart

@@ -1,16 +1,18 @@
-"""Record what a release offers and stores. With that release installed: python tests/release/record.py FOLDER"""
+"""Record what a release offers and stores. With its clone installed: python tests/release/record.py FOLDER"""
 
 import inspect
 import json
+import re
 import sys
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
 import click
 import param
 
-PACKAGES = ["crowd", "perception", "files", "experiments", "datasets", "metrics", "models", "pages", "plots"]
-PACKAGES = ["explorer", "explorer.pages.lessons", *(f"explorer.{name}" for name in PACKAGES)]
+import explorer
+
 PLAIN = (bool, int, float, str, type(None))
 
 
@@ -24,10 +26,19 @@ def arguments(function):
     return [f"{each.name} {each.kind.name} {default(each.default)}" for each in found]
 
 
+@cache
+def manual():
+    """The words that the installed release's user manual sets as code."""
+    root = Path(explorer.__file__).parents[1]
+    pages = [root / "README.md", *(page for page in root.glob("docs/*.md") if page.stem != "code-map")]
+    text = "".join(page.read_text(encoding="utf-8") for page in pages)
+    return set(re.findall(r"\w+", " ".join(re.findall(r"```.*?```|`[^`]+`", text, re.S))))
+
+
 def members(cls):
-    """Our own public attributes of a class, with the arguments of those that are methods."""
+    """The attributes of a class that the manual names, with the arguments of those that are methods."""
     ours = [base for base in cls.__mro__ if base.__module__.startswith("explorer")]
-    names = sorted({name for base in ours for name in vars(base) if not name.startswith("_")})
+    names = sorted({name for base in ours for name in vars(base)} & manual())
     found = {name: getattr(cls, name, None) for name in names}
     methods = {name for name, each in found.items() if inspect.isfunction(each) or inspect.ismethod(each)}
     return {name: arguments(each) if name in methods else None for name, each in found.items()}
@@ -36,14 +47,14 @@ def members(cls):
 def describe(value):
     if not callable(value):
         return {"holds": list(value)}
-    description = {"module": value.__module__}
     if not inspect.isclass(value):
-        return description | {"arguments": arguments(value)}
-    return description | {"arguments": arguments(value.__init__), "members": members(value)}
+        return {"arguments": arguments(value)}
+    return {"arguments": arguments(value.__init__), "members": members(value)}
 
 
 def public_names():
-    modules = map(import_module, PACKAGES)
+    api = (Path(explorer.__file__).parents[1] / "docs" / "api.md").read_text(encoding="utf-8")
+    modules = map(import_module, re.findall(r"^## `(.*)`$", api, re.M))
     return {f"{m.__name__}:{name}": describe(getattr(m, name)) for m in modules for name in m.__all__}
 
 
@@ -82,6 +93,7 @@ def url_parameters():
         page: {
             name: {"default": repr(default), "values": values(model.param[name])}
             for name, default in model.shareable().items()
+            if name in manual()
         }
         for page, model in models.items()
     }

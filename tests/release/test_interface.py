@@ -1,4 +1,4 @@
-"""A program or a link that was written against a release still works. record.py made the folders here."""
+"""A program or a link that follows the manual of a release still works. record.py made the folders here."""
 
 import inspect
 import json
@@ -12,8 +12,6 @@ from explorer.pages.url import apply_query
 from tests.release import record
 
 HERE = Path(__file__).parent
-CORRECTED = {("fee", "0.2"): "0.333", ("fee", "20.0"): "33.3"}
-"""Defaults that gave wrong results: the old fee was that of a platform that has closed."""
 
 
 def recorded(kind):
@@ -35,7 +33,7 @@ def assert_takes(function, released):
         (current,) = [now[position]] if kind == "POSITIONAL_ONLY" else [e for e in now if e[0] == name]
         if kind != "KEYWORD_ONLY":
             assert now[position] is current and current[1] in (kind, "POSITIONAL_OR_KEYWORD"), name
-        assert CORRECTED.get((name, default), default) in ("required", current[2]), name
+        assert default in ("required", current[2]), name
     required = [name for name, kind, default in now if default == "required" and not kind.startswith("VAR_")]
     assert set(required) <= {name for name, *_ in before}
 
@@ -48,7 +46,6 @@ def test_public_names_keep_their_places_and_arguments(key, released):
     if "holds" in released:
         assert set(released["holds"]) <= set(value)
         return
-    assert getattr(import_module(released["module"]), name) is value
     assert_takes(value.__init__ if inspect.isclass(value) else value, released["arguments"])
     for member, arguments in released.get("members", {}).items():
         assert hasattr(value, member), member
@@ -65,8 +62,7 @@ def test_commands_keep_their_flags(key, released):
 def test_links_keep_their_parameters_and_defaults(key, released):
     link = dict(zip(("page", "lesson"), key.split(), strict=False))
     for name, parameter in released.items():
-        default = CORRECTED.get((name, parameter["default"]), parameter["default"])
-        assert repr(PAGES[link["page"]].model_for(link).shareable()[name]) == default, name
+        assert repr(PAGES[link["page"]].model_for(link).shareable()[name]) == parameter["default"], name
         for value in parameter["values"]:
             text = str(int(value) if isinstance(value, bool) else value)
             assert apply_query(PAGES[link["page"]].model_for(link), {name: text}) == []

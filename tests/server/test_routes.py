@@ -11,6 +11,7 @@ import pytest
 
 from explorer.collect.records import Item, Setup
 from explorer.collect.store import Store
+from explorer.core import bundled
 from explorer.datasets.study_items import make_shape_items
 from explorer.server import access, addresses
 from tests.browser.harness import ROOT, serving
@@ -209,13 +210,6 @@ def test_a_killed_server_keeps_every_answer_and_returns_behind_a_prefix_and_a_lo
     assert collected.people == 4
 
 
-RELEASED_HOOKS = """
-from explorer.pages.shell import warm_up
-from explorer.pages.web.routes import add_routes
-
-def on_server_loaded(server_context):
-    add_routes(server_context)
-"""
 SHOWS_ITS_ADDRESS = """
 import panel
 from explorer.server.addresses import app_url
@@ -225,10 +219,10 @@ panel.Row("page").servable(title=app_url(panel.state.headers["Host"], secure=Fal
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("folder", "options"), [("apps", ("--prefix", "lab/apps")), ("copy", ())])
-def test_the_released_hooks_serve_the_routes_and_links_name_the_real_address(folder, options, tmp_path):
+def test_copied_hooks_serve_the_routes_and_links_name_the_real_address(folder, options, tmp_path):
     app = tmp_path / folder
     app.mkdir()
-    (app / "app_hooks.py").write_text(RELEASED_HOOKS)
+    (app / "app_hooks.py").write_bytes(bundled("apps/app_hooks.py").read_bytes())
     (app / "main.py").write_text(SHOWS_ITS_ADDRESS)
     study = Store(tmp_path).create(Setup(), PICTURES)
     with serving(*options, app=str(app), env={"EXPLORER_DATA_DIR": str(tmp_path)}) as server:

@@ -63,5 +63,5 @@ def _flattened(form: dict[str, Any]) -> dict[str, str]:
 
 
 def _with_emoji(text: str) -> str:
-    """Undo what the input file does to ids with characters that Mechanical Turk refuses."""
+    """Mechanical Turk refused characters of four bytes, so ids hold them as HTML references."""
     return _FOUR_BYTE_REFERENCE.sub(lambda number: chr(max(int(number[1]), 0x10000)), text)

@@ -1,8 +1,8 @@
 """Questions out: a batch of queries as the files that a crowd platform takes. See docs/platforms.md."""
 
-from explorer.files.tasks.batch import TASK_PLATFORMS, task_archive, task_files
+from explorer.files.tasks.batch import task_archive, task_files
 
-__all__ = ["TASK_PLATFORMS", "task_archive", "task_files"]
+__all__ = ["task_archive", "task_files"]
 
 
 def task_warnings(files: dict[str, bytes]) -> list[str]:

@@ -16,7 +16,6 @@ from explorer.data.items import Items, as_items
 from explorer.files.tasks.platforms import PLATFORMS
 from explorer.files.tasks.questions import QUESTIONS, TaskBatch
 
-TASK_PLATFORMS = tuple(PLATFORMS)
 PER_TASK = {2: 30, 3: 20}
 """As in the paper."""
 MAX_PER_TASK = 200
@@ -38,8 +37,8 @@ def task_files(
     ----------
     queries : DataFrame
         All pairs or all triangles, as from `first_batch` or `next_queries(...).to_frame()`.
-    platform : {"table", "label-studio", "mturk"}
-        Mechanical Turk has closed, so its files come with a warning.
+    platform : {"table", "label-studio"}
+        Where the tasks will run.
     items : Items or DataFrame, optional
         Each item's text and the address of its image, as from `read_items`. Without them, workers see the ids.
     per_task : int, optional

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from explorer.files.tasks import label_studio, mturk, plain
+from explorer.files.tasks import label_studio, plain
 from explorer.files.tasks.questions import TaskBatch
 
 
@@ -18,6 +18,5 @@ class Platform:
 
 PLATFORMS = {
     "table": Platform("Plain table", plain.table_files, needs_content=False),
-    "mturk": Platform("Mechanical Turk", mturk.mturk_files),
     "label-studio": Platform("Label Studio", label_studio.label_studio_files),
 }

@@ -1,1 +1,0 @@
-"""Kept for copies of the released apps/ folder. The routes are in `explorer.server`."""
