@@ -20,7 +20,7 @@ from explorer.crowd.workers import simulate_crowd
 from explorer.experiments import CROWD_PRESETS, Crowd
 from explorer.experiments.planning.crowd import USUAL_MISLEADING
 from explorer.experiments.planning.evolution import Behaviour
-from explorer.experiments.planning.forecast import Forecast
+from explorer.experiments.planning.plans import Forecast
 from explorer.metrics import score
 
 RUNS, PILOT_SEED, GUESS_SEED = 100, 1_100, 1_200  # lower seeds served to build the forecast

@@ -22,10 +22,10 @@ from sklearn.cluster import SpectralClustering
 from threadpoolctl import threadpool_limits
 
 from explorer.crowd import Adjacency, AnswerModel, cluster, sample_queries, simulate_answers
-from explorer.crowd.genie import genie
 from explorer.crowd.population import Population
 from explorer.crowd.truth import true_classes
 from explorer.crowd.workers import with_random_clickers
+from explorer.experiments.measures import genie
 from explorer.files import read_answers, read_truth
 from explorer.metrics import misplaced, score
 

@@ -21,8 +21,8 @@ from threadpoolctl import threadpool_limits
 from explorer.analysis.sorts import analyse_sorts
 from explorer.core import no_progress
 from explorer.crowd import cluster
+from explorer.crowd.forced_choice.similarity import tuned_embedding
 from explorer.crowd.forced_choice.triplets import Triplets
-from explorer.crowd.forced_choice.tuning import tuned_embedding
 from explorer.crowd.sorts.piles import Piles
 from explorer.crowd.sorts.similarity import Similarity
 from explorer.files import read_answers, write_answers

@@ -9,7 +9,8 @@ import pandas as pd
 from explorer.analysis.answers import Analysis, analyse
 from explorer.analysis.findings import headline, outcome
 from explorer.analysis.pins import Pins, pinned_labels
-from explorer.analysis.sorts.study import SortAnalysis, SortStudy
+from explorer.analysis.sorts.analysis import SortAnalysis, with_groups
+from explorer.analysis.sorts.study import SortStudy
 from explorer.core import Progress, counted, progress_between
 from explorer.crowd import (
     Batch,
@@ -134,7 +135,7 @@ class ClusteredAnswers:
         if seen < _LEAST_SEEN and not study.is_modelled:
             why = f"A tree needs answers about {_LEAST_SEEN:.0%} of all pairs or more, and these cover {seen:.1%}."
             return replace(report, why_no_tree=why)
-        return replace(report, tree=study.with_groups(self.clusterings[0].over(answers.items)))
+        return replace(report, tree=with_groups(study, self.clusterings[0].over(answers.items)))
 
     def with_next_batch(
         self, report: Report, count: int, size: int | None, ask_skipped: bool, progress: Progress

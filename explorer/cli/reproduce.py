@@ -93,8 +93,7 @@ def _real_set(names: tuple[str, str], folder: Path | None, encoding: str | None)
 
 def _write_figure(part: str, out: Path, repeats: int, jobs: int | None, seed: int) -> None:
     from explorer.experiments import summarise_sweep
-    from explorer.experiments.claims import against_edges
-    from explorer.experiments.figures import FIGURES
+    from explorer.experiments.figures import FIGURES, against_edges
     from explorer.experiments.sweeps import run_sweep
     from explorer.files.writing import write_bytes, write_table
     from explorer.plots.export import IMAGE_FORMATS, curves_image

@@ -165,6 +165,21 @@ class Clustering:
         """
         if items == self.items:
             return self
+        is_new = ~pd.Index(items).isin(self.items)
+        shown = np.zeros(len(items), bool) if skipped is None else skipped
+        reasons = {
+            "Never asked about": is_new & ~shown,
+            "Only ever skipped or marked unsure": is_new & shown,
+        }
+        notes = [
+            f"{why}, so in no cluster: {counted(int(new.sum()), 'item')}."
+            for why, new in reasons.items()
+            if new.any()
+        ]
+        return replace(self.spread_over(items), notes=(*notes, *self.notes))
+
+    def spread_over(self, items: tuple[str, ...]) -> "Clustering":
+        """`over` without a note on the new items, for a caller that goes on to place them."""
         rows = pd.Index(self.items).get_indexer(pd.Index(items))
 
         def spread(values: Any) -> Any:
@@ -179,16 +194,6 @@ class Clustering:
             matches = sparse.coo_array(
                 (matches.data[kept], tuple(np.sort(ends[:, kept], axis=0))), shape=(len(items),) * 2
             )
-        shown = np.zeros(len(items), bool) if skipped is None else skipped
-        reasons = {
-            "Never asked about": (rows < 0) & ~shown,
-            "Only ever skipped or marked unsure": (rows < 0) & shown,
-        }
-        notes = [
-            f"{why}, so in no cluster: {counted(int(new.sum()), 'item')}."
-            for why, new in reasons.items()
-            if new.any()
-        ]
         return replace(
             self,
             items=items,
@@ -197,7 +202,6 @@ class Clustering:
             probabilities=spread(self.probabilities),
             matches=matches,
             placed_by=None if self.placed_by is None else np.append(self.placed_by, "")[rows],
-            notes=(*notes, *self.notes),
         )
 
     def score(self, truth: Truth) -> Scores:

@@ -10,9 +10,9 @@ from explorer.core import Progress, check_whole
 from explorer.crowd.adjacency import Adjacency
 from explorer.crowd.asked_pairs import AskedPairs
 from explorer.crowd.clustering import Clustering, largest_first
-from explorer.crowd.count_clusters import count_clusters
 from explorer.crowd.population import OUTLIER
 from explorer.crowd.sorts.piles import Piles
+from explorer.crowd.spectral import count_clusters
 from explorer.data.answers import Answers
 
 MAX_CLUSTERS = 1000

@@ -1,5 +1,6 @@
-"""The paper's clustering of the zero-filled adjacency matrix: k-means and Ng–Jordan–Weiss."""
+"""The paper's clustering of the zero-filled adjacency matrix: k-means, Ng–Jordan–Weiss, and K from the spectrum."""
 
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -9,9 +10,13 @@ from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, aslinearope
 
 from explorer.crowd.adjacency import Adjacency
 from explorer.crowd.sampling import random_stream
+from explorer.data.answers import Answers
 
 Symmetric: TypeAlias = np.ndarray | sparse.csr_array | LinearOperator
 _RESTARTS = 200
+_SHUFFLES = 5
+_MARGIN = 1.03
+_MOST = 256
 
 
 def top_eigenpairs(matrix: Symmetric, count: int, tol: float = 1e-6) -> tuple[np.ndarray, np.ndarray]:
@@ -105,3 +110,46 @@ def _least_contradicted_cluster(graph: Adjacency, labels: np.ndarray, component:
     in_component = sparse.csr_array((np.ones(graph.n), (component, np.arange(graph.n))))
     contradictions = (in_component @ (asked - 2 * same)).toarray()
     return np.argmin((contradictions + 0.5) / np.maximum(sizes, 1e-9), axis=1)[component]
+
+
+def count_clusters(answers: Answers, seed: int = 0) -> int:
+    """One more than the number of eigenvalues that stand out from those of shuffled answers.
+
+    Shuffling the answers among the queries keeps the graph of asked pairs and the dependence within a
+    triangle, and destroys any clusters (Horn's parallel analysis).
+    """
+    graph = Adjacency.from_answers(answers, seed)
+    if graph.same.all():
+        return 1
+    if not graph.same.any():
+        return min(graph.n, _MOST)
+    rng = random_stream(seed, "shuffled answers")
+    shuffles = _SHUFFLES if len(graph) < 500_000 else 1
+    shuffled = (Adjacency.from_answers(_shuffled(answers, rng), seed) for _ in range(shuffles))
+    noise = _MARGIN * max(top_eigenpairs(_centred(other), 1, tol=1e-2)[0][0] for other in shuffled)
+    matrix, count = _centred(graph), 8
+    while True:
+        standing_out = int((top_eigenpairs(matrix, count, tol=1e-2)[0] > noise).sum())
+        if standing_out < count or count >= _MOST:
+            return standing_out + 1
+        count *= 2
+
+
+def _shuffled(answers: Answers, rng: np.random.Generator) -> Answers:
+    groups = answers.groups.copy()
+    for size in np.unique(answers.sizes):
+        groups[answers.sizes == size] = rng.permutation(groups[answers.sizes == size])
+    return replace(answers, groups=groups)
+
+
+def _centred(graph: Adjacency) -> LinearOperator:
+    """Asked pairs less their mean, evened out for how often items were shown, without the constant direction."""
+    degree = np.bincount(np.concatenate([graph.first, graph.second]), minlength=graph.n)
+    scale = 1 / np.sqrt(degree + degree.mean())
+    matrix = graph.weighted((graph.same - graph.same.mean()) * scale[graph.first] * scale[graph.second])
+
+    def times(vectors: np.ndarray) -> np.ndarray:
+        product = matrix @ (vectors - vectors.mean(axis=0))
+        return product - product.mean(axis=0)
+
+    return LinearOperator(matrix.shape, matvec=times, matmat=times, dtype=float)

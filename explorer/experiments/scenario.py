@@ -1,21 +1,25 @@
 """One simulated study, and the papers' settings for it."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
+from scipy.optimize import brentq
+from scipy.special import ndtr
 
 from explorer.core import InputError, check_choice
 from explorer.crowd import AnswerModel, Answers, sample_queries, simulate_answers
 from explorer.crowd.designs import DESIGNS, DOGS3_SECONDS, Design, make_designs, triangle_cost
 from explorer.crowd.population import Population
+from explorer.crowd.sampling import random_stream
 from explorer.data import Features
-from explorer.experiments.simulated_features import MOST_REVEALED, simulate_features
 
 DENSITIES = ("uniform", "dogs3")
 DOGS3 = Population((172, 150, 151))
 DOGS3_EDGE_DENSITY = ((0.7577, 0.1866, 0.2043), (0.1866, 0.6117, 0.2487), (0.2043, 0.2487, 0.7391))
 DOGS3_TRIANGLE_DENSITY = ((0.7139, 0.1138, 0.1253), (0.1138, 0.6231, 0.1760), (0.1253, 0.1760, 0.7576))
+MOST_REVEALED = 0.99
+_IDLE_COLUMNS = 4
 
 
 @dataclass(frozen=True)
@@ -130,3 +134,25 @@ def _dogs3_crowd(model: str) -> AnswerModel:
     return AnswerModel(model, density=DOGS3_EDGE_DENSITY).with_observed_triangle_density(
         DOGS3_TRIANGLE_DENSITY, DOGS3
     )
+
+
+def separation(k: int, reveal: float) -> float:
+    """Each cloud's distance from the origin, at which the nearest centre is right for reveal + (1 − reveal) / k."""
+    points, weights = np.polynomial.hermite_e.hermegauss(61)
+
+    def excess(distance: float) -> float:
+        right = np.average(ndtr(points + distance) ** (k - 1), weights=weights)
+        return float(right - reveal - (1 - reveal) / k)
+
+    return float(brentq(excess, -1, 12)) if k > 1 else 0.0
+
+
+@lru_cache(maxsize=8)
+def simulate_features(population: Population, reveal: float, seed: int) -> Features:
+    """Each cluster lies along an axis of its own, and outliers anywhere on the others."""
+    truth, k = population.labels(), population.k
+    points = random_stream(seed, "features").normal(size=(len(truth), k + _IDLE_COLUMNS))
+    members, distance = np.flatnonzero(truth >= 0), separation(k, reveal)
+    points[members, truth[members]] += distance
+    points[truth < 0, k:] *= 1 + distance / 2
+    return Features(points)

@@ -10,8 +10,7 @@ import param
 from explorer.core import check_choice
 from explorer.crowd.designs import edge_budget
 from explorer.experiments import Scenario
-from explorer.experiments.scenario import DOGS3
-from explorer.experiments.simulated_features import MOST_REVEALED
+from explorer.experiments.scenario import DOGS3, MOST_REVEALED
 from explorer.models.base import Model
 
 MAX_SIMULATED_ITEMS = 1500

@@ -10,6 +10,7 @@ import param
 from explorer.analysis.cluster_names import names_by_label, renamed
 from explorer.analysis.same_study import is_same_study
 from explorer.analysis.sorts import SortAnalysis
+from explorer.analysis.sorts.analysis import analyses
 from explorer.analysis.sorts.study import SortStudy
 from explorer.core import MAX_SORTED_ITEMS, InputError, Progress
 from explorer.crowd.sorts.similarity import LINKAGES
@@ -162,6 +163,6 @@ class SortsModel(Model):
                 study = SortStudy(*key)
                 studies.clear()
                 studies[key] = study
-            yield from study.analyses(k, progress)
+            yield from analyses(study, k, progress)
 
         return run

@@ -1,4 +1,4 @@
-"""Galleries of clusters, uncertain items, confusable clusters and workers, as HTML."""
+"""Galleries of clusters, uncertain items, confusable clusters, workers and queries, as HTML."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,9 +8,10 @@ import pandas as pd
 from markupsafe import Markup
 
 from explorer.analysis.answers import Analysis
-from explorer.analysis.findings import caution, is_fine_grained
+from explorer.analysis.findings import alone, caution, is_fine_grained
 from explorer.core import counted
-from explorer.crowd import Clustering
+from explorer.crowd import Batch, Clustering
+from explorer.crowd.clustering import UNASKED
 from explorer.crowd.trust import ALIKE, DOUBTFUL, HARD, UNCLEAR
 from explorer.data import Items
 from explorer.data.pictures import data_uri
@@ -20,6 +21,7 @@ from explorer.plots.tables import card, number, swatch, table, tag
 MOST_TILES, _MOST_PAIRS, _MOST_ANSWERS = 200, 6, 40
 _PLACED_BY = {"features": ", never asked about", "pin": ", pinned by you"}
 Names = Mapping[int, str]
+_ROWS = 12
 
 
 def cluster_title(label: int, names: Names) -> str:
@@ -258,4 +260,36 @@ def _interval(worker: Mapping, name: str, scale: tuple[float, float], marks: Seq
         tag("b", style=f"left:{_left(mean, scale)}"),
         class_="interval",
         title=f"{name.capitalize()} {mean:z.2f}; 90% interval {low:z.2f} to {high:z.2f}",
+    )
+
+
+def batch_preview(batch: Batch, names: Mapping[int, str], items: Items) -> Markup:
+    """The items that it asks about most, and its first queries."""
+    found, uses = batch.clustering, np.bincount(batch.queries.ravel(), minlength=len(batch.items))
+    single = alone(found)
+
+    def item(position: int) -> Markup:
+        name = batch.items[position]
+        return swatch(palette.cluster_colour(found.labels[position]), items.text(name)[:80] or name[:40])
+
+    def standing(position: int) -> str:
+        if found.labels[position] == UNASKED or found.confidence is None:
+            return "no answer yet"
+        if caution(found):
+            return "not known"
+        place = "Alone" if single[position] else cluster_title(found.labels[position], names)
+        return f"{place}, {found.confidence[position]:.0%} sure"
+
+    most = [(item(at), standing(at), uses[at]) for at in np.argsort(-uses, kind="stable")[:_ROWS] if uses[at]]
+    first = [(row + 1, *map(item, query)) for row, query in enumerate(batch.queries[:_ROWS])]
+    return tag(
+        "div",
+        card(
+            f"Asked about most, of {counted(int(np.count_nonzero(uses)), 'item')}",
+            table(["Item", "Now", "Queries"], most),
+        ),
+        card(
+            "The first queries", table(["", *("First", "Second", "Third")[: batch.queries.shape[1]]], first)
+        ),
+        class_="cards halves batch",
     )

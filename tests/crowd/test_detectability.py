@@ -3,7 +3,7 @@ import math
 import pytest
 
 from explorer.crowd import AnswerModel
-from explorer.crowd.detectability import detectability_threshold
+from explorer.experiments.measures import detectability_threshold
 
 
 @pytest.mark.parametrize(

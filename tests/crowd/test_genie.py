@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 from explorer import InputError
 from explorer.crowd import AnswerModel, Answers, sample_queries, simulate_answers
-from explorer.crowd.genie import genie, genie_probabilities
+from explorer.experiments.measures import genie, genie_probabilities
 from explorer.models.compare import CompareModel
 from explorer.models.curves import CurvesModel
 

@@ -29,7 +29,7 @@ from explorer.datasets import load_sample
 from explorer.datasets.samples import sample_items
 from explorer.encoders import encode
 from explorer.experiments import Crowd, Scenario, Study, Trial, plan
-from explorer.experiments.planning.forecast import Forecast
+from explorer.experiments.planning.plans import Forecast
 from explorer.files import read_answers, read_truth
 from explorer.metrics import score
 from explorer.models import AnswersModel

@@ -7,9 +7,9 @@ from sklearn.base import clone
 
 from explorer.core import Cancelled
 from explorer.crowd import AnswerModel, Answers, CrowdClustering, cluster, sample_queries, simulate_answers
-from explorer.crowd.genie import genie
 from explorer.crowd.population import Population
 from explorer.crowd.workers import simulate_crowd, with_random_clickers
+from explorer.experiments.measures import genie
 from explorer.files import read_answers, read_truth
 from explorer.metrics import adjusted_rand_index, misplaced, variation_of_information
 

@@ -11,7 +11,7 @@ from explorer.crowd.workers import simulate_crowd
 from explorer.experiments import CROWD_PRESETS, Crowd, Study, plan
 from explorer.experiments.planning import iter_plan
 from explorer.experiments.planning.evolution import Behaviour
-from explorer.experiments.planning.forecast import Forecast
+from explorer.experiments.planning.plans import Forecast
 from explorer.files import read_answers, read_truth
 from explorer.metrics import score
 

@@ -9,8 +9,7 @@ from scipy import stats
 
 from explorer import InputError
 from explorer.experiments import Scenario, Trial, summarise_sweep, sweep
-from explorer.experiments.claims import against_edges
-from explorer.experiments.figures import FIGURES
+from explorer.experiments.figures import FIGURES, against_edges
 from explorer.experiments.measures import signal_ratio
 from explorer.experiments.sweeps import Sweep, iter_sweep
 from explorer.plots.export import curves_image

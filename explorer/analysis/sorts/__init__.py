@@ -1,5 +1,5 @@
 """Everything that a sort shows: groups, matrix, tree, map, names, and how sure each is."""
 
-from explorer.analysis.sorts.study import SortAnalysis, analyse_sorts
+from explorer.analysis.sorts.analysis import SortAnalysis, analyse_sorts
 
 __all__ = ["SortAnalysis", "analyse_sorts"]

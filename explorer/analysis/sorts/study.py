@@ -1,32 +1,24 @@
-"""The analysis of a sort, in steps, so that a page can show the groups before it knows how sure they are."""
+"""What is worked out from a sort. Its tables and verdicts are made from this."""
 
-from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from explorer.analysis.sorts import tables, verdicts
 from explorer.analysis.sorts.names import PileNames, suggested
 from explorer.analysis.sorts.scaling import ItemMap, scale, with_spread
 from explorer.core import (
-    MAX_ITEMS,
     MAX_SORTED_ITEMS,
     InputError,
-    Progress,
     check_seed,
-    check_whole,
-    no_progress,
-    progress_between,
 )
-from explorer.crowd import Clustering, cluster
+from explorer.crowd import Clustering
 from explorer.crowd.forced_choice.similarity import predicted_similarity
-from explorer.crowd.methods import are_forced_choices, are_shares
+from explorer.crowd.methods import are_forced_choices
 from explorer.crowd.sampling import random_stream
 from explorer.crowd.sorts.camps import Camps, find_camps
-from explorer.crowd.sorts.method import SortFit, matrix_consensus
 from explorer.crowd.sorts.people import agreement_with_others, sample_people
 from explorer.crowd.sorts.piles import Piles
 from explorer.crowd.sorts.resampling import Stability
@@ -98,67 +90,10 @@ class SortStudy:
     def camps(self) -> Camps | None:
         return None if self.piles is None else find_camps(self.piles, random_stream(self.seed, "camps"))
 
-    def analyses(self, k: int | None, progress: Progress) -> Iterator["SortAnalysis"]:
-        """Ever more complete analyses; the last is whole."""
-        if k is not None:
-            check_whole("The number of groups", k, 1, MAX_ITEMS)
-        progress(0, "Building the matrix and the tree")
-        if self.piles is None:
-            if are_shares(self.answers):
-                yield self.with_groups(matrix_consensus(self.similarity, self.tree, k))
-            else:
-                yield self.with_groups(cluster(self.answers, k, seed=self.seed, progress=progress))
-            return
-        fit = SortFit(self.piles, self.tree, k, self.seed)
-        yield (analysis := self.with_groups(fit.groups))
-        found, stability = fit.with_confidence(progress_between(progress, 0.1, 0.5))
-        curve = fit.resampler.curve(progress_between(progress, 0.5, 0.9))
-        changed = fit.resampler.changed_by_doubling()
-        progress(0.9, "Comparing people")
-        yield replace(
-            analysis,
-            clustering=found,
-            stability=stability,
-            curve=curve,
-            changed_by_doubling=changed,
-            agreement=self.agreement,
-            camps=self.camps,
-        )
-
-    def with_groups(self, found: Clustering) -> "SortAnalysis":
-        candidates = self.pile_names.for_groups(found.labels) if self.pile_names else None
-        return SortAnalysis(
-            self, found, self.similarity, self.tree.order, self.map, candidates, self.placements
-        )
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SortAnalysis:
-    """What `analyse_sorts` returns. Tables call a group by its name in `names`, or else by its number from 1.
-
-    Parameters
-    ----------
-    study : SortStudy
-        The sorts, and what does not depend on the groups.
-    clustering : Clustering
-        The consensus groups, with each item's confidence.
-    similarity, map
-        How often each two items share a pile, and the items' places in a plane.
-    name_candidates, placements : DataFrame or None
-        People's own names for the groups, and where people put each item.
-    stability, agreement
-        How often the groups come back when the people are resampled, and how far each person agrees with them.
-    chosen_names : mapping of int to str
-        Your names for the groups, by label.
-    order : ndarray
-        The items' positions in the order of the tree.
-    curve : DataFrame or None
-        By the number of people in a new study, how many items it would place otherwise.
-    changed_by_doubling : float or None
-        How many items would move if as many people again were added.
-    camps : Camps or None
-        Two camps of people who sort differently, if there are any.
-    """
+class SortFindings:
+    """The groups of a sort, and all that is known about them so far. `SortAnalysis` describes the fields."""
 
     study: SortStudy
     clustering: Clustering
@@ -180,84 +115,3 @@ class SortAnalysis:
         if self.name_candidates is None:
             return dict(self.chosen_names)
         return suggested(self.name_candidates, self.chosen_names)
-
-    @property
-    def headline(self) -> str:
-        """The result in a sentence or two."""
-        return verdicts.headline(self)
-
-    def with_names(self, names: Mapping[str, str]) -> "SortAnalysis":
-        """Give groups your own names.
-
-        Parameters
-        ----------
-        names : the new name for each group, by what the tables call it now or by its number from 1.
-
-        Returns
-        -------
-        The same analysis under these names.
-        """
-        count = self.clustering.k
-        labels = {str(label + 1): label for label in range(count)} | {v: k for k, v in self.names.items()}
-        if unknown := [old for old in map(str, names) if old not in labels]:
-            raise InputError(f"There is no group {unknown[0]!r}. The groups are {', '.join(labels)}.")
-        chosen = {**self.chosen_names, **{labels[str(old)]: new for old, new in names.items()}}
-        if len(set(chosen.values())) < len(chosen):
-            raise InputError("Two groups cannot have the same name.")
-        return replace(self, chosen_names=chosen)
-
-    def to_frame(self) -> pd.DataFrame:
-        """List the items with their groups.
-
-        Returns
-        -------
-        `item,cluster,confidence`, under the groups' names.
-        """
-        return self.clustering.to_frame(self.names)
-
-    def tables(self) -> dict[str, pd.DataFrame]:
-        """Make every table that these answers allow.
-
-        Returns
-        -------
-        By title: "Groups", "Items", "Similarity matrix", "Tree" and "Map"; and for sorts also "People",
-        "Pile names", "More people" and others.
-        """
-        return {title: make() for title, make in tables.makers(self).items()}
-
-    def __repr__(self) -> str:
-        return f"<SortAnalysis: {self.headline}>"
-
-    def _repr_html_(self) -> str:
-        return tables.groups(self).to_html(index=False, float_format="{:z.2f}".format)
-
-
-def analyse_sorts(
-    answers: Answers,
-    k: int | None = None,
-    *,
-    linkage: str = "average",
-    seed: int = 0,
-    progress: Progress = no_progress,
-) -> SortAnalysis:
-    """Analyse a card sort or pile sort. A similarity matrix or triplets give the parts that need no sorts.
-
-    Parameters
-    ----------
-    answers : what people did; see `explorer.files.read_answers`.
-    k : the number of groups. Without it, the number that agrees best with people's own sorts.
-    linkage : how the tree measures two branches: by their "average", least ("complete") or most ("single") alike pair.
-    seed : the same seed gives the same resamples.
-    progress : called with the share done and a message.
-
-    Returns
-    -------
-    A `SortAnalysis`. With the default linkage, its groups are those of `explorer.crowd.cluster`.
-
-    Examples
-    --------
-    >>> from explorer.datasets import load_sample
-    >>> analyse_sorts(load_sample("sorts").answers).names[0]
-    'Vegetables'
-    """
-    return deque(SortStudy(answers, linkage, seed).analyses(k, progress), maxlen=1)[0]

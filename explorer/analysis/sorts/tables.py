@@ -3,24 +3,21 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 from explorer.analysis.sorts.names import suggested
+from explorer.analysis.sorts.study import SortFindings
 from explorer.crowd.trust import cluster_names
-
-if TYPE_CHECKING:
-    from explorer.analysis.sorts.study import SortAnalysis
 
 _TORN_SHARE, _TORN_CHANCE = 2 / 3, 0.2
 """An item is torn if people put it with a second group this often, against its own, or so many resamples do."""
 _FEWEST_PAIRS_DIFFERENCE = 0.25
 
 
-def makers(analysis: "SortAnalysis") -> dict[str, Callable[[], pd.DataFrame]]:
+def makers(analysis: SortFindings) -> dict[str, Callable[[], pd.DataFrame]]:
     named, whole = analysis.placements is not None, analysis.curve is not None
     offered = {
         "Groups": (groups, True),
@@ -40,18 +37,18 @@ def makers(analysis: "SortAnalysis") -> dict[str, Callable[[], pd.DataFrame]]:
     return {title: partial(make, analysis) for title, (make, possible) in offered.items() if possible}  # type: ignore[misc]
 
 
-def group_titles(analysis: "SortAnalysis") -> np.ndarray:
+def group_titles(analysis: SortFindings) -> np.ndarray:
     return cluster_names(analysis.clustering, analysis.names)[: analysis.clustering.k]
 
 
-def affinity(analysis: "SortAnalysis") -> np.ndarray:
+def affinity(analysis: SortFindings) -> np.ndarray:
     """(items, groups): the item's mean similarity to the group's other items; NaN if there are none."""
     members = np.eye(analysis.clustering.k)[analysis.clustering.labels]
     others = members.sum(axis=0) - members
     return np.asarray((analysis.similarity.share @ members - members) / np.where(others > 0, others, np.nan))
 
 
-def branches(analysis: "SortAnalysis") -> np.ndarray:
+def branches(analysis: SortFindings) -> np.ndarray:
     """The tree's cut into as many branches as there are groups, each under the label of the matching group."""
     labels, k = analysis.clustering.labels, analysis.clustering.k
     cut = analysis.study.tree.cut(k)
@@ -59,7 +56,7 @@ def branches(analysis: "SortAnalysis") -> np.ndarray:
     return np.asarray(linear_sum_assignment(shared, maximize=True)[1][cut])
 
 
-def groups(analysis: "SortAnalysis") -> pd.DataFrame:
+def groups(analysis: SortFindings) -> pd.DataFrame:
     found, labels = analysis.clustering, analysis.clustering.labels
     own = affinity(analysis)[np.arange(len(labels)), labels]
     table = pd.DataFrame(
@@ -73,7 +70,7 @@ def groups(analysis: "SortAnalysis") -> pd.DataFrame:
     return table
 
 
-def items(analysis: "SortAnalysis") -> pd.DataFrame:
+def items(analysis: SortFindings) -> pd.DataFrame:
     """In the items' own order. `with_own` and `with_second` are mean similarities."""
     found, titles, alike = analysis.clustering, group_titles(analysis), affinity(analysis)
     rows, labels = np.arange(len(found.labels)), found.labels
@@ -96,24 +93,24 @@ def items(analysis: "SortAnalysis") -> pd.DataFrame:
     return table
 
 
-def shares(analysis: "SortAnalysis") -> pd.DataFrame:
+def shares(analysis: SortFindings) -> pd.DataFrame:
     share = analysis.similarity.share.round(4)
     blank = False if analysis.study.is_modelled else analysis.similarity.unseen
     return _square(analysis, np.where(blank, np.nan, share))
 
 
-def counts(analysis: "SortAnalysis") -> pd.DataFrame:
+def counts(analysis: SortFindings) -> pd.DataFrame:
     together = np.asarray(analysis.similarity.together).astype(object)
     return _square(analysis, np.where(analysis.similarity.unseen, "", together))
 
 
-def _square(analysis: "SortAnalysis", values: np.ndarray) -> pd.DataFrame:
+def _square(analysis: SortFindings, values: np.ndarray) -> pd.DataFrame:
     ids = [analysis.similarity.items[position] for position in analysis.order]
     table = pd.DataFrame(values[np.ix_(analysis.order, analysis.order)], pd.Index(ids, name="item"), ids)
     return table.reset_index(allow_duplicates=True)
 
 
-def merges(analysis: "SortAnalysis") -> pd.DataFrame:
+def merges(analysis: SortFindings) -> pd.DataFrame:
     steps = analysis.study.tree.merges
     nodes = np.array(
         [*analysis.similarity.items, *(f"step {step + 1}" for step in range(len(steps)))], object
@@ -123,18 +120,18 @@ def merges(analysis: "SortAnalysis") -> pd.DataFrame:
     return pd.DataFrame(table | {"similarity": (1 - steps[:, 2]).round(4), "size": steps[:, 3].astype(int)})
 
 
-def places(analysis: "SortAnalysis") -> pd.DataFrame:
+def places(analysis: SortFindings) -> pd.DataFrame:
     x, y = analysis.map.places.round(4).T
     return analysis.clustering.to_frame(analysis.names)[["item", "cluster"]].assign(x=x, y=y)
 
 
-def group_names(analysis: "SortAnalysis") -> pd.DataFrame:
+def group_names(analysis: SortFindings) -> pd.DataFrame:
     assert analysis.name_candidates is not None
     table = analysis.name_candidates.sort_values("label", kind="stable").round(2)
     return table.assign(label=table["label"] + 1).rename(columns={"label": "group"})
 
 
-def pile_names(analysis: "SortAnalysis") -> pd.DataFrame:
+def pile_names(analysis: SortFindings) -> pd.DataFrame:
     """`agreement` is 1 if all piles of a name hold the same items."""
     assert analysis.study.pile_names is not None and analysis.placements is not None
     uses, placed = analysis.study.pile_names.uses.groupby("name"), analysis.placements.groupby("name")
@@ -149,7 +146,7 @@ def pile_names(analysis: "SortAnalysis") -> pd.DataFrame:
     return table.sort_values("people", ascending=False, kind="stable").reset_index()
 
 
-def people(analysis: "SortAnalysis") -> pd.DataFrame:
+def people(analysis: SortFindings) -> pd.DataFrame:
     """The most typical first. Agreements are adjusted Rand indices."""
     piles = analysis.study.piles
     assert piles is not None and analysis.agreement is not None
@@ -167,18 +164,18 @@ def people(analysis: "SortAnalysis") -> pd.DataFrame:
     return table.sort_values("with_others", ascending=False, kind="stable")
 
 
-def more_people(analysis: "SortAnalysis") -> pd.DataFrame:
+def more_people(analysis: SortFindings) -> pd.DataFrame:
     assert analysis.curve is not None
     return analysis.curve.round(4)
 
 
-def camp_groups(analysis: "SortAnalysis") -> pd.DataFrame:
+def camp_groups(analysis: SortFindings) -> pd.DataFrame:
     assert analysis.camps is not None
     by_camp = {f"camp_{camp + 1}": labels + 1 for camp, labels in enumerate(analysis.camps.labels)}
     return pd.DataFrame({"item": analysis.similarity.items, **by_camp})
 
 
-def camp_differences(analysis: "SortAnalysis") -> pd.DataFrame:
+def camp_differences(analysis: SortFindings) -> pd.DataFrame:
     """The pairs that one camp joins much more often than the other, the largest difference first."""
     assert analysis.camps is not None
     one, other = analysis.camps.similarities
@@ -190,7 +187,7 @@ def camp_differences(analysis: "SortAnalysis") -> pd.DataFrame:
     return table.iloc[np.argsort(-difference[first, second], kind="stable")].reset_index(drop=True)
 
 
-def camp_names(analysis: "SortAnalysis", camp: int) -> list[str] | None:
+def camp_names(analysis: SortFindings, camp: int) -> list[str] | None:
     """For each item, what the people of a camp call its group in that camp."""
     assert analysis.camps is not None
     if (names := analysis.study.pile_names) is None:

@@ -1,19 +1,15 @@
 """What a sort shows, in words."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from explorer.analysis.sorts import tables
+from explorer.analysis.sorts.study import SortFindings
 from explorer.core import counted
 from explorer.crowd.clustering import NO_STRUCTURE
 from explorer.crowd.forced_choice.similarity import embedding_notes
 from explorer.crowd.methods import are_shares
 from explorer.crowd.sorts.camps import FEWEST_ITEMS, FEWEST_PEOPLE, can_look_for_camps
 from explorer.data.cells import listed
-
-if TYPE_CHECKING:
-    from explorer.analysis.sorts.study import SortAnalysis
 
 STABLE, DISSOLVED = 0.85, 0.6
 """Hennig's bounds for a group's mean Jaccard index over resamples."""
@@ -25,7 +21,7 @@ def people_count(count: int) -> str:
     return "1 person" if count == 1 else f"{count:,} people"
 
 
-def source(analysis: "SortAnalysis") -> str:
+def source(analysis: SortFindings) -> str:
     study = analysis.study
     if study.piles is not None:
         return f"{people_count(len(study.piles))} sorted {counted(study.piles.n_items, 'item')}"
@@ -35,7 +31,7 @@ def source(analysis: "SortAnalysis") -> str:
     return f"{counted(len(study.answers), 'triplet' if study.is_modelled else 'answer')} about {items}"
 
 
-def headline(analysis: "SortAnalysis") -> str:
+def headline(analysis: SortFindings) -> str:
     found = analysis.clustering
     if found.contradicted:
         return f"{source(analysis)}. These groups contradict the answers; do not rely on them."
@@ -52,7 +48,7 @@ def stability_word(jaccard: float) -> str:
     return "stable" if jaccard >= STABLE else "unsure" if jaccard >= DISSOLVED else "unstable"
 
 
-def torn(analysis: "SortAnalysis") -> str:
+def torn(analysis: SortFindings) -> str:
     table = tables.items(analysis)
     names = table.loc[table["torn"], "item"].tolist()
     if not names:
@@ -60,7 +56,7 @@ def torn(analysis: "SortAnalysis") -> str:
     return f"Torn between two groups: {listed(names, 4)}."
 
 
-def camps(analysis: "SortAnalysis") -> str:
+def camps(analysis: SortFindings) -> str:
     piles, found = analysis.study.piles, analysis.camps
     if piles is None or not can_look_for_camps(piles):
         return (
@@ -78,7 +74,7 @@ def camps(analysis: "SortAnalysis") -> str:
     )
 
 
-def more_people(analysis: "SortAnalysis") -> str:
+def more_people(analysis: SortFindings) -> str:
     piles, changed = analysis.study.piles, analysis.changed_by_doubling
     if piles is None or changed is None:
         return "Only people's own sorts can say whether more people would change the result."
@@ -90,7 +86,7 @@ def more_people(analysis: "SortAnalysis") -> str:
     return f"More people {verdict}: another {len(piles):,} would move {moved} of the {piles.n_items:,} items."
 
 
-def notes(analysis: "SortAnalysis") -> list[str]:
+def notes(analysis: SortFindings) -> list[str]:
     study, unseen = analysis.study, int(analysis.similarity.unseen.sum()) // 2
     lines = [*study.answers.notes, *analysis.clustering.notes]
     if study.unsorted:

@@ -7,14 +7,17 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
+from scipy.special import softmax
 
-from explorer.crowd.forced_choice.skills import LEVELS, USUAL_LEVEL, skill_beliefs
 from explorer.crowd.forced_choice.triplets import FIRST, SECOND, Triplets, choice_shares, slopes
 
 DIMENSIONS = 12
 """An upper limit: the ridge flattens the dimensions that the answers do not need."""
 _STEPS = 40
 _THIRD_ITEMS = 100
+LEVELS = np.array([0, 0.2, 0.4, 0.6, 0.75, 0.9, 0.99])
+"""The skills that a worker can have. Nobody is perfect, so no single answer rules anything out."""
+USUAL_LEVEL = 5
 
 
 @dataclass(frozen=True)
@@ -89,3 +92,17 @@ def _distances(points: np.ndarray, triplets: Triplets) -> np.ndarray:
 def _softened(squared: np.ndarray) -> np.ndarray:
     """The distance, rounded off near 0 so that it has a gradient there."""
     return np.sqrt(1 + squared)
+
+
+def skill_beliefs(triplets: Triplets, attentive: np.ndarray) -> np.ndarray:
+    """(levels, workers) posteriors, given each answer's probability for an attentive person.
+
+    How common each level is in this crowd is learnt too.
+    """
+    lift = attentive / triplets.chance - 1
+    evidence = [np.bincount(triplets.workers, np.log1p(level * lift), triplets.n_workers) for level in LEVELS]
+    likelihood = softmax(evidence, axis=0)
+    common = np.ones(len(LEVELS))
+    for _ in range(10):
+        common = 1 + common * (likelihood @ (1 / (common @ likelihood)))
+    return common[:, None] * likelihood / (common @ likelihood)

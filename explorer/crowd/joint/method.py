@@ -12,10 +12,11 @@ from explorer.crowd.asked_pairs import AskedPairs
 from explorer.crowd.clustering import NO_STRUCTURE, SMALL_CLUSTERS, UNASKED, Clustering
 from explorer.crowd.joint.dealing import are_near_pairs
 from explorer.crowd.joint.guide import ANSWERS, BOTH, FEATURES, Guide, subject_of
+from explorer.crowd.joint.held_out import put_back
 from explorer.crowd.joint.large import fit_jointly
 from explorer.crowd.joint.matching import likeness, match_with_features, neighbouring_pairs
+from explorer.crowd.joint.revised import revised
 from explorer.crowd.joint.space import ItemSpace
-from explorer.crowd.joint.unasked import place_unasked
 from explorer.crowd.method import ClusterRequest
 from explorer.data.answers import Answers
 from explorer.data.features import Features
@@ -27,6 +28,7 @@ _CLEAR_CONFIDENCE = 0.75  # on average
 _JOINED_NEIGHBOURS = 0.9  # of those that would be called the same. With fewer, the features have more to join
 _MATCHING_NEIGHBOURS = 1 / 3
 """The share of an item's neighbours that are called the same as it is about 0.7 on Banking77, and 0.2 on records."""
+_LEAST_LEAD = 2.0  # standard errors. Little is at stake, as no answered item moves
 
 
 def lined_up(answers: Answers, features: Features) -> Answers:
@@ -48,9 +50,10 @@ def cluster_with_features(
 ) -> Clustering:
     """`request` has the answers `lined_up`. Only `independent_votes` enter a joint model."""
     answers, k = request.answers, request.k
-    alone, found = cache(lambda: by_answers().over(answers.items)), None
+    fitted = cache(by_answers)
+    alone, found = cache(lambda: fitted().spread_over(answers.items)), None
     if not independent_votes:
-        found = place_unasked(alone(), features)
+        found = _place_unasked(alone(), features)
     elif (not k or k**2 >= answers.n_items) and _is_matching(request.asked, ItemSpace.of(features), alone):
         found = match_with_features(request, alone(), features)
     elif k != 1 or request.outliers:
@@ -58,7 +61,9 @@ def cluster_with_features(
         found = fit_jointly(request, features, alone() if is_clear else None)
     if found is None:
         verdict = f"The {subject_of(features)} were not used: they do not foretell what people answered."
-        found = replace(alone(), guide=Guide(features, answers.items, verdict, used=False))
+        found = replace(
+            fitted().over(answers.items), guide=Guide(features, answers.items, verdict, used=False)
+        )
     return _marked(found, answers, len(features), independent_votes)
 
 
@@ -112,10 +117,7 @@ def _marked(found: Clustering, answers: Answers, described: int, jointly: bool) 
     placed_by = np.select(
         [asked & has_features & jointly, asked, has_features], [BOTH, ANSWERS, FEATURES], ""
     )
-    notes = [
-        guide.verdict,
-        *(note for note in found.notes if not guide.used or "so in no cluster" not in note),
-    ]
+    notes = [guide.verdict, *found.notes]
     if new := int(np.sum(placed_by == FEATURES)):
         notes.append(f"Without any answer, so placed by the {guide.subject} alone: {counted(new, 'item')}.")
     if lacking := answers.n_items - described:
@@ -124,3 +126,23 @@ def _marked(found: Clustering, answers: Answers, described: int, jointly: bool) 
     confidence = None if found.confidence is None else np.where(unknown, np.nan, found.confidence)
     labels = np.where(unknown, UNASKED, found.labels)
     return replace(found, labels=labels, confidence=confidence, placed_by=placed_by, notes=tuple(notes))
+
+
+def _place_unasked(found: Clustering, features: Features) -> Clustering | None:
+    """For results that features do not change, such as a sort's consensus: place the items that have no answer.
+
+    None if the features cannot put a held-out item back in its cluster. `found` begins with their rows.
+    """
+    space = ItemSpace.of(features)
+    test = put_back(space, found)
+    if test.lead < _LEAST_LEAD:
+        return None
+    verdict = (
+        f"The {subject_of(features)} put {test.right:.0%} of the items back in their cluster when each is held "
+        f"out, against {test.by_chance:.0%} by chance. They place only the items without answers."
+    )
+    new = np.flatnonzero(found.labels[: space.n] == UNASKED)
+    # An item is right only if the items that it follows are.
+    sure = 1.0 if found.confidence is None else np.nanmean(found.confidence)
+    guide = Guide(features, found.items, verdict, True, test.trust, test.beliefs, test.by_features)
+    return replace(revised(found, new, sure * test.by_features[:, new].T), guide=guide)

@@ -4,10 +4,31 @@ import math
 from dataclasses import dataclass, replace
 from numbers import Real
 
-from explorer.core import InputError, Progress, check_probability, no_progress
+import numpy as np
+
+from explorer.core import (
+    InputError,
+    Progress,
+    check_probability,
+    check_seed,
+    check_whole,
+    counted,
+    no_progress,
+)
+from explorer.crowd import cluster
 from explorer.crowd.designs import DOGS3_SECONDS
-from explorer.data.answers import Answers
+from explorer.crowd.likelihood.search import Search
+from explorer.data.answers import Answers, QuestionKind
 from explorer.data.features import Features
+from explorer.experiments.planning.evolution import SHOWINGS, Behaviour, error_curve
+from explorer.experiments.planning.pilot import (
+    chance_varied,
+    cluster_signals,
+    densities,
+    fit_with_features,
+    fitted_behaviour,
+    mean_seconds,
+)
 
 USUAL_MISLEADING, USUAL_SPREAD, USUALLY_VARIED = 0.05, 0.8, 0.8
 """Where items vary: the share that misleads everyone, and the spread of log signal. Then, how often they vary."""
@@ -16,6 +37,10 @@ REAL_TRIANGLES = 0.75
 """What real triangles were worth, relative to CBM with the p and q of the same crowd's pairs."""
 
 _USUAL_ERRORS = 0.4  # 1 - p + q; a crowd that errs less leaves less room for misleading items
+_CLEAR_EVIDENCE = 20.0  # nats over one cluster
+_LEAST_LOG_SD, _OTHER_SIZE_LOG_SD, _UNMEASURED_LOG_SD = 0.1, 0.35, 0.9
+_BEST_UNSEEN = 1.5  # the median gain over the default crowd, where a pilot is too sparse to say anything
+_DENSER = 4  # a suggested pilot's density, relative to that at which clusters begin to show
 _CREDIT = "from the answers of Chen and Vinayak (WWW 2025)"
 
 
@@ -150,13 +175,110 @@ class Crowd:
         A crowd to give to `plan`. If the pilot shows no clear clusters, its `informative` is False and its
         `notes` suggest a better pilot.
         """
-        from explorer.experiments.planning.pilot import measure_crowd  # it builds on this module
-
-        return measure_crowd(answers, k, seed, progress, features)
+        return _measured(answers, k, seed, progress, features)
 
 
 def misleading_share(p: float, q: float) -> float:
     return USUAL_MISLEADING * min(1.0, (1 - p + q) / _USUAL_ERRORS)
+
+
+def _measured(
+    answers: Answers, k: int, seed: int, progress: Progress, features: Features | None = None
+) -> Crowd:
+    check_whole("K", k, 2)
+    check_seed(seed)
+    if not len(answers):
+        raise InputError("The pilot has no answers.")
+    answers = answers.take(~answers.is_kind(QuestionKind.ODD_ONE_OUT, QuestionKind.NEARER)).only_asked()
+    if not len(answers):
+        raise InputError('The pilot has only forced choices, which do not show how often people say "same".')
+    seconds, notes = mean_seconds(answers)
+    joint = None if features is None else cluster(answers, k, features=features, seed=seed, progress=progress)
+    fit, feature_error = fit_with_features(answers, joint) or (
+        Search(answers, k, False, seed, progress).best(),
+        None,
+    )
+    notes += [joint.guide.verdict] if joint and joint.guide else []
+    evidence = fit.evidence - Search(answers, 1, False, seed, no_progress).best().evidence
+    found = len(np.unique(fit.beliefs.argmax(axis=0)))
+    about = f"{counted(len(answers), 'answer')} about {counted(answers.n_items, 'item')}"
+    if found < 2 or evidence < _CLEAR_EVIDENCE:
+        return _unmeasured(answers, k, seconds, about, notes)
+
+    measured = {form.size: fitted_behaviour(fit, form) for form in fit.factors.forms}
+    attentive = fit.model.kinds[:, 0] > 0
+    p, q = densities(measured[min(measured)], attentive, k)
+    random_share = float(np.clip(fit.kind_shares[~attentive].sum(), 0, 0.99))
+    gains = {
+        size: behaviour.worth(k) / Behaviour.of(size, p, q, random_share).worth(k)
+        for size, behaviour in measured.items()
+    }
+    log_sds = []
+    for size, name in ((2, "pairs"), (3, "triangles")):
+        share = np.mean(answers.sizes == 3) if size == 3 else np.mean(answers.sizes != 3)
+        log_sd = math.sqrt(_LEAST_LOG_SD**2 + 3 / evidence + 0.5 / max(fit.factors.n_workers, 25))
+        if share < 0.2:
+            gains[size] = gains[2] * REAL_TRIANGLES if size == 3 else min(gains[3], 1.0)
+            log_sd = math.hypot(log_sd, _OTHER_SIZE_LOG_SD)
+            notes.append(f"The pilot has few or no {name}, so their forecast is inferred and less sure.")
+        log_sds.append(log_sd)
+    if answers.sizes.max() > 3:
+        notes.append("Groups of more than three items were read as pairs.")
+    pilot_weight = float(evidence / (evidence + 2 * answers.n_items))
+    if found < k:
+        notes.append(
+            f"The pilot tells apart only {found} of {k} clusters; more answers may not find the rest."
+        )
+    summary = f"Measured on {about}, without truth: p = {p:.2f}, q = {q:.2f}, and {random_share:.0%} random clickers."
+    return Crowd(
+        p,
+        q,
+        random_share,
+        *seconds,
+        notes=(summary, *notes),
+        gains=(gains[2], gains[3]),
+        doubts=(log_sds[0], log_sds[1]),
+        varied=chance_varied(answers, fit, USUALLY_VARIED),
+        misleading=misleading_share(p, q),
+        clusters=cluster_signals(fit, pilot_weight) if found == fit.k == k else (),
+        merged=((k - found) / k, pilot_weight),
+        feature_error=feature_error,
+    )
+
+
+def _unmeasured(
+    answers: Answers, k: int, seconds: tuple[float, float], about: str, notes: list[str]
+) -> Crowd:
+    """The default crowd, made no better than one whose structure this pilot would have missed."""
+    usual = next(iter(CROWD_PRESETS.values()))
+    visible = {}
+    for size in (2, 3):
+        behaviour = Behaviour.of(size, usual.p, usual.q, usual.random_share)
+        curve = error_curve(behaviour, k, np.ones(1), np.ones(1))
+        visible[size] = SHOWINGS[np.argmax(curve < 0.4 * (1 - 1 / k))]
+    # How far the pilot went towards the density at which the usual crowd's clusters show.
+    sizes = answers.sizes
+    reached = (
+        2 * np.sum(sizes == 2) / visible[2] + np.sum((sizes * (sizes - 1) / 2)[sizes > 2]) / visible[3]
+    ) / answers.n_items
+    gain = min(_BEST_UNSEEN, 1 / float(reached))
+    items = min(max(answers.n_items // 4, 20 * k), 40 * k)
+    count = 10 * math.ceil(items * _DENSER * visible[3] / min(gain, 1) / 3 / 10)
+    advice = (
+        f"{about.capitalize()} show no clear clusters. Try a denser pilot: about {count:,} triangles on "
+        f"{items:,} items picked at random, so that each is shown {round(3 * count / items):,} times. If that shows "
+        "none either, this crowd may not see your clusters."
+    )
+    return replace(
+        usual,
+        pair_seconds=seconds[0],
+        triangle_seconds=seconds[1],
+        informative=False,
+        notes=(advice, *notes),
+        gains=(gain, gain),
+        doubts=(_UNMEASURED_LOG_SD, _UNMEASURED_LOG_SD),
+        varied=USUALLY_VARIED,
+    )
 
 
 def _preset(

@@ -7,8 +7,8 @@ from explorer.pages.answer_tabs.tab import Tab, sheet
 from explorer.pages.fields import across, control
 from explorer.pages.form import Form
 from explorer.pages.panes import column
-from explorer.plots.batch import batch_preview
 from explorer.plots.tables import headline, notes_list, tag
+from explorer.plots.trust import batch_preview
 
 
 class NextBatch(Tab):

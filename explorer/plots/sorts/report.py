@@ -7,10 +7,10 @@ from markupsafe import Markup
 
 from explorer.analysis.sorts import SortAnalysis, verdicts
 from explorer.plots.sorts import views
-from explorer.plots.sorts.curve import people_curve
 from explorer.plots.sorts.map import labelled_map
 from explorer.plots.sorts.matrix import labelled_matrix
 from explorer.plots.sorts.tree import dendrogram
+from explorer.plots.sorts.views import people_curve
 from explorer.plots.tables import headline, notes_list, tag
 
 STYLES = files("explorer.plots.sorts").joinpath("sorts.css").read_text(encoding="utf-8")

@@ -1,0 +1,167 @@
+"""The analysis of a sort, in steps, so that a page can show the groups before it knows how sure they are."""
+
+from collections import deque
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from explorer.analysis.sorts import tables, verdicts
+from explorer.analysis.sorts.study import SortFindings, SortStudy
+from explorer.core import (
+    MAX_ITEMS,
+    InputError,
+    Progress,
+    check_whole,
+    no_progress,
+    progress_between,
+)
+from explorer.crowd import Clustering, cluster
+from explorer.crowd.methods import are_shares
+from explorer.crowd.sorts.method import SortFit, matrix_consensus
+from explorer.data import Answers
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SortAnalysis(SortFindings):
+    """What `analyse_sorts` returns. Tables call a group by its name in `names`, or else by its number from 1.
+
+    Parameters
+    ----------
+    study : SortStudy
+        The sorts, and what does not depend on the groups.
+    clustering : Clustering
+        The consensus groups, with each item's confidence.
+    similarity, map
+        How often each two items share a pile, and the items' places in a plane.
+    name_candidates, placements : DataFrame or None
+        People's own names for the groups, and where people put each item.
+    stability, agreement
+        How often the groups come back when the people are resampled, and how far each person agrees with them.
+    chosen_names : mapping of int to str
+        Your names for the groups, by label.
+    order : ndarray
+        The items' positions in the order of the tree.
+    curve : DataFrame or None
+        By the number of people in a new study, how many items it would place otherwise.
+    changed_by_doubling : float or None
+        How many items would move if as many people again were added.
+    camps : Camps or None
+        Two camps of people who sort differently, if there are any.
+    """
+
+    @property
+    def headline(self) -> str:
+        """The result in a sentence or two."""
+        return verdicts.headline(self)
+
+    def with_names(self, names: Mapping[str, str]) -> "SortAnalysis":
+        """Give groups your own names.
+
+        Parameters
+        ----------
+        names : the new name for each group, by what the tables call it now or by its number from 1.
+
+        Returns
+        -------
+        The same analysis under these names.
+        """
+        count = self.clustering.k
+        labels = {str(label + 1): label for label in range(count)} | {v: k for k, v in self.names.items()}
+        if unknown := [old for old in map(str, names) if old not in labels]:
+            raise InputError(f"There is no group {unknown[0]!r}. The groups are {', '.join(labels)}.")
+        chosen = {**self.chosen_names, **{labels[str(old)]: new for old, new in names.items()}}
+        if len(set(chosen.values())) < len(chosen):
+            raise InputError("Two groups cannot have the same name.")
+        return replace(self, chosen_names=chosen)
+
+    def to_frame(self) -> pd.DataFrame:
+        """List the items with their groups.
+
+        Returns
+        -------
+        `item,cluster,confidence`, under the groups' names.
+        """
+        return self.clustering.to_frame(self.names)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Make every table that these answers allow.
+
+        Returns
+        -------
+        By title: "Groups", "Items", "Similarity matrix", "Tree" and "Map"; and for sorts also "People",
+        "Pile names", "More people" and others.
+        """
+        return {title: make() for title, make in tables.makers(self).items()}
+
+    def __repr__(self) -> str:
+        return f"<SortAnalysis: {self.headline}>"
+
+    def _repr_html_(self) -> str:
+        return tables.groups(self).to_html(index=False, float_format="{:z.2f}".format)
+
+
+def analyses(study: SortStudy, k: int | None, progress: Progress) -> Iterator[SortAnalysis]:
+    """Ever more complete analyses; the last is whole."""
+    if k is not None:
+        check_whole("The number of groups", k, 1, MAX_ITEMS)
+    progress(0, "Building the matrix and the tree")
+    if study.piles is None:
+        if are_shares(study.answers):
+            yield with_groups(study, matrix_consensus(study.similarity, study.tree, k))
+        else:
+            yield with_groups(study, cluster(study.answers, k, seed=study.seed, progress=progress))
+        return
+    fit = SortFit(study.piles, study.tree, k, study.seed)
+    yield (analysis := with_groups(study, fit.groups))
+    found, stability = fit.with_confidence(progress_between(progress, 0.1, 0.5))
+    curve = fit.resampler.curve(progress_between(progress, 0.5, 0.9))
+    changed = fit.resampler.changed_by_doubling()
+    progress(0.9, "Comparing people")
+    yield replace(
+        analysis,
+        clustering=found,
+        stability=stability,
+        curve=curve,
+        changed_by_doubling=changed,
+        agreement=study.agreement,
+        camps=study.camps,
+    )
+
+
+def with_groups(study: SortStudy, found: Clustering) -> SortAnalysis:
+    candidates = study.pile_names.for_groups(found.labels) if study.pile_names else None
+    return SortAnalysis(
+        study, found, study.similarity, study.tree.order, study.map, candidates, study.placements
+    )
+
+
+def analyse_sorts(
+    answers: Answers,
+    k: int | None = None,
+    *,
+    linkage: str = "average",
+    seed: int = 0,
+    progress: Progress = no_progress,
+) -> SortAnalysis:
+    """Analyse a card sort or pile sort. A similarity matrix or triplets give the parts that need no sorts.
+
+    Parameters
+    ----------
+    answers : what people did; see `explorer.files.read_answers`.
+    k : the number of groups. Without it, the number that agrees best with people's own sorts.
+    linkage : how the tree measures two branches: by their "average", least ("complete") or most ("single") alike pair.
+    seed : the same seed gives the same resamples.
+    progress : called with the share done and a message.
+
+    Returns
+    -------
+    A `SortAnalysis`. With the default linkage, its groups are those of `explorer.crowd.cluster`.
+
+    Examples
+    --------
+    >>> from explorer.datasets import load_sample
+    >>> analyse_sorts(load_sample("sorts").answers).names[0]
+    'Vegetables'
+    """
+    return deque(analyses(SortStudy(answers, linkage, seed), k, progress), maxlen=1)[0]
