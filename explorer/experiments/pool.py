@@ -1,7 +1,7 @@
-"""Runs many small tasks through joblib, in a way that visitors of one server can share.
+"""Runs tasks in worker processes that the visitors of one server share, and that each can cancel alone.
 
 joblib's default backend kills its one pool of processes when a caller gives up, and with it everybody
-else's work. So unless `joblib.parallel_config` chose another backend, tasks go to a pool of our own.
+else's work. So unless `joblib.parallel_config` chose another backend, tasks go to workers of our own.
 """
 
 import os
@@ -10,9 +10,9 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import BrokenExecutor, Future, wait
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
+from contextlib import closing, suppress
 from functools import cache, partial
 from itertools import takewhile
 from pathlib import Path
@@ -29,93 +29,119 @@ from explorer.core import Cancelled, InputError, Progress, check_whole, no_progr
 
 T = TypeVar("T")
 Task = Callable[[Progress], T]
+"""Its result is never None."""
 
 MAX_JOBS = 256
 _MOST_JOBS_BY_DEFAULT = 8
 _HEARTBEAT_SECONDS = 0.1
-_SPARE_CORE_SLOTS = threading.Semaphore(2)
+_SECONDS_TO_STOP = 3  # about what it takes to start a worker in place of one that is killed
+_LOW_PRIORITY = 10
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-
-quick_jobs_running: set[object] = set()
-"""The server's scheduler keeps this up to date."""
-
-
-def is_crowded() -> bool:
-    """Whether several visitors' quick jobs are taking turns on the interpreter."""
-    return len(quick_jobs_running) > 1
 
 
 def warm_up_workers() -> Future:
     """Start the worker processes without waiting for them, so that the first sweep finds them ready."""
-    return _pool(_default_jobs()).ready
-
-
-def on_another_core(task: Task[T]) -> T | None:
-    """Run a short task in a process of normal priority; None while that is starting, occupied or broken."""
-    if not _SPARE_CORE_SLOTS.acquire(blocking=False):
-        return None
-    try:
-        pool = _pool(1, niceness=0)
-        return pool.executor.submit(_on_one_thread, task, no_progress).result() if pool.ready.done() else None
-    except BrokenExecutor:
-        return None
-    finally:
-        _SPARE_CORE_SLOTS.release()
-
-
-def at_low_priority(task: Task[T]) -> T | None:
-    """Run a task in the sweeps' processes; None while they are starting or broken."""
-    try:
-        pool = _pool(_default_jobs())
-        return pool.executor.submit(_on_one_thread, task, no_progress).result() if pool.ready.done() else None
-    except BrokenExecutor:
-        return None
-
-
-def in_own_process(task: Task[T], tick: Callable[[], object]) -> T:
-    """For work that cannot be interrupted: if `tick` raises, the process is killed."""
-    executor = ProcessPoolExecutor(1, initializer=_start_worker, initargs=(os.getpid(), 0))
-    try:
-        future = executor.submit(task, no_progress)
-        while not wait([future], timeout=0.1).done:
-            tick()
-        return future.result()
-    finally:
-        executor.shutdown(wait=False, kill_workers=True)
+    return _pool(_default_jobs(), _LOW_PRIORITY).ready
 
 
 def run_tasks(
-    tasks: Iterable[Task[T]], jobs: int | None, heartbeat: Callable[[], None]
+    tasks: Iterable[Task[T]], jobs: int | None, heartbeat: Callable[[], object], *, urgent: bool = False
 ) -> Generator[T | None, None, None]:
     """The results in any order, and None now and then while there is none.
 
-    `heartbeat` is called during tasks that run in this process, and may raise to cancel. Closing the
-    generator cancels too.
+    `heartbeat` is called during tasks that run in this process, and may raise to cancel. Closing the generator
+    cancels too. `urgent` tasks have one worker of their own, at normal priority, so they never wait for a sweep.
     """
     backend, configured_jobs = get_active_backend()
     jobs = configured_jobs if jobs is None else check_whole("The number of jobs", jobs, 1, MAX_JOBS)
     if not isinstance(backend, LokyBackend):
-        yield from _in_background(tasks, backend, jobs or -1, no_progress)
+        yield from _through_joblib(tasks, backend, jobs or -1)
         return
-    waiting = deque(tasks)
-    pool = None if jobs == 1 else _pool(joblib.effective_n_jobs(jobs) if jobs else _default_jobs())
+    waiting, size = deque(tasks), joblib.effective_n_jobs(jobs) if jobs else _default_jobs()
+    pool = None if jobs == 1 else _pool(1, 0) if urgent else _pool(size, _LOW_PRIORITY)
     # Workers take seconds to start, and the first results should not wait for that.
     while waiting and (pool is None or not pool.ready.done()):
         yield _on_one_thread(waiting.popleft(), lambda share, message: heartbeat())
-    if pool is None or not waiting:
-        return
-    try:
-        with TemporaryDirectory(prefix="cluster-explorer-") as token:
-            yield from _in_background(waiting, _PoolBackend(pool), -1, partial(_cancel_if_gone, token))
-    except BrokenExecutor as error:
-        raise InputError(
-            "A worker process was stopped, probably for lack of memory. Try again, with fewer items or jobs."
-        ) from error
+    if pool is not None and waiting:
+        yield from pool.results(waiting)
 
 
-def _in_background(
-    tasks: Iterable[Task[T]], backend: Any, jobs: int, progress: Progress
-) -> Generator[T | None, None, None]:
+def run_task(task: Task[T], heartbeat: Callable[[], object] = lambda: None, *, urgent: bool = False) -> T:
+    """`run_tasks` for one task."""
+    with closing(run_tasks([task], None, heartbeat, urgent=urgent)) as results:
+        while (result := next(results)) is None:
+            heartbeat()
+        return result
+
+
+class _Worker:
+    """One process, which can be killed without harm to the others."""
+
+    def __init__(self, niceness: int) -> None:
+        self.executor = ProcessPoolExecutor(
+            1, initializer=_start_worker, initargs=(os.getpid(), niceness), env=_ONE_THREAD
+        )
+        self.ready = self.executor.submit(int)
+
+    def run(self, task: Task[T], wanted: Path) -> T:
+        """A task that goes on when it is no longer wanted is killed: cvxpy, for one, never reports progress."""
+        self.ready.result()
+        future = self.executor.submit(_on_one_thread, task, partial(_cancel_if_gone, wanted))
+        last_wanted = time.monotonic()
+        while not wait([future], _HEARTBEAT_SECONDS).done:
+            if wanted.exists():
+                last_wanted = time.monotonic()
+            elif time.monotonic() - last_wanted > _SECONDS_TO_STOP:
+                self.executor.shutdown(wait=False, kill_workers=True)
+                raise BrokenExecutor
+        return future.result()
+
+
+class _Pool:
+    def __init__(self, size: int, niceness: int) -> None:
+        self._size, self._niceness = size, niceness
+        self._threads = ThreadPoolExecutor(size)
+        self._idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
+        for _ in range(size):
+            self._idle.put(worker := _Worker(niceness))
+        self.ready = worker.ready
+
+    def results(self, waiting: deque[Task[T]]) -> Iterator[T | None]:
+        # A folder that exists while the tasks are wanted is a flag that every process can see.
+        with TemporaryDirectory(prefix="cluster-explorer-") as wanted:
+            running: set[Future] = set()
+            while waiting or running:
+                # Few are queued at a time, so that callers take turns.
+                while waiting and len(running) < 2 * self._size:
+                    running.add(self._threads.submit(self._run, waiting.popleft(), Path(wanted)))
+                done, running = wait(running, _HEARTBEAT_SECONDS, FIRST_COMPLETED)
+                yield from (future.result() for future in done) if done else [None]
+
+    def _run(self, task: Task[T], wanted: Path) -> T:
+        worker = self._idle.get()
+        try:
+            return worker.run(task, wanted)
+        except BrokenExecutor as error:
+            worker = _Worker(self._niceness)
+            raise InputError(
+                "A worker process was stopped, probably for lack of memory. Try again, with fewer items or jobs."
+            ) from error
+        finally:
+            self._idle.put(worker)
+
+
+_pools: dict[tuple[int, int], _Pool] = {}
+_pools_lock = threading.Lock()
+
+
+def _pool(size: int, niceness: int) -> _Pool:
+    with _pools_lock:
+        if (size, niceness) not in _pools:
+            _pools[size, niceness] = _Pool(size, niceness)
+        return _pools[size, niceness]
+
+
+def _through_joblib(tasks: Iterable[Task[T]], backend: Any, jobs: int) -> Generator[T | None, None, None]:
     """joblib blocks until the next result, so it gets a thread and the caller stays free to cancel."""
     news: queue.SimpleQueue = queue.SimpleQueue()
     stopped = threading.Event()
@@ -125,7 +151,7 @@ def _in_background(
     def collect() -> None:
         wanted = takewhile(lambda _: not stopped.is_set(), tasks)
         try:
-            for result in parallel(joblib.delayed(_on_one_thread)(task, progress) for task in wanted):
+            for result in parallel(joblib.delayed(_on_one_thread)(task, no_progress) for task in wanted):
                 news.put(result)
             news.put(stopped)
         except BaseException as error:
@@ -161,64 +187,9 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _cancel_if_gone(token: str, share: float, message: str) -> None:
-    """A folder that exists while a sweep is wanted is a flag that every process can see."""
-    if not Path(token).exists():
+def _cancel_if_gone(wanted: Path, share: float, message: str) -> None:
+    if not wanted.exists():
         raise Cancelled
-
-
-class _Pool:
-    def __init__(self, size: int, niceness: int) -> None:
-        self.size = size
-        self.executor = ProcessPoolExecutor(
-            size, initializer=_start_worker, initargs=(os.getpid(), niceness), env=_ONE_THREAD
-        )
-        self.ready = self.executor.submit(int)
-
-    def is_broken(self) -> bool:
-        try:
-            self.executor.submit(int)
-        except BrokenExecutor:
-            return True
-        return False
-
-
-class _PoolBackend(joblib.ParallelBackendBase):
-    """Lends a pool to one `joblib.Parallel`, which cannot shut it down."""
-
-    supports_retrieve_callback = True
-
-    def __init__(self, pool: _Pool) -> None:
-        super().__init__(nesting_level=0)
-        self._pool = pool
-
-    def effective_n_jobs(self, n_jobs: int) -> int:
-        return max(2, self._pool.size)  # with 1, joblib would bypass the pool
-
-    def submit(self, func: Callable[[], Any], callback: Any = None) -> Future:
-        try:
-            future = self._pool.executor.submit(func)
-        except RuntimeError as error:
-            # joblib submits from callbacks too, where a raised error is lost and the caller waits for ever.
-            future = Future()
-            future.set_exception(error)
-        future.add_done_callback(callback)
-        return future
-
-    def retrieve_result_callback(self, future: Future) -> Any:
-        return future.result()
-
-
-_pools: dict[tuple[int, int], _Pool] = {}
-_pools_lock = threading.Lock()
-
-
-def _pool(size: int, niceness: int = 10) -> _Pool:
-    key = size, niceness
-    with _pools_lock:
-        if key not in _pools or _pools[key].is_broken():
-            _pools[key] = _Pool(*key)
-        return _pools[key]
 
 
 def _default_jobs() -> int:

@@ -1,5 +1,6 @@
 """The `compare` page: edges against triangles at one budget."""
 
+import threading
 from collections.abc import Iterator
 from functools import lru_cache, partial
 from typing import Any
@@ -10,7 +11,7 @@ from explorer.analysis.design_comparison import Comparison
 from explorer.core import Progress
 from explorer.crowd.methods import CROWD_METHODS, DEFAULT_METHOD
 from explorer.experiments import Scenario
-from explorer.experiments.pool import on_another_core
+from explorer.experiments.pool import run_task
 from explorer.models.base import Job, final_result
 from explorer.models.compare import CompareModel
 from explorer.pages.form import Field
@@ -25,6 +26,7 @@ from explorer.plots.tables import answer_legend, card, confusion_table, headline
 from explorer.server.runner import is_crowded
 
 _MOST_EDGES_SENT_AWAY = 50_000
+_SENT_AWAY = threading.Semaphore(2)  # one job runs and one waits; the server's own core takes the rest
 _MODEL_NAMES = {"tbm": ("SBM", "TBM"), "cbm": ("SBM", "CBM"), "one-coin": ("one-coin", "one-coin")}
 
 
@@ -94,14 +96,20 @@ class ComparePage(ScheduledPage):
         return {label: csv_download(f"simulated-{stem}", make) for label, (stem, make) in tables.items()}
 
     def _scheduled(self, job: Job) -> Job:
-        """A class moving sliders needs a second core. Work sent there cannot be cancelled, so it must be short."""
+        """A class moving sliders needs a second core. Work there shows nothing until it ends, so it must be short."""
         short = CROWD_METHODS[self.model.method].cost <= 1 and self.model.budget <= _MOST_EDGES_SENT_AWAY
         return partial(_elsewhere_if_crowded, job) if short else job
 
 
 def _elsewhere_if_crowded(job: Job, progress: Progress) -> Iterator[Comparison]:
-    whole = on_another_core(partial(final_result, job)) if is_crowded() else None
-    yield from [whole] if whole else job(progress)
+    if not (is_crowded() and _SENT_AWAY.acquire(blocking=False)):
+        yield from job(progress)
+        return
+    try:
+        whole = run_task(partial(final_result, job), partial(progress, 0, "Simulating"), urgent=True)
+    finally:
+        _SENT_AWAY.release()
+    yield whole
 
 
 @lru_cache(maxsize=16)

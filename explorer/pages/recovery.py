@@ -9,7 +9,7 @@ import pandas as pd
 
 from explorer.analysis.recoveries import Attempt, Recoveries, with_errors_by_lam
 from explorer.core import Progress
-from explorer.experiments.pool import in_own_process
+from explorer.experiments.pool import run_task, warm_up_workers
 from explorer.models.base import Job, final_result
 from explorer.models.recovery import RecoveryModel
 from explorer.pages.form import Field
@@ -94,9 +94,8 @@ def _solved(job: Job, apart: bool, progress: Progress) -> Iterator[Recoveries]:
     result = next(stages)
     yield result
     if apart:
-        stages = iter(
-            [in_own_process(partial(final_result, job), partial(progress, 0, "Solving with cvxpy"))]
-        )
+        warm_up_workers().result()
+        stages = iter([run_task(partial(final_result, job), partial(progress, 0, "Solving with cvxpy"))])
     for result in stages:
         yield result
     yield with_errors_by_lam(result, progress)

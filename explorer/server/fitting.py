@@ -6,7 +6,7 @@ from functools import partial
 from explorer.core import Progress
 from explorer.crowd import Answers, Clustering, cluster
 from explorer.data import Features
-from explorer.experiments.pool import at_low_priority
+from explorer.experiments.pool import run_task
 
 
 def cluster_apart(
@@ -15,9 +15,7 @@ def cluster_apart(
     """`cluster`, in another process if one is ready."""
     # A fit needs only the vectors; the model and the pictures would be slow to send.
     light = features and replace(features, encode_texts=None, pictures=(None,) * len(features.pictures))
-    found = at_low_priority(partial(_cluster, answers, k, light, seed))
-    if found is None:
-        return cluster(answers, k, features=features, seed=seed)
+    found = run_task(partial(_cluster, answers, k, light, seed))
     if found.guide and features:  # what has been derived from these features is kept with them
         return replace(found, guide=replace(found.guide, features=features))
     return found

@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from explorer.core import Cancelled, InputError
-from explorer.experiments.pool import is_crowded, quick_jobs_running
 
 if TYPE_CHECKING:
     from explorer.models.base import Job
@@ -24,6 +23,13 @@ _SECONDS_BETWEEN_REPORTS = 0.3
 _SECONDS_FOR_DRAWING = 0.05
 
 Schedule = Callable[[Callable[[], None]], object]
+
+quick_jobs_running: set[object] = set()
+
+
+def is_crowded() -> bool:
+    """Whether several visitors' quick jobs are taking turns on the interpreter."""
+    return len(quick_jobs_running) > 1
 
 
 @dataclass(frozen=True)

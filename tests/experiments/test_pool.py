@@ -10,7 +10,7 @@ from pandas.testing import assert_frame_equal
 
 from explorer import InputError
 from explorer.experiments import Scenario
-from explorer.experiments.pool import _pool, run_tasks
+from explorer.experiments.pool import _LOW_PRIORITY, _pool, run_task, run_tasks, warm_up_workers
 from explorer.experiments.sweeps import Sweep, iter_sweep, run_sweep
 
 PLAN = Sweep(Scenario(n=45, r=0.3), {"p": [0.6, 0.8]}, methods=("spectral", "kmeans"), repeats=2)
@@ -29,7 +29,7 @@ def wait_until(condition):
 
 @pytest.fixture
 def warm():
-    _pool(2).ready.result()
+    _pool(2, _LOW_PRIORITY).ready.result()
 
 
 def test_workers_and_anothers_cancelling_change_nothing(warm):
@@ -58,7 +58,24 @@ def test_a_dead_worker_is_reported_and_replaced(warm):
     assert os.getpid() not in set(results([lambda progress: os.getpid()] * 4))
     with pytest.raises(InputError, match="worker process was stopped"):
         list(results([lambda progress: os._exit(1)] * 8))
-    assert _pool(2).executor.submit(abs, -1).result() == 1
+    assert list(results([lambda progress: 1] * 4)) == [1] * 4
+
+
+@pytest.mark.slow
+def test_a_task_that_never_reports_is_killed_when_cancelled_and_no_other_is(tmp_path):
+    def deaf(progress):
+        (tmp_path / str(os.getpid())).touch()
+        time.sleep(100)
+
+    def give_up_once_started():
+        if any(tmp_path.iterdir()):
+            raise TimeoutError
+
+    warm_up_workers().result()
+    with pytest.raises(TimeoutError):
+        run_task(deaf, give_up_once_started)
+    assert run_task(lambda progress: time.sleep(4) or "whole") == "whole"
+    wait_until(lambda: not psutil.pid_exists(int(next(tmp_path.iterdir()).name)))
 
 
 @pytest.mark.slow

@@ -19,12 +19,12 @@ def test_a_crowded_server_gets_the_same_numbers_from_another_core(monkeypatch, c
     pool._pool(1, niceness=0).ready.result(120)
     returned = []
 
-    def on_another_core(task):
-        returned.append(pool.on_another_core(task))
+    def run_task(*task, **options):
+        returned.append(pool.run_task(*task, **options))
         return returned[-1]
 
     monkeypatch.setattr(compare, "is_crowded", lambda: crowded)
-    monkeypatch.setattr(compare, "on_another_core", on_another_core)
+    monkeypatch.setattr(compare, "run_task", run_task)
     page = ComparePage(n=60, r=0.3, method=method)
     assert returned == [page.result] * sent
     assert page.result.to_frame().equals(CompareModel(n=60, r=0.3, method=method).result.to_frame())
