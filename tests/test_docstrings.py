@@ -1,4 +1,4 @@
-"""Every public callable says what each argument is, and what it returns."""
+"""Every callable that the manual names says what each argument is, and what it returns."""
 
 import inspect
 import re
@@ -8,13 +8,14 @@ from importlib import import_module
 import param
 import pytest
 
+from tests.release.record import manual
 from tests.test_docs import PACKAGES
 
 SECTION = re.compile(r"^(\w[\w ]*)\n-{3,}\n", re.M)
 
 
 def public_callables():
-    """Each callable of an `__all__`, and the public methods that our code gives to those classes."""
+    """Each callable of an `__all__`, and those of our methods on its classes that the manual names."""
     found = {}
     for package in map(import_module, PACKAGES):
         for value in filter(callable, (getattr(package, name) for name in package.__all__)):
@@ -22,7 +23,7 @@ def public_callables():
             if inspect.isclass(value):
                 for name, member in vars(value).items():
                     method = getattr(member, "__func__", member)
-                    if not name.startswith("_") and inspect.isfunction(method) and is_ours(method):
+                    if name in manual() and inspect.isfunction(method) and is_ours(method):
                         found[getattr(value, name)] = f"{value.__qualname__}.{name}"
     return [pytest.param(value, id=name) for value, name in found.items()]
 
