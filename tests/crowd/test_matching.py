@@ -74,6 +74,11 @@ def test_small_clusters_do_not_collapse(name, given):
     assert_honest(found, scores.misplaced)
 
 
+def test_a_k_that_is_too_high_parts_no_matches():
+    answers, _ = candidate_pairs(90, (1, 2, 3), miss=0.15, false_alarm=0.15)
+    assert np.array_equal(cluster(answers, answers.n_items).labels, cluster(answers).labels)
+
+
 def test_pairs_that_everybody_called_different_stay_apart():
     answers = read_answers(INPUTS / "disjoint-pairs.csv")
     pairs = match_probabilities(answers, cluster(answers))

@@ -21,8 +21,7 @@ _WORK = 2_500_000
 """The asked pairs to visit in all rounds of all chains, within these bounds."""
 _FEWEST_ROUNDS, _MOST_ROUNDS, _MOST_CHAINS = 24, 60, 4
 _WARM_UP = 3  # rounds before anything is learnt, since all items start alone
-_FOR_K, _PAST_K = 2.0, 10.0
-"""The nats that a cluster gains while there are fewer than the K asked for, and loses beyond that."""
+_PAST_K = 10.0  # the nats that each cluster beyond the K asked for costs
 _STRONGEST_BOND = 3.0  # nats for a vote, about what a good worker's is worth
 
 
@@ -58,7 +57,7 @@ def sample_partitions(
 class Chain:
     """An item with a label from 0 in `settled` stays in that cluster, and the others start alone.
 
-    `k` is the number of clusters to lean towards.
+    `k` is an upper limit on the number of clusters.
     """
 
     def __init__(
@@ -111,5 +110,4 @@ class Chain:
         if self._is_free.any():
             self._prior.update(self.labels, np.flatnonzero(self._is_free), self._rng)
         if self._k:
-            beyond = np.arange(len(self._by_count)) - self._k
-            self._by_count = np.minimum(_FOR_K * beyond, -_PAST_K * beyond)
+            self._by_count = -_PAST_K * np.maximum(np.arange(len(self._by_count)) - self._k, 0)
