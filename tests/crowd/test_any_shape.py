@@ -116,6 +116,13 @@ def test_small_clusters_that_false_alarms_link_are_not_taken_for_large_ones(size
     assert score(truth, cluster(answers).labels).ari > 0.95
 
 
+@pytest.mark.parametrize("seed", [5217, 5260])
+def test_small_clusters_are_not_lumped_beside_a_few_clear_ones(seed):
+    answers, truth, *_ = random_study(seed)
+    found = cluster(answers)
+    assert score(truth, found.labels).ari > score(truth, average_linkage(answers)).ari - 0.2
+
+
 def test_twins_and_loners_beside_large_clusters():
     truth = np.r_[np.arange(180) % 3, 3 + np.arange(20) // 2, 20 + np.arange(10)]
     found = cluster(

@@ -15,8 +15,8 @@ _FEWEST_ITEMS = 30
 """On real studies of 10 to 22 items, the sampler misplaced a sixth fewer than belief propagation."""
 _MOST_CLIQUES = 4.0
 """Large clusters, real and simulated, had up to 2 times the expected cliques of three, and lumps of matches over 40."""
-_FEWEST_MATES = 3.0
-"""What a member's surplus of "same" must amount to. Simulated loners reached 2, and real mixed birds had 4."""
+_FEWEST_MATES = 3.5
+"""What a member's surplus of "same" must amount to. Lumps of small clusters reached 3.1; real mixed birds had 4."""
 _LARGE_ANYWAY, _FINER = 50, 2.0
 """Real items vary, so finer structure always shows at last. From this mean size on, it is not taken for clusters."""
 
