@@ -43,7 +43,8 @@ def sort_lines(analysis: SortAnalysis) -> list[str]:
 
 def result_lines(found: Clustering) -> list[str]:
     if found.structure == NO_STRUCTURE:
-        return [*found.notes, f"No structure shows in the answers. The output is only a guess: {found}."]
+        output = f"is only a guess: {found}" if found.sizes.max(initial=0) > 1 else "has every item alone"
+        return [*found.notes, f"No structure shows in the answers. The output {output}."]
     lines = [*found.notes, f"Found {found}."]
     if found.k > 12:
         lines.append(f"Sizes: {_sizes(found.sizes)}.")

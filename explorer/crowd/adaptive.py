@@ -185,7 +185,7 @@ def next_queries(
     queries = rng.permuted(rng.permutation(np.vstack([doubtful, chosen])), axis=1)
 
     notes = []
-    if len(queries) < count:
+    if 0 < len(queries) < count:
         exist = "queries are new or in doubt" if matching else "new queries exist"
         notes.append(
             f"Only {len(queries):,} {'queries are in doubt' if only_doubtful else exist}, not {count:,}."

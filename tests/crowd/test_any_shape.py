@@ -59,13 +59,14 @@ def test_under_one_in_fifty_small_random_studies_is_far_below_counting_the_votes
     assert far_below_linkage(range(2000, 2160)) <= 3
 
 
-def test_complete_answers_without_noise_are_taken_as_given():
-    for seed in range(60):
+@pytest.mark.parametrize("seeds", [range(8), pytest.param(range(8, 60), marks=pytest.mark.slow)])
+def test_complete_answers_without_noise_are_taken_as_given(seeds):
+    for seed in seeds:
         answers, truth, *_ = random_study(seed, share_asked=1, noise=0)
         assert score(truth, cluster(answers).labels).misplaced == 0, seed
 
 
-@pytest.mark.parametrize("k", [None, 2, 7])
+@pytest.mark.parametrize("k", [None, 2, pytest.param(7, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("outliers", [False, True])
 def test_one_probability_with_any_k_and_with_outliers(k, outliers):
     found = cluster(random_study(5, noise=0.1).answers, k, outliers=outliers)
@@ -110,6 +111,7 @@ def test_answers_that_are_all_different_claim_no_clusters(k):
     assert found.structure == "none" and "Found" not in headline(found)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("sizes", "design"), [((2, 3, 4, 5, 6, 7, 8), "near"), ((4, 6, 8), "random")])
 def test_small_clusters_that_false_alarms_link_are_not_taken_for_large_ones(sizes, design):
     answers, truth = candidate_pairs(500, sizes, design=design, repeats=1)
@@ -142,7 +144,7 @@ def test_thousands_of_twins_among_random_candidates(repeats):
     assert score(truth, cluster(answers).labels).ari > 0.9
 
 
-@pytest.mark.parametrize("sizes", [[20, 20, 20], [4] * 10])
+@pytest.mark.parametrize("sizes", [[20, 20, 20], pytest.param([4] * 10, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("nearer", [0, 1])
 def test_forced_choices_keep_their_meaning_beside_pairs(sizes, nearer):
     """Taken as free groupings, they would say that every cluster holds items that differ."""

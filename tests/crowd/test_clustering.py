@@ -76,6 +76,7 @@ def test_disconnected_parts_are_reported_and_never_cut(method):
     assert "3 parts" in found.notes[0]
 
 
+@pytest.mark.slow
 @every_method
 @pytest.mark.parametrize("model", ["tbm", "cbm", "one-coin"])
 def test_extreme_scenarios_give_a_result_or_a_message(model, method):
@@ -106,6 +107,7 @@ def test_more_clusters_than_items_cannot_be_simulated():
         Scenario(n=5, k=9).simulate("E")
 
 
+@pytest.mark.slow
 @settings(derandomize=True, database=None, deadline=None, max_examples=100)
 @given(
     st.lists(
@@ -129,6 +131,7 @@ def test_any_answers_are_clustered(rows, k, method, outliers):
     assert len(found.to_frame()) == answers.n_items
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["spectral", "kmeans"])
 def test_100_000_items_need_no_dense_matrix(method):
     truth = np.arange(100_000) % 2

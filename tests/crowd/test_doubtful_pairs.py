@@ -63,6 +63,7 @@ def test_all_queries_but_the_skipped_ones_can_be_offered(structure, size):
     assert sets(next_queries(answers, 300, size=size, clustering=found, ask_skipped=True).queries) >= new
 
 
+@pytest.mark.slow
 def test_doubtful_pairs_put_more_right_than_pairs_asked_again_at_random():
     chosen = at_random = 0
     for seed in range(2):

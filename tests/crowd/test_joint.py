@@ -242,6 +242,7 @@ def test_tiny_studies_give_a_result(count, k):
         assert set(disagreements(answers, found)["item"]) <= set(answers.items)
 
 
+@pytest.mark.slow
 def test_chosen_questions_go_where_the_features_leave_doubt():
     scenario, wrong = Scenario(n=300, reveal=0.8, p=0.8, q=0.15), np.zeros(2)
     for seed in range(3):
@@ -283,6 +284,7 @@ def test_simulated_features_reveal_as_much_as_they_say():
     assert np.mean(guesses == scenario.truth) == pytest.approx(0.6 + 0.4 / 4, abs=0.015)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reveal", [0.5, 0.8])
 def test_a_pilot_forecasts_what_features_save(reveal):
     scenario = Scenario(n=450, reveal=reveal, model="cbm", p=0.8, q=0.15)
@@ -308,12 +310,14 @@ def test_real_dogs_are_not_pulled_wrong_by_the_crowd(real_data):
     )
 
 
+@pytest.mark.slow
 def test_likeness_does_not_spoil_matching_among_alike_candidates():
     data, features = load_sample("records"), encode(Items.from_table(sample_items("records")), "tfidf")
     both, alone = cluster(data.answers, features=features), cluster(data.answers)
     assert both.score(data.truth).ari > alone.score(data.truth).ari - 0.01
 
 
+@pytest.mark.slow
 def test_the_page_model_looks_at_texts_with_one_setting_and_keeps_pins_across_refits():
     ids, truth = [f"t{row}" for row in range(90)], np.arange(90) % 3
     words = [("cat fur purr", "car road wheel", "tea cup milk")[own].split() for own in truth]

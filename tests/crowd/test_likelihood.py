@@ -137,6 +137,7 @@ def test_biased_workers_are_detected():
     assert (table["random"] < 0.05).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("k", [40, None])
 def test_many_small_clusters(k):
     truth = shuffled(*[3, 4, 5, 4] * 10)
@@ -151,15 +152,10 @@ def test_very_unequal_sizes(k):
     assert found.k == 3 and misplaced(truth, found.labels).sum() <= 2
 
 
-@pytest.mark.parametrize(("said", "k"), [("ll", None), *product(("ll", "lm"), (2, 50))])
+@pytest.mark.parametrize(("said", "k"), list(product(("ll", "lm"), (None, 2, 50))))
 def test_two_items(said, k):
     found = cluster(Answers.from_groupings(["ab"] * 10, [said] * 10), k)
     assert found.labels.tolist() == [0, int(said == "lm")]
-
-
-def test_one_pair_called_different_stays_apart():
-    found = cluster(Answers.from_groupings(["ab"] * 10, ["lm"] * 10))
-    assert found.k == 2 and 'No pair was called "same"' in found.notes[0]
 
 
 def test_more_clusters_than_items():

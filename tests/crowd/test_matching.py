@@ -44,9 +44,9 @@ def renamed(answers, seed):
     ("design", "sizes", "noise"),
     [
         ("near", (2, 3, 4), 0.15),
-        ("random", (2, 8), 0.05),
-        ("blocks", (1, 1, 2, 5), 0.1),
-        ("hubs", (4, 6, 8), 0.15),
+        pytest.param("random", (2, 8), 0.05, marks=pytest.mark.slow),
+        pytest.param("blocks", (1, 1, 2, 5), 0.1, marks=pytest.mark.slow),
+        pytest.param("hubs", (4, 6, 8), 0.15, marks=pytest.mark.slow),
     ],
 )
 def test_candidate_pairs_of_any_design_size_and_noise(design, sizes, noise):
@@ -57,6 +57,7 @@ def test_candidate_pairs_of_any_design_size_and_noise(design, sizes, noise):
     assert_honest(found, scores.misplaced)
 
 
+@pytest.mark.slow
 def test_renaming_and_reordering_leave_the_quality_alone():
     answers, truth = candidate_pairs(600, (2,), design="hubs", miss=0.3, difficulty=0.8, clickers=0.1)
     classes = dict(zip(answers.items, truth, strict=True))
@@ -65,7 +66,7 @@ def test_renaming_and_reordering_leave_the_quality_alone():
 
 
 @pytest.mark.parametrize("name", ["matching-fours", "matching-twins", "mostly-singletons"])
-@pytest.mark.parametrize("given", [False, True])
+@pytest.mark.parametrize("given", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_small_clusters_do_not_collapse(name, given):
     truth = read_truth(INPUTS / f"{name}-truth.csv")
     found = cluster(read_answers(INPUTS / f"{name}.csv"), truth.nunique() if given else None)
@@ -94,6 +95,7 @@ def test_a_few_arbitrary_answers_claim_nothing(seed):
     assert found.structure == "none" and found.expected_misplaced > 2
 
 
+@pytest.mark.slow
 def test_match_probabilities_are_calibrated():
     answers, truth = candidate_pairs(1_500, (1, 2, 3), miss=0.25, false_alarm=0.2)
     pairs, entity = (
@@ -132,6 +134,7 @@ def test_too_few_answers_about_large_clusters_are_not_taken_for_matches():
     assert_honest(found, found.score(dict(zip(found.items, truth, strict=True))).misplaced)
 
 
+@pytest.mark.slow
 def test_probabilities_too_large_to_hold_are_sparse(monkeypatch):
     answers = read_answers(INPUTS / "matching-twins.csv").with_items(["never asked"])
     dense = cluster(answers)

@@ -48,6 +48,7 @@ def test_counts_and_agreements_skip_the_items_that_were_left_out():
     assert piles.agreement(TRUTH) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_the_consensus_is_the_best_of_all_partitions(seed):
     answers = sorts_of(noisy_piles(np.arange(7) % 3, 12, seed=seed))
@@ -73,6 +74,7 @@ def test_one_sort_is_one_answer_and_random_sorts_are_no_finding():
     assert found.structure == "none" and "only a guess" in found.notes[0]
 
 
+@pytest.mark.slow
 def test_confidence_foretells_how_many_items_are_misplaced():
     from explorer.metrics import misplaced
 
@@ -99,6 +101,7 @@ def test_an_item_between_two_groups_is_torn():
     assert items.loc[items["torn"], "item"].tolist() == ["0"] and items["confidence"].idxmin() == 0
 
 
+@pytest.mark.slow
 def test_more_people_change_less():
     few, many = (analyse_sorts(sorts_of(noisy_piles(TRUTH, people, 0.5))) for people in (8, 80))
     assert many.changed_by_doubling < 0.5 < few.changed_by_doubling
@@ -112,6 +115,7 @@ def test_cuts_are_scipys():
     )
 
 
+@pytest.mark.slow
 def test_the_map_is_as_good_as_scikit_learns(example):
     from sklearn.manifold import smacof
 

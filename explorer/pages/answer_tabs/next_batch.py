@@ -24,11 +24,17 @@ class NextBatch(Tab):
             self._top.object = headline("Choosing the next batch…")
             return
         price = self._model.price
+        simulated = result.analyses[0].data.simulated
+        if not len(batch):
+            self._top.object, self._body.object = (
+                headline(batch.verdict(), simulated=simulated),
+                notes_list(batch.notes),
+            )
+            return
         about = (
             f"{counted(len(batch), 'query')} for ${price * len(batch):,.2f}. Get them from the Download menu, as a "
             "table or as tasks for Label Studio. When the answers are in, choose “Add a batch”."
         )
-        simulated = result.analyses[0].data.simulated
         verdict = caution(batch.clustering) or batch.verdict(price, self._model.worth)
         if caution(batch.clustering):
             about = f"So the use of more answers cannot be forecast. {about}"
