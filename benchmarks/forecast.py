@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from benchmarks.likelihood import RANDOM_SETS, real
+from benchmarks.crowd.sets import RANDOM_SETS, real
 from explorer.crowd import AnswerModel, cluster, sample_queries
 from explorer.crowd.asked_pairs import pair_weight
 from explorer.crowd.population import Population

@@ -87,3 +87,9 @@ def test_next_offers_unsure_pairs_only_on_request(run, records):
     assert len(second) == 10
     assert not first & second
     assert offered("answers.csv", "unsure.csv", "--ask-skipped") == first
+
+
+def test_answers_that_are_all_different_claim_no_clusters(run):
+    Path("answers.csv").write_text("item_a,item_b,answer\na,b,0\nb,c,0\na,c,0\n")
+    said = run("crowd", "answers.csv").err
+    assert "has every item alone" in said and "3 clusters" not in said

@@ -136,7 +136,7 @@ def test_the_number_of_clusters_is_found_from_few_answers():
     assert found.k == 3 and any("too few to be sure of it" in note for note in found.notes)
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
 def test_both_find_what_neither_does_alone(seed):
     answers, points, truth = crossed(seed=seed)
     both = cluster(answers, 3, features=points)
