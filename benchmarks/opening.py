@@ -1,11 +1,7 @@
-"""What opening each warm page costs, here and in another checkout: python -m benchmarks.opening CHECKOUT [PAGE…]
-
-Both servers run at once and are visited in turn, since the machine's speed drifts.
-"""
+"""What opening each warm page costs: python -m benchmarks.opening [PAGE…]"""
 
 import argparse
 import time
-from pathlib import Path
 
 import numpy as np
 import psutil
@@ -31,29 +27,21 @@ def opened(visitor, server, query):
     return seconds, cpu
 
 
-def compared(ours, theirs):
-    return f"{ours:.2f} s against {theirs:.2f} s ({ours / theirs:.2f}×)"
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("checkout", type=Path, help="the top folder of the code to compare with")
     parser.add_argument("pages", nargs="*", default=list(PAGES))
     parser.add_argument(
         "--runs", type=int, default=7, help="visits to take the median of, after one to warm up"
     )
     parser.add_argument("--new-seed", action="store_true", help="make each visit compute its own result")
     options = parser.parse_args()
-    with chromium() as browser, serving() as here, serving(checkout=options.checkout.resolve()) as there:
-        visitor = Visitor(browser, here.url)
+    with chromium() as browser, serving() as server:
+        visitor = Visitor(browser, server.url)
         for slug in options.pages:
             seeds = range(1, options.runs + 2) if options.new_seed else [0] * (options.runs + 1)
-            runs = [
-                [opened(visitor, server, f"page={slug}&seed={seed}") for server in (here, there)]
-                for seed in seeds
-            ]
-            wall, cpu = np.median(runs[1:], axis=0).T
-            print(f"{slug}: {compared(*wall)}; server CPU {compared(*cpu)}", flush=True)
+            runs = [opened(visitor, server, f"page={slug}&seed={seed}") for seed in seeds]
+            wall, cpu = np.median(runs[1:], axis=0)
+            print(f"{slug}: {wall:.2f} s; server CPU {cpu:.2f} s", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,13 @@
 """Slider to repainted page at n = 450, beside a bare Panel app that only swaps one heatmap.
 
-Run from the top of a checkout: python -m benchmarks.slider [OTHER_CHECKOUT]
+Run from the top of a checkout: python -m benchmarks.slider
+Both are open at once and moved in turn, since the machine's speed drifts.
 """
 
-import statistics
-import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import psutil
 
 from tests.browser.harness import Visitor, chromium, serving
@@ -23,60 +23,60 @@ mui.Page(sidebar=[slider], main=[plot]).servable()
 
 # Times from the key press to the frame after the first, and after the last, change of the heatmaps' data.
 STOPWATCH = """() => {
-  const source = [...Bokeh.documents[0].all_models].find((model) => model.data?.image)
+  const sources = [...Bokeh.documents[0].all_models].filter((model) => model.data?.image)
   window.paints = []
   document.addEventListener("keydown", () => { window.pressed = performance.now(); window.paints = [] }, true)
-  source.properties.data.change.connect(() =>
+  for (const source of sources) source.properties.data.change.connect(() =>
     requestAnimationFrame(() => setTimeout(() => window.paints.push(performance.now() - window.pressed))))
 }"""
 
 
-def measure(visitor, server, moves=20):
+DRAG = """(slider) => setInterval(() => {
+  slider.value = 0.6 + Math.round(20 * Math.random()) / 100
+  slider.dispatchEvent(new Event("input"))
+}, 100)"""
+
+
+def moved(visitor, server, key):
     """Milliseconds to the first and to the last repaint, and of server CPU, for a move."""
-    visitor.page.wait_for_timeout(3000)
-    visitor.page.evaluate(STOPWATCH)
-    paints, process = [], psutil.Process(server.pid)
+    process = psutil.Process(server.pid)
     cpu = sum(process.cpu_times()[:2])
-    for move in range(moves):
-        visitor.slider("cluster, p").press("ArrowRight" if move < moves / 2 else "ArrowLeft")
-        visitor.page.wait_for_timeout(900)
-        paints.append(visitor.page.evaluate("window.paints"))
-    first, last = (statistics.median(times[end] for times in paints if times) for end in (0, -1))
-    return first, last, 1000 * (sum(process.cpu_times()[:2]) - cpu) / moves
+    visitor.slider("cluster, p").press(key)
+    visitor.page.wait_for_timeout(900)
+    paints = visitor.page.wait_for_function("window.paints.length && window.paints").json_value()
+    return paints[0], paints[-1], 1000 * (sum(process.cpu_times()[:2]) - cpu)
+
+
+def measure(*apps):
+    return np.array([[moved(*app, key) for app in apps] for key in ["ArrowRight"] * 10 + ["ArrowLeft"] * 10])
+
+
+def report(when, moves, bare):
+    matrices, clusters = (f"{time:.0f} ms ({time / bare:.2f}× bare)" for time in np.median(moves, axis=0)[:2])
+    print(
+        f"{when}: heatmaps {matrices}, clusters {clusters}; server CPU {moves[:, 2].mean():.0f} ms",
+        flush=True,
+    )
 
 
 def main():
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
         (Path(folder) / "bare.py").write_text(BARE_APP)
-        with serving(app=f"{folder}/bare.py") as server:
-            visitor = Visitor(browser, server.url)
-            visitor.page.goto(server.url)
-            bare = measure(visitor, server)[0]
-        print(f"bare Panel app, one heatmap: {bare:.0f} ms")
-        for checkout in sys.argv[1:]:
-            with serving(checkout=Path(checkout).resolve()) as server:
-                visitor = Visitor(browser, server.url)
-                visitor.open()
-                report(f"alone, in {checkout}", measure(visitor, server), bare)
-        with serving() as server:
-            visitor = Visitor(browser, server.url)
-            visitor.open()
-            report("alone", measure(visitor, server), bare)
+        with serving(app=f"{folder}/bare.py") as bare_server, serving() as server:
+            apps = [(Visitor(browser, each.url), each) for each in (bare_server, server)]
+            for visitor, each in apps:
+                visitor.page.goto(each.url)
+                visitor.slider("cluster, p").wait_for()
+                visitor.page.wait_for_timeout(5000)
+                visitor.page.evaluate(STOPWATCH)
+            moves = measure(*apps)
+            bare = np.median(moves[:, 0, 0])
+            print(f"bare Panel app, one heatmap: {bare:.0f} ms; server CPU {moves[:, 0, 2].mean():.0f} ms")
+            report("alone", moves[:, 1], bare)
             other = Visitor(browser, server.url)
             other.open("n=1500&r=0.5")
-            other.slider("cluster, p").evaluate("""(slider) => {
-              const drag = setInterval(() => {
-                slider.value = 0.6 + Math.round(20 * Math.random()) / 100
-                slider.dispatchEvent(new Event("input"))
-              }, 100)
-              setTimeout(() => clearInterval(drag), 30_000)
-            }""")
-            report("while another visitor drags at n = 1,500", measure(visitor, server), bare)
-
-
-def report(when, times, bare):
-    matrices, clusters = (f"{time:.0f} ms ({time / bare:.1f}× bare)" for time in times[:2])
-    print(f"{when}: matrices and heatmaps {matrices}, clusters {clusters}; server CPU {times[2]:.0f} ms")
+            other.slider("cluster, p").evaluate(DRAG)
+            report("while another visitor drags at n = 1,500", measure(apps[1])[:, 0], bare)
 
 
 if __name__ == "__main__":

@@ -143,8 +143,7 @@ class ScenarioModel(Model):
         return DOGS3.n if self.densities == "dogs3" else self.n
 
     def _preset_inputs(self, name: str) -> dict[str, Any]:
-        kept = ("seed", "wage")
-        defaults = {n: type(self).param[n].default for n in self.inputs() if n not in kept}
+        defaults = {n: type(self).param[n].default for n in self._inputs if n not in ("seed", "wage")}
         return defaults | self.presets[name]
 
     def _matching_preset(self) -> str:

@@ -56,19 +56,18 @@ class ComparePage(ScheduledPage):
             self.model.method = DEFAULT_METHOD
 
     def controls(self) -> list[Field]:
+        preset, _, *sliders = main_controls(self)
         more = further_controls(self)
-        return [
-            *main_controls(self),
-            *more[:3],
-            self.control("reveal"),
-            self.control("order", "method"),
-            *more[3:],
-            self.control("wage", typed=True),
-        ]
+        rest = [preset, *more[:3], self.control("reveal"), self.control("order", "method"), *more[3:]]
+        rest.append(self.control("cost", "wage", typed=True))
+        # A link's settings are never hidden.
+        is_open = bool(self.model.changed_settings().keys() - {"model", "p", "q", "zeta", "r", "k"})
+        # The answer model says whether p and q apply, or ζ.
+        return [self.control("model"), *sliders, Field("fold", "More settings", value=is_open, children=rest)]
 
     def content(self) -> list[Any]:
-        self._top, self._bottom, self._heatmaps = html(), html(), MatrixRow(3)
-        return [self._top, plot(self._heatmaps.figure), self._bottom]
+        self._top, self._outcomes, self._cards, self._heatmaps = html(), html(), html(), MatrixRow(3)
+        return [self._top, plot(self._heatmaps.figure), self._outcomes, self._cards]
 
     def show(self, result: Comparison) -> None:
         scenario, trials = result.scenario, list(result.trials.values())
@@ -83,7 +82,8 @@ class ComparePage(ScheduledPage):
             )
             matrices.append(Matrix(answer_cells(trial.adjacency, shown), shown, caption, *strips))
         self._heatmaps.show(matrices)
-        self._bottom.object = design_outcomes(trials) + _cards(scenario, self.model.wage)
+        self._outcomes.object = design_outcomes(trials)
+        self._cards.object = _cards(scenario, self.model.wage)
 
     def downloads(self, result: Comparison) -> dict[str, Download]:
         tables = {
@@ -118,4 +118,4 @@ def _cards(scenario: Scenario, wage: float) -> Markup:
         card(f"{query} answers, {name}", confusion_table(scenario.crowd.confusion(size, scenario.population)))
         for size, query, name in zip((2, 3), ("Edge", "Triangle"), _MODEL_NAMES[scenario.model], strict=True)
     )
-    return tag("div", *confusions, cost_card(scenario, wage), class_="cards", style="margin-top:8px")
+    return tag("div", *confusions, cost_card(scenario, wage), class_="cards")

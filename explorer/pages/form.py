@@ -27,7 +27,7 @@ class Field:
     """One control, or a group of them. Set an attribute and the browser follows; `on_edit` hears only the user."""
 
     kind: str
-    """One of the kinds in static/fields.js."""
+    """"row", "column", "fold", or one of the kinds in static/fields.js."""
     label: str = ""
     help: str = ""
     value: Any = None

@@ -94,13 +94,10 @@ class Page(pn.viewable.Viewer):
         self.bar = Bar(self._on_request, title=self.title, intro=self.intro, **self._links())
         self.prepare()
         self.sidebar = Form(*self.controls(), stylesheets=self.sidebar_styles, margin=10)
-        fading = {
-            "opacity": "var(--result-opacity, 1)",
-            "transition": "opacity 0.1s linear 0.15s",
-            "gap": "6px",
-        }
-        self._content = column(*self.content(), styles=fading)
-        self.main = column(self.bar, self._content, margin=(6, 14))
+        fading = {"transition": "opacity 0.1s linear 0.15s", "gap": "6px"}
+        self._content = column(*self.content(), styles=fading, css_classes=["result"])
+        dimmed = "[data-old] ~ .result { opacity: 0.35; }"
+        self.main = column(self.bar, self._content, margin=(6, 14), stylesheets=[dimmed])
 
         self._runner = LatestWins(self._on_update, None, self.slots)
         self.model.param.watch(self._on_setting, list(self.model.param), precedence=20)

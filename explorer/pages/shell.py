@@ -1,6 +1,7 @@
 """The served app: routes on ?page= and frames the page."""
 
 import gc
+from itertools import starmap
 from typing import Any
 
 import panel as pn
@@ -47,7 +48,22 @@ PAGES: dict[str, type[Page]] = {
     )
 }
 
-_MENU = {"Learn": ("lessons", "compare", "recovery", "curves"), "Your study": (ProjectsPage.slug, *STEPS)}
+_MENU = {
+    "Learn": {
+        "lessons": "Lessons",
+        "compare": "Pairs or triangles?",
+        "recovery": "Convex recovery",
+        "curves": "Error curves",
+    },
+    "Your study": {
+        "projects": "Open a file",
+        "answers": "Cluster answers",
+        "sorts": "Card sorts",
+        "perception": "Sort texts or photos",
+        "plan": "Plan a budget",
+        "collect": "Ask people",
+    },
+}
 
 _THEME = {
     "palette": {"primary": {"main": palette.SAME}},
@@ -55,16 +71,14 @@ _THEME = {
     "components": {"MuiAppBar": {"styleOverrides": {"root": {"boxShadow": "none"}}}},
 }
 _NAVIGATION_CSS = """
-nav { display: flex; flex-wrap: wrap; align-items: center; gap: 2px; font: 500 15px Roboto, sans-serif; }
-b { color: #fff; font-size: 19px; margin-right: 18px; }
-nav > div { display: flex; align-items: center; padding-left: 12px; border-left: 1px solid #ffffff60; }
-i { color: #cfe0f5; font: 400 13px Roboto, sans-serif; margin-right: 4px; white-space: nowrap; }
-@media (max-width: 1100px) {
-  b { display: none; }
-  nav { flex-wrap: nowrap; width: calc(100vw - 80px); overflow-x: auto; }
-  nav > div:has([aria-current=page]) { order: -1; }
-}
-a { color: #fff; text-decoration: none; padding: 6px 12px; border-radius: 6px; }
+nav { display: flex; align-items: center; width: calc(100vw - 80px); overflow-x: auto; scrollbar-width: thin;
+  font: 500 14px Roboto, sans-serif; white-space: nowrap; }
+b { color: #fff; font-size: 16px; margin-right: 10px; }
+nav > div { display: flex; align-items: center; padding: 0 3px 0 10px; border-left: 1px solid #ffffff60; }
+i { color: #cfe0f5; font: 400 12px Roboto, sans-serif; margin-right: 3px; }
+@media (max-width: 1359px) { b { display: none; } }
+@media (max-width: 1199px) { nav > div:has([aria-current=page]), a[aria-current=page] { order: -1; } i { order: -2; } }
+a { color: #fff; text-decoration: none; padding: 6px 7px; border-radius: 6px; }
 a:hover, a[aria-current=page] { background: #ffffff30; }
 """
 
@@ -92,13 +106,13 @@ def app() -> Any:
 
 
 def frame(slug: str, title: str, sidebar: Any, main: Any) -> Any:
-    def link(name: str) -> Markup:
+    def link(name: str, label: str) -> Markup:
         about, current = PAGES.get(name, ProjectsPage).title, "page" if name == slug else "false"
-        return tag("a", name.capitalize(), href=f"?page={name}", title=about, aria_current=current)
+        return tag("a", label, href=f"?page={name}", title=about, aria_current=current)
 
     groups = (
-        tag("div", tag("i", name), *map(link, slugs), role="group", aria_label=name)
-        for name, slugs in _MENU.items()
+        tag("div", tag("i", name), *starmap(link, labels.items()), role="group", aria_label=name)
+        for name, labels in _MENU.items()
     )
     navigation = html(tag("nav", tag("b", PRODUCT), *groups), stylesheets=[_NAVIGATION_CSS], align="center")
     earlier = _busy_watchers()

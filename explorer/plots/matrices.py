@@ -41,9 +41,11 @@ _COLOURS = [
     *(palette.shade(step / 100) for step in range(101)),
 ]
 _HOVER = """
-const {x, y, index} = special_vars, data = source.data
-const i = data.x.findIndex((left, j) => x >= left && x <= left + data.dw[j])
-if (i < 0) return ""
+const {x, y} = special_vars
+const under = (data) => data.x.findIndex((left, j) => x >= left && x <= left + data.dw[j])
+const data = sources.map((source) => source.data).find((data) => under(data) >= 0)
+if (!data) return ""
+const i = under(data)
 const ids = JSON.parse(data.items[i])
 const at = (share) => Math.max(0, Math.min(ids.length - 1, Math.floor(share * ids.length)))
 const row = ids[at(1 - y)], text = value >= shade ? ((value - shade) / 100).toFixed(2) : names[value]
@@ -108,7 +110,8 @@ class MatrixRow:
         self, count: int, slot: float = 1.3, pixels: int = _PIXELS_IN_A_ROW, **layout: object
     ) -> None:
         self._slot, self._left, self._pixels = slot, 0.085, pixels // count
-        self._images = empty_source("image", "x", "dw", "items", "clusters")
+        # Apart, so that the clusters can arrive without the matrices being sent and coloured again.
+        self._images, self._strips = (empty_source("image", "x", "dw", "items", "clusters") for _ in range(2))
         self._labels = empty_source("x", "y", "text", "angle")
         self.figure = bk.Plot(
             x_range=bk.Range1d(0, count * slot),
@@ -121,7 +124,8 @@ class MatrixRow:
         )
         mapper = bk.LinearColorMapper(palette=_COLOURS, low=-0.5, high=len(_COLOURS) - 0.5)
         image = bk.Image(image="image", x="x", y=0, dw="dw", dh=1, color_mapper=mapper)
-        self.figure.add_glyph(self._images, image)
+        for source in (self._images, self._strips):
+            self.figure.add_glyph(source, image)
         self.figure.add_layout(
             bk.LabelSet(
                 source=self._labels,
@@ -136,12 +140,13 @@ class MatrixRow:
             )
         )
         describe = bk.CustomJSHover(
-            args={"source": self._images, "names": _NAMES, "shade": _FIRST_SHADE}, code=_HOVER
+            args={"sources": [self._images, self._strips], "names": _NAMES, "shade": _FIRST_SHADE},
+            code=_HOVER,
         )
         self.figure.add_tools(bk.HoverTool(tooltips="@image{cell}", formatters={"@image": describe}))
 
     def show(self, matrices: Sequence[Matrix]) -> None:
-        images, labels = [], []
+        images, strips, labels = [], [], []
         for index, matrix in enumerate(matrices):
             left, items = index * self._slot + self._left, _json(matrix.items)
             # Colouring cells that the screen has no room for is most of what a repaint would cost the browser.
@@ -151,17 +156,26 @@ class MatrixRow:
             )
             labels += [(left + 0.5, -0.045, matrix.caption, 0.0), (left - 0.04, 0.5, "items", np.pi / 2)]
             if (found := matrix.clusters) is not None:
-                images.append((_cluster_cells(found)[:, None], left + 1.015, 0.05, items, _json(found + 1)))
+                strips.append((_cluster_cells(found)[:, None], left + 1.015, 0.05, items, _json(found + 1)))
                 if matrix.wrong is not None:
-                    images.append(
+                    strips.append(
                         (np.where(matrix.wrong, WRONG, RIGHT)[:, None], left + 1.07, 0.03, items, "")
                     )
                 labels.append(
                     (left + (1.1 if matrix.wrong is None else 1.14), 0.5, "cluster found", -np.pi / 2)
                 )
-        flipped = [(np.ascontiguousarray(cells[::-1], np.uint8), *rest) for cells, *rest in images]
-        fill(self._images, flipped)
+        _fill_images(self._images, images)
+        _fill_images(self._strips, strips)
         fill(self._labels, labels)
+
+
+def _fill_images(source: bk.ColumnDataSource, images: Sequence[tuple]) -> None:
+    rows = [(np.ascontiguousarray(cells[::-1], np.uint8), *rest) for cells, *rest in images]
+    shown = list(zip(*source.data.values(), strict=True))
+    if len(rows) != len(shown) or not all(
+        np.array_equal(new[0], old[0]) and new[1:] == old[1:] for new, old in zip(rows, shown, strict=True)
+    ):
+        fill(source, rows)
 
 
 def matrix_picture(matrix: Matrix) -> Markup:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import operator
 import threading
 import time
 from collections.abc import Callable
@@ -149,4 +150,5 @@ class LatestWins:
             update, self._undelivered = self._undelivered, None
         if update is not None:
             self._listener(update)
-        self._delivered.set()
+        # The result is on its way only once the loop has had a turn to send it.
+        (self.schedule or operator.call)(self._delivered.set)

@@ -51,8 +51,8 @@ def running(command, url, env=None, cwd=ROOT):
 
 
 @contextmanager
-def serving(*options, app="apps/", port=None, env=None, checkout=ROOT):
-    """`panel serve apps/` on loopback, with the code of `checkout`; `url` is the app's address."""
+def serving(*options, app="apps/", port=None, env=None):
+    """`panel serve apps/` on loopback; `url` is the app's address."""
     port = port or free_port()
     prefix = f"/{options[options.index('--prefix') + 1].strip('/')}" if "--prefix" in options else ""
     root = f"http://127.0.0.1:{port}{prefix}"
@@ -72,8 +72,8 @@ def serving(*options, app="apps/", port=None, env=None, checkout=ROOT):
         # Downloads go to a closed port on this machine, never to the internet.
         own = {"EXPLORER_CACHE_DIR": folder, "EXPLORER_DATA_URL": f"http://127.0.0.1:{free_port()}/"}
         own["EXPLORER_DATA_DIR"] = str(Path(folder) / "data")
-        own["PYTHONPATH"] = str(checkout)
-        with running(command, f"{root}/static/js/bokeh.min.js", own | (env or {}), checkout) as server:
+        own["PYTHONPATH"] = str(ROOT)
+        with running(command, f"{root}/static/js/bokeh.min.js", own | (env or {})) as server:
             server.url = f"{root}/{Path(app).stem}"
             yield server
 

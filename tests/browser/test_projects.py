@@ -36,7 +36,7 @@ def test_work_outlives_reload_other_pages_a_restart_and_a_file(browser, tmp_path
         other_tab.goto(f"{server.url}?page=projects")
         other_tab.get_by_role("button", name="New project").click()
         expect(other_tab.get_by_label("Open project")).to_have_value("Untitled project")
-        page.get_by_role("link", name="Plan", exact=True).click()
+        page.get_by_role("link", name="Plan a budget", exact=True).click()
         expect(page.get_by_text("from Answers")).to_be_visible()
         other_tab.get_by_role("button", name="Delete…").first.click()
         other_tab.get_by_role("button", name="Delete for good").click()

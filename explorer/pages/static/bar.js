@@ -74,7 +74,8 @@ export function render({model, el}) {
   let slow, offline = false
   const showState = () => {
     page.dataset.state = offline ? "offline" : model.state
-    page.style.setProperty("--result-opacity", ["busy", "outdated", "offline"].includes(page.dataset.state) ? 0.35 : 1)
+    // A CSS variable would make the browser restyle the whole page, twice for each move of a slider.
+    el.getRootNode().host.toggleAttribute("data-old", ["busy", "outdated", "offline"].includes(page.dataset.state))
   }
   $(".old button").onclick = () => model.send_msg({action: "compute"})
   follow("project", () => showProject(model, $))

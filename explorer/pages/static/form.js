@@ -26,6 +26,13 @@ export function render({model, el}) {
     }}
   }
 
+  // The server only says whether it starts open.
+  function fold({label, value}) {
+    const element = make("details", {className: "fold", open: value}), inside = group("column")
+    element.append(make("summary", {textContent: label}), inside.element)
+    return {element, show: inside.show}
+  }
+
   function field(first) {
     const {id, kind} = first, element = make("div", {className: "field"}), box = make("div")
     const tip = make("div", {className: "tip", id: `tip${id}`, role: "tooltip", popover: "manual"})
@@ -64,7 +71,7 @@ export function render({model, el}) {
 
   function draw(description) {
     const {id, kind, width} = description
-    if (!views.has(id)) views.set(id, kind in KINDS ? field(description) : group(kind))
+    if (!views.has(id)) views.set(id, kind in KINDS ? field(description) : kind === "fold" ? fold(description) : group(kind))
     const {element, show} = views.get(id)
     element.style.maxWidth = width ? `calc(${width}px * var(--control-zoom, 1))` : ""
     show(description)
