@@ -59,28 +59,14 @@ class Adjacency:
         return len(self) / max(self.n * (self.n - 1) / 2, 1)
 
     def weighted(self, values: np.ndarray) -> sparse.csr_array:
-        """Build a matrix from a value for each asked pair.
-
-        Parameters
-        ----------
-        values : (m,) in the order of `first` and `second`.
-
-        Returns
-        -------
-        A symmetric sparse (n, n) matrix, with 0 on the diagonal and for pairs that were not asked.
-        """
+        """A symmetric sparse matrix from a value for each asked pair, and 0 elsewhere."""
         used = values != 0
         entries = (values[used].astype(float), (self.first[used], self.second[used]))
         upper = sparse.csr_array(entries, shape=(self.n, self.n))
         return upper + upper.T
 
     def zero_filled(self) -> sparse.csr_array:
-        """Build the paper's adjacency matrix A.
-
-        Returns
-        -------
-        A sparse (n, n) matrix with 1 for "same" and on the diagonal, and 0 for both "different" and "not asked".
-        """
+        """The paper's A: 1 for "same" and on the diagonal, and 0 for both "different" and "not asked"."""
         return self.weighted(self.same) + sparse.eye_array(self.n, format="csr")
 
     def to_numpy(self, not_asked: float = np.nan) -> np.ndarray:
@@ -101,39 +87,16 @@ class Adjacency:
         return matrix
 
     def n_parts(self) -> int:
-        """Count the connected components of the asked pairs, whatever their answers.
-
-        Returns
-        -------
-        The number of sets of items with no asked pair between them.
-        """
+        """The number of connected components of the asked pairs, whatever their answers."""
         asked = sparse.csr_array((np.ones(len(self)), (self.first, self.second)), shape=(self.n, self.n))
         return int(connected_components(asked, directed=False)[0])
 
     def wrong(self, truth: np.ndarray) -> np.ndarray:
-        """Find the pairs whose answer contradicts the truth.
-
-        Parameters
-        ----------
-        truth : (n,) each item's true cluster, or -1 for an outlier.
-
-        Returns
-        -------
-        An (m,) mask, true for the pairs that were answered wrongly.
-        """
+        """A mask of the pairs whose answer contradicts `truth`, in which -1 marks an outlier."""
         return self.same != truly_same(truth[self.first], truth[self.second])
 
     def among(self, chosen: np.ndarray) -> "Adjacency":
-        """Keep only some of the items.
-
-        Parameters
-        ----------
-        chosen : (n,) mask of the items to keep.
-
-        Returns
-        -------
-        The graph of the pairs among those items, which are numbered anew from 0.
-        """
+        """The graph of the items in the mask `chosen`, which are numbered anew from 0."""
         position = np.cumsum(chosen, dtype=np.int32) - 1
         kept = chosen[self.first] & chosen[self.second]
         return Adjacency(
@@ -141,17 +104,7 @@ class Adjacency:
         )
 
     def counts_by_cluster(self, labels: np.ndarray, k: int) -> tuple[sparse.csr_array, sparse.csr_array]:
-        """Count each item's answers with the members of each cluster.
-
-        Parameters
-        ----------
-        labels : (n,) each item's cluster, or a negative number for none.
-        k : the number of clusters.
-
-        Returns
-        -------
-        Two sparse (n, k) arrays: the number of pairs that were asked, and the number called "same".
-        """
+        """(n, k) counts of each item's pairs with each cluster's members: those asked, and those called "same"."""
         members = np.flatnonzero(labels >= 0)
         membership = sparse.csr_array((np.ones(len(members)), (members, labels[members])), shape=(self.n, k))
         return self.weighted(np.ones(len(self))) @ membership, self.weighted(self.same) @ membership

@@ -55,17 +55,10 @@ class AnswerModel:
                 object.__setattr__(self, name, _checked_density(getattr(self, name)))
 
     def answer_probabilities(self, labels: np.ndarray, k: int | None = None) -> np.ndarray:
-        """Give the chance of each answer to particular queries.
+        """(m, 2) or (m, 5) chances of each answer, for m queries given as their items' true clusters.
 
-        Parameters
-        ----------
-        labels : (m, 2) or (m, 3), the true cluster of each item shown, or -1 for an outlier.
-        k : the number of clusters, which tells whether the last row of `density` is the outliers'. Give it if
-            the last cluster may be missing from `labels`.
-
-        Returns
-        -------
-        An (m, 2) array for the answers ll and lm, or an (m, 5) array for lll, llm, lml, mll and lmj.
+        The number of clusters `k` tells whether the last row of `density` is the outliers'. Give it if the last
+        cluster may be missing from `labels`.
         """
         size = labels.shape[1]
         one, other = (labels[:, side] for side in np.triu_indices(size, 1))
@@ -80,18 +73,7 @@ class AnswerModel:
         return self._probabilities(table[one, other], same)
 
     def confusion(self, size: int, population: Population | None = None) -> np.ndarray:
-        """Give the chance of each answer for each true grouping of a query.
-
-        Parameters
-        ----------
-        size : the number of items in a query, 2 or 3.
-        population : the clusters' sizes. It is needed only with a density matrix, to average over the queries.
-
-        Returns
-        -------
-        A (2, 2) or (5, 5) array of Pr(answer | truth), indexed [answer, truth]. With a density matrix, a truth
-        that cannot occur has NaN.
-        """
+        """Pr(answer | truth) as [answer, truth]. A density matrix needs `population`; impossible truths get NaN."""
         if self._density(size) is None:
             return self._probabilities(np.where(EDGES[size], self.p, self.q), EDGES[size]).T
         if population is None:
@@ -124,17 +106,7 @@ class AnswerModel:
         return (self.answer_probabilities(labels) * weights[:, None]).T @ _is_answer(same)
 
     def distribution(self, size: int, population: Population) -> np.ndarray:
-        """Give the chance of each answer to a random query.
-
-        Parameters
-        ----------
-        size : the number of items in a query, 2 or 3.
-        population : the items that queries are drawn from.
-
-        Returns
-        -------
-        A (2,) or (5,) array that sums to 1.
-        """
+        """The chance of each answer to a random query of `size` items."""
         return self.joint(size, population).sum(axis=1)
 
     def entropy(self, size: int, population: Population) -> float:
@@ -152,18 +124,7 @@ class AnswerModel:
         return max(0.0, float(entr(self.distribution(size, population)).sum() / np.log(2)))
 
     def effective_densities(self, size: int, population: Population) -> tuple[float, float]:
-        """Find how often a pair inside a query ends up being called "same".
-
-        Parameters
-        ----------
-        size : the number of items in a query, 2 or 3.
-        population : the items that queries are drawn from.
-
-        Returns
-        -------
-        The rates inside and between clusters; for triangles, the paper's p_T and q_T. A rate is NaN if the
-        population has no such pairs.
-        """
+        """How often a pair is called "same" inside and between clusters (p_T and q_T); NaN without such pairs."""
         joint, first_pair = self.joint(size, population), EDGES[size][:, 0]
         with np.errstate(invalid="ignore"):
             p, q = (
@@ -172,18 +133,9 @@ class AnswerModel:
         return float(p), float(q)
 
     def with_observed_triangle_density(self, observed: ArrayLike, population: Population) -> "AnswerModel":
-        """Adjust the model so that its answers to triangles show rates of "same" that were measured.
+        """A copy whose answers to triangles come closest to the `observed` rates of "same" for each two clusters.
 
         Repairing contradictory triangles shifts the rates, so the pairs must be drawn with other ones.
-
-        Parameters
-        ----------
-        observed : (K, K), the measured share of "same" for each two clusters; (K + 1, K + 1) with outliers.
-        population : the items that queries are drawn from.
-
-        Returns
-        -------
-        A copy of the model whose `triangle_density` comes as close to those rates as it can.
         """
         target = logit(np.clip(_checked_density(observed), 1e-6, 1 - 1e-6))
         labels, weights = _label_combinations(3, population)

@@ -152,17 +152,7 @@ class Clustering:
         return np.where(best == self.k, OUTLIER, best)
 
     def over(self, items: tuple[str, ...], skipped: np.ndarray | None = None) -> "Clustering":
-        """Put the result in another order of items, or spread it over more.
-
-        Parameters
-        ----------
-        items : the ids. Those that are new have no answer, and so no cluster.
-        skipped : a mask of the `items` that were shown, but only in queries that were skipped.
-
-        Returns
-        -------
-        The same clusters, in that order.
-        """
+        """The same clusters for these ids. New ones get none; `skipped` marks those shown only in skipped queries."""
         if items == self.items:
             return self
         is_new = ~pd.Index(items).isin(self.items)

@@ -18,16 +18,7 @@ _OUTLIER_NAMES = ("outlier", "outliers")
 
 @dataclass(frozen=True)
 class Summary:
-    """The size and quality of a set of answers.
-
-    Parameters
-    ----------
-    items, queries, workers : how many there are. `workers` is None if the answers do not name them.
-    distinct_pairs : the number of different pairs that the queries showed.
-    seen : those pairs as a share of all pairs.
-    error : the share of those pairs that was answered wrongly, or None without a truth.
-    seconds : the mean time for a query, or None if none was timed.
-    """
+    """The size and quality of a set of answers. `seen` is a share of all pairs, and `error` of those seen."""
 
     items: int
     queries: int

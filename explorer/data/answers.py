@@ -186,16 +186,7 @@ class Answers:
         return _frozen(self.is_kind(QuestionKind.ODD_ONE_OUT, QuestionKind.NEARER), np.bool_)
 
     def is_kind(self, *kinds: QuestionKind) -> np.ndarray:
-        """Find the answers to questions of certain kinds.
-
-        Parameters
-        ----------
-        *kinds : the kinds to look for.
-
-        Returns
-        -------
-        An (m,) mask.
-        """
+        """A mask of the answers to questions of these kinds."""
         return np.isin(np.zeros(len(self), np.int8) if self.kinds is None else self.kinds, kinds)
 
     def pairs(self) -> Pairs:
@@ -220,27 +211,13 @@ class Answers:
         return Pairs(np.minimum(one, other), np.maximum(one, other), same, answer)
 
     def take(self, rows: ArrayLike | slice) -> "Answers":
-        """Choose some of the answers.
-
-        Parameters
-        ----------
-        rows : a mask, positions or a slice.
-
-        Returns
-        -------
-        Those answers, about the same items.
-        """
+        """The answers at a mask, positions or a slice, about the same items."""
         index = rows if isinstance(rows, slice) else np.asarray(rows, None if np.size(rows) else int)
         chosen: dict[str, Any] = {name: column[index] for name, column in self._columns().items()}
         return replace(self, queries=self.queries[index], **chosen)
 
     def only_asked(self) -> "Answers":
-        """Drop the items that have no answer.
-
-        Returns
-        -------
-        The same answers, without those items and the skipped queries that showed them.
-        """
+        """Without the items that have no answer, and the skipped queries that showed them."""
         asked = self.times_shown > 0
         if asked.all():
             return self
@@ -264,16 +241,7 @@ class Answers:
         return self._renumbered(merged, pd.Index(merged).get_indexer(pd.Index(self.items)), self.skipped)
 
     def followed_by(self, other: "Answers") -> "Answers":
-        """Join two sets of answers, matching items and workers by id.
-
-        Parameters
-        ----------
-        other : the answers to come second.
-
-        Returns
-        -------
-        All answers of both, repeats included.
-        """
+        """All answers of both, repeats included. Items and workers are matched by id."""
         other = other.with_items(self.items)
         parts = (self, other)
         joined: dict[str, Any] = {"queries": _stacked([part.queries for part in parts], EMPTY)}

@@ -105,17 +105,7 @@ class Features:
         return bool(self.terms) or self.encode_texts is not None
 
     def vectors_of(self, texts: Sequence[str]) -> Matrix:
-        """Describe other texts as the items are described.
-
-        Parameters
-        ----------
-        texts : sequence of str
-
-        Returns
-        -------
-        array or sparse array of shape (texts, features)
-            With TF-IDF, a text that shares no word with the items has only zeros.
-        """
+        """Other texts, described as the items are. With TF-IDF, one that shares no word with them is all zeros."""
         from sklearn.preprocessing import normalize
 
         if self.encode_texts is not None:
@@ -138,19 +128,7 @@ class Features:
         return len(self.items)
 
     def positions(self, items: Sequence[str] | pd.Series | np.ndarray, what: str) -> np.ndarray:
-        """Look items up by their ids, which are compared as text. A picture may be named without its extension.
-
-        Parameters
-        ----------
-        items : sequence of str
-        what : str
-            What the error calls them if one is unknown, such as "The seeds".
-
-        Returns
-        -------
-        int array
-            Their rows of `matrix`.
-        """
+        """The rows of these ids; a picture's may lack its extension. An error calls unknown ones `what`."""
         ids = pd.Index([str(item) for item in items], dtype=object)
         rows = rows_of(ids.tolist(), self.items)
         if (unknown := ids[rows < 0].unique()).size:
@@ -166,21 +144,12 @@ class Features:
 
         Such columns have different units. Pixels, counts and embeddings do not, and standardising would only
         magnify their noise. Nothing is centred, so non-negative features stay so.
-
-        Returns
-        -------
-        array or sparse array of shape (items, features)
         """
         units = self.units()
         return self.matrix if units is None else self.matrix / units
 
     def units(self) -> np.ndarray | None:
-        """What `scaled` divides the columns by.
-
-        Returns
-        -------
-        array of shape (features,), or None if they stay as they are
-        """
+        """What `scaled` divides the columns by, or None if they stay as they are."""
         matrix = self.matrix
         if not isinstance(matrix, np.ndarray) or self.encoder:
             return None

@@ -88,37 +88,14 @@ class Items:
 
     @staticmethod
     def from_pictures(pictures: Mapping[str, bytes]) -> "Items":
-        """Make an item of each picture.
-
-        Parameters
-        ----------
-        pictures : mapping of str to bytes
-            PNG or JPEG files by name, as `read_images` gives them.
-
-        Returns
-        -------
-        Items
-            The names are the ids.
-        """
+        """An item for each PNG or JPEG file, with its name as the id."""
         return Items(list(pictures), pictures=list(pictures.values()), notes=getattr(pictures, "notes", ()))
 
     @staticmethod
     def from_pixels(ids: Sequence[str], pixels: Iterable[np.ndarray], ink: bool = False) -> "Items":
-        """Make items whose pictures are arrays.
+        """Items whose pictures are grey, RGB or RGBA arrays, of whole numbers to 255 or floats to 1.
 
-        Parameters
-        ----------
-        ids : sequence of str
-            An id for each array.
-        pixels : iterable of arrays of shape (height, width) or (height, width, 3 or 4)
-            Grey, RGB or RGBA levels: whole numbers from 0 to 255, or floats from 0 to 1.
-        ink : bool, default False
-            Read a grey level as the amount of black ink on a clear ground, not as brightness.
-
-        Returns
-        -------
-        Items
-            Each picture is a PNG file of the array's size.
+        With `ink`, a grey level is the amount of black ink on a clear ground, not brightness.
         """
         return Items(ids, pictures=[_png(np.asarray(levels), ink) for levels in pixels])
 
@@ -127,16 +104,6 @@ class Items:
 
         The extension, the folders before the name, letter case and Unicode normal form need not agree.
         A name that fits two pictures finds neither.
-
-        Parameters
-        ----------
-        pictures : mapping of str to bytes
-            PNG or JPEG files by name, as `read_images` gives them.
-
-        Returns
-        -------
-        Items
-            The same items. One that finds no picture keeps what it had.
         """
         notes = (*self.notes, *getattr(pictures, "notes", ()))
         if not pictures:
@@ -150,17 +117,7 @@ class Items:
         )
 
     def select(self, ids: Sequence[str]) -> "Items":
-        """Choose and order the items.
-
-        Parameters
-        ----------
-        ids : sequence of str
-            The ids wanted. An unknown one becomes an item with no text or picture.
-
-        Returns
-        -------
-        Items
-        """
+        """These items, in this order. An unknown id becomes an item with no text or picture."""
         paths = [self._of(item, self.paths, "") for item in ids]
         return Items(ids, list(map(self.text, ids)), list(map(self.picture, ids)), paths, self.notes)
 
@@ -195,20 +152,7 @@ class Items:
         return self._of(item, self.pictures, None)
 
     def thumbnail(self, item: str, side: int = THUMBNAIL_SIDE) -> bytes | None:
-        """Make a small copy of an item's picture, once.
-
-        Parameters
-        ----------
-        item : str
-            The id.
-        side : int, default 128
-            The most pixels on either side. A smaller picture is not enlarged.
-
-        Returns
-        -------
-        bytes or None
-            A PNG or JPEG file, or None if there is no picture, or no such item.
-        """
+        """The item's picture at no more than `side` pixels a side, made once; None if it has none."""
         picture = self._of(item, self.pictures, None)
         return picture.thumbnail(side) if picture else None
 

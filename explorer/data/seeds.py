@@ -94,16 +94,7 @@ class Seeds:
         return bool(examples.duplicated(["user", "item"]).any())
 
     def mask(self, features: Features) -> np.ndarray:
-        """Find the example items.
-
-        Parameters
-        ----------
-        features : Features
-
-        Returns
-        -------
-        bool array of shape (items, groups)
-        """
+        """The examples, as an (items, groups) mask."""
         mask, named = np.zeros((len(features), len(self.groups)), bool), (self.table["item"] != "").to_numpy()
         mask[features.positions(self.table["item"][named], "The seeds"), self.group_of_row[named]] = True
         return mask
@@ -119,41 +110,15 @@ class Seeds:
         return self._perception[1]
 
     def take(self, rows: np.ndarray | pd.Series) -> "Seeds":
-        """Choose some of the seeds.
-
-        Parameters
-        ----------
-        rows : bool array of shape (seeds,)
-            The rows of `table` to keep.
-
-        Returns
-        -------
-        Seeds
-        """
+        """The seeds at a mask of the rows of `table`."""
         return replace(self, table=self.table[np.asarray(rows)])
 
     def of_user(self, user: str) -> "Seeds":
-        """Choose one user's seeds.
-
-        Parameters
-        ----------
-        user : str
-            One of `users`.
-
-        Returns
-        -------
-        Seeds
-        """
+        """One user's seeds."""
         return self.take(self.table["user"] == user)
 
     def numbered(self) -> "Seeds":
-        """Replace the perception vectors by group numbers, to see what the words add.
-
-        Returns
-        -------
-        Seeds
-            The same examples, with a meaningless word for each group.
-        """
+        """Replace the perception vectors by group numbers, to see what the words add."""
         return Seeds(self.table[MEMBERSHIP].assign(words=[f"#{group}" for group in self.group_of_row]))
 
     @cached_property

@@ -57,17 +57,7 @@ class Trial:
         return cls(scenario, scenario.designs[design], seed, answers, Adjacency.from_answers(answers, seed))
 
     def clustered(self, method: str, progress: Progress = no_progress) -> "Trial":
-        """Cluster the answers and score the result. The method is told K, and whether there are outliers.
-
-        Parameters
-        ----------
-        method : the name of a method of `explorer.crowd.cluster`.
-        progress : called now and then with the share done and a message.
-
-        Returns
-        -------
-        A copy of the trial with `clustering`, `misplaced` and `scores`.
-        """
+        """A copy with clusters and scores. The method is told K, and whether there are outliers."""
         population = self.scenario.population
         outliers = population.outliers > 0
         found = cluster(
@@ -82,16 +72,7 @@ class Trial:
         return self.scored(found)
 
     def scored(self, found: Clustering) -> "Trial":
-        """Score clusters against the scenario's truth. Items that were never asked about count as misplaced.
-
-        Parameters
-        ----------
-        found : clusters of this trial's items.
-
-        Returns
-        -------
-        A copy of the trial with `clustering`, `misplaced` and `scores`.
-        """
+        """A copy with these clusters and their scores. Items that were never asked about count as misplaced."""
         truth = self.scenario.truth
         wrong, asked = np.ones(len(truth), bool), found.labels != UNASKED
         if asked.any():
@@ -100,14 +81,7 @@ class Trial:
         return replace(self, clustering=found, misplaced=wrong, scores=scores)
 
     def found_as_in_truth(self) -> np.ndarray | None:
-        """Number the clusters found in the order of the true clusters that they mostly hold.
-
-        Clusters then keep their colours and places while a slider moves.
-
-        Returns
-        -------
-        The (n,) renumbered labels, or None if the trial has not been clustered.
-        """
+        """The labels in the order of the true clusters that they mostly hold, so that they keep their colours."""
         if self.clustering is None:
             return None
         labels, truth = self.clustering.labels, self.scenario.truth % (self.scenario.population.k + 1)
@@ -115,12 +89,7 @@ class Trial:
         return np.array([*np.argsort(np.argsort(mostly, kind="stable")), UNASKED, OUTLIER])[labels]
 
     def figures(self) -> dict[str, object]:
-        """Collect the trial's numbers.
-
-        Returns
-        -------
-        The design, its counts and its error rates by name; once clustered, also `vi`, `ari` and `misplaced`.
-        """
+        """The design, its counts and its error rates by name; once clustered, also `vi`, `ari` and `misplaced`."""
         design = self.design
         row: dict[str, object] = {"design": design.name, "queries": design.count, "r": design.r}
         row |= {"seen": self.adjacency.seen, "p": design.p, "q": design.q, "answer_error": self.answer_error}

@@ -61,7 +61,9 @@ class ComparePage(ScheduledPage):
         rest = [preset, *more[:3], self.control("reveal"), self.control("order", "method"), *more[3:]]
         rest.append(self.control("cost", "wage", typed=True))
         # A link's settings are never hidden.
-        is_open = bool(self.model.changed_settings().keys() - {"model", "p", "q", "zeta", "r", "k"})
+        settings = self.model.shareable().items()
+        changed = {name for name, value in settings if value != CompareModel.param[name].default}
+        is_open = bool(changed - {"model", "p", "q", "zeta", "r", "k"})
         # The answer model says whether p and q apply, or ζ.
         return [self.control("model"), *sliders, Field("fold", "More settings", value=is_open, children=rest)]
 

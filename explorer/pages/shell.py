@@ -76,6 +76,7 @@ nav { display: flex; align-items: center; width: calc(100vw - 80px); overflow-x:
 b { color: #fff; font-size: 16px; margin-right: 10px; }
 nav > div { display: flex; align-items: center; padding: 0 3px 0 10px; border-left: 1px solid #ffffff60; }
 i { color: #cfe0f5; font: 400 12px Roboto, sans-serif; margin-right: 3px; }
+i::after { content: ":"; }
 @media (max-width: 1359px) { b { display: none; } }
 @media (max-width: 1199px) { nav > div:has([aria-current=page]), a[aria-current=page] { order: -1; } i { order: -2; } }
 a { color: #fff; text-decoration: none; padding: 6px 7px; border-radius: 6px; }

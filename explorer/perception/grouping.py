@@ -65,18 +65,7 @@ class Grouping:
         return mask
 
     def columns_of(self, user: str | None = None) -> np.ndarray:
-        """Find a user's groups.
-
-        Parameters
-        ----------
-        user : str, optional
-            By default the first.
-
-        Returns
-        -------
-        int array
-            Their columns of `members`.
-        """
+        """A user's columns of `members`; by default the first user's."""
         if user is not None and user not in self.seeds.users:
             raise InputError(f"User {user!r} gave no seeds. The first who did is {self.seeds.users[0]!r}.")
         return np.flatnonzero(self.groups["user"] == (self.seeds.users[0] if user is None else user))

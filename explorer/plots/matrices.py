@@ -22,6 +22,7 @@ from explorer.plots.tables import tag
 
 MOST_ITEMS_SHOWN = 500
 _PIXELS_IN_A_ROW = 900
+_LEAST_LABELLED_PIXELS = 150  # the width of a caption
 
 # A cell is one byte, and each byte has one colour and one hover text.
 NOT_ASKED, SAME, DIFFERENT, WRONG, RIGHT, OUTLIER, NO_CLUSTER, _FIRST_CLUSTER = range(8)
@@ -127,7 +128,7 @@ class MatrixRow:
         for source in (self._images, self._strips):
             self.figure.add_glyph(source, image)
         self.figure.add_layout(
-            bk.LabelSet(
+            labels := bk.LabelSet(
                 source=self._labels,
                 x="x",
                 y="y",
@@ -139,6 +140,9 @@ class MatrixRow:
                 text_color=palette.MUTED,
             )
         )
+        # On a phone the labels would cover each other and the matrices.
+        fit = f"labels.visible = cb_obj.inner_width > {count * _LEAST_LABELLED_PIXELS}"
+        self.figure.js_on_change("inner_width", bk.CustomJS(args={"labels": labels}, code=fit))
         describe = bk.CustomJSHover(
             args={"sources": [self._images, self._strips], "names": _NAMES, "shade": _FIRST_SHADE},
             code=_HOVER,

@@ -15,6 +15,8 @@ def test_every_slider_changes_the_plots(visitor):
     expect(visitor.slider("ζ")).to_be_disabled()
     last_card = page.locator(".card").last.bounding_box()
     assert last_card["y"] + last_card["height"] <= 768
+    expect(visitor.slider("Items, n")).to_be_hidden()
+    page.get_by_text("More settings").click()
 
     for label in (
         "cluster, p",
@@ -90,6 +92,7 @@ def test_hover_order_presets_and_an_impossible_setting(visitor):
     box = page.locator(".bk-Canvas").first.bounding_box()
     page.mouse.move(box["x"] + 100, box["y"] + 100, steps=3)
     expect(page.get_by_text(re.compile(r"items \d+ and \d+: (same|different|not asked)"))).to_be_visible()
+    page.get_by_text("More settings").click()
     visitor.choose("Item order", "Shuffled")
     expect(page).to_have_url(re.compile("order=shuffled"))
     with visitor.recomputing():
@@ -101,3 +104,12 @@ def test_hover_order_presets_and_an_impossible_setting(visitor):
     with visitor.recomputing():
         visitor.slider("Outliers").press("Home")
     expect(visitor.alert).to_be_hidden()
+
+
+def test_the_menu_fits_a_projector_and_an_old_result_is_dimmed(visitor):
+    page = visitor.open("n=10")
+    last = page.get_by_role("group", name="Your study").get_by_role("link").last.bounding_box()
+    assert last["x"] + last["width"] <= 1366 and last["y"] < 46
+    expect(page.locator(".result")).to_have_css("opacity", "1")
+    visitor.slider("Outliers").press("End")
+    expect(page.locator(".result")).to_have_css("opacity", "0.35")

@@ -56,6 +56,7 @@ def test_a_slider_moves_the_page_in_jupyterlab(browser, tmp_path):
         expect(page.get_by_text(CompareModel(p=p).result.headline)).to_be_visible()
         page.wait_for_timeout(500)
         assert visitor.picture() != before
+        page.get_by_text("More settings").first.click()
         page.get_by_role("spinbutton", name="Seed").fill("3")
         page.keyboard.press("Enter")
         expect(page.get_by_text(CompareModel(p=p, seed=3).result.headline)).to_be_visible()

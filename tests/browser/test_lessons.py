@@ -36,5 +36,5 @@ def test_all_lessons_and_on_to_a_full_page(visitor, tmp_path):
     saved.get_by_role("slider").press("End")
     expect(saved.locator(".verdict")).not_to_contain_text(shown)
     saved.close()
-    page.get_by_role("link", name="Open Compare").click()
+    page.get_by_role("link", name="Open the full page").click()
     expect(visitor.headline).to_contain_text(shown)

@@ -122,22 +122,11 @@ class Lesson(Model):
 
     @classmethod
     def settings(cls) -> list[str]:
-        """The parameters that this lesson declares.
-
-        Returns
-        -------
-        list of str
-        """
+        """The parameters that this lesson declares."""
         return [name for name in cls.param if name not in Lesson.param]
 
     def full_model(self) -> Any:
-        """The full page's model in this lesson's state.
-
-        Returns
-        -------
-        Model
-            A new instance of the class in `full_page`.
-        """
+        """The full page's model in this lesson's state."""
         model_type = self.full_page[1]
         shared = {
             name: getattr(self, name) for name in ("seed", *self.settings()) if name in model_type.param
@@ -159,13 +148,7 @@ class Lesson(Model):
         return final_result(self.full_model().job(), progress)
 
     def full_link(self) -> str:
-        """The link that opens the full page in this lesson's state.
-
-        Returns
-        -------
-        str
-            A query string, with its "?".
-        """
+        """The link that opens the full page in this lesson's state."""
         return "?" + to_query(self.full_page[0], self.full_model())
 
     def job(self) -> Job:

@@ -101,7 +101,7 @@ class LessonsPage(Page):
             self._heatmaps.show(list(shown.values()))
         working = [tag("p", line) for line in result.working]
         if guess and self._served:
-            name = f"Open {model.full_page[0].capitalize()} with these settings"
+            name = "Open the full page with these settings"
             working.append(tag("p", tag("a", name, href=model.full_link())))
         self._working.object = card("With these numbers", *working) if guess else ""
         self.list_downloads()
