@@ -26,10 +26,9 @@ class NextBatch(Tab):
         price = self._model.price
         simulated = result.analyses[0].data.simulated
         if not len(batch):
-            self._top.object, self._body.object = (
-                headline(batch.verdict(), simulated=simulated),
-                notes_list(batch.notes),
-            )
+            title = f"{caution(batch.clustering)} {batch.verdict()}".strip()
+            self._top.object = headline(title, simulated=simulated)
+            self._body.object = notes_list(batch.notes)
             return
         about = (
             f"{counted(len(batch), 'query')} for ${price * len(batch):,.2f}. Get them from the Download menu, as a "

@@ -70,7 +70,7 @@ def _joined(
     worth = match - np.select([yes > no, yes > 0], [bar, 0.5], np.maximum(match, 0.5))
     # To save time, items that were never parted start as one, and pairs that no join can reach are left out.
     group = np.unique(rng.integers(2**40, size=len(samples)) @ samples, return_inverse=True)[1]
-    ends, count = np.sort([group[asked.first], group[asked.second]], axis=0), group.max() + 1
+    ends, count = np.sort([group[asked.first], group[asked.second]], axis=0), int(group.max()) + 1
     part = components(count, *ends[:, worth > 0])
     kept = (ends[0] != ends[1]) & ((part[ends[0]] == part[ends[1]]) | (most < count))
     links = sparse.csr_array((worth[kept], tuple(ends[:, kept])), shape=(count, count)).tocoo()
