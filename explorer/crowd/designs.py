@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from explorer.core import InputError, check_choice, check_probability
 from explorer.crowd.answer_models import AnswerModel
 from explorer.crowd.population import Population
@@ -78,6 +80,6 @@ def _design(name: str, size: int, count: int, model: AnswerModel, population: Po
     count = min(count, possible)
     r = count * math.comb(size, 2) / population.n_pairs
     # A pair lies in n - 2 triangles, and stays unseen if none of them is drawn.
-    seen = r if size == 2 else 1 - math.prod(max(0.0, 1 - count / (possible - i)) for i in range(n - 2))
+    seen = r if size == 2 else 1 - float(np.maximum(0, 1 - count / (possible - np.arange(n - 2.0))).prod())
     p, q = model.effective_densities(size, population)
     return Design(name, size, count, r, seen, p, q, edge_error_probability(seen, p, q, population.same_share))

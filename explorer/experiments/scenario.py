@@ -125,8 +125,14 @@ class Scenario:
         The answers, with the items in the order of `truth`.
         """
         chosen = self.designs[check_choice("The design", design, DESIGNS)]
-        queries = sample_queries(self.population.n, chosen.size, chosen.count, seed)
+        queries = _recent_queries(self.population.n, chosen.size, chosen.count, seed)
         return simulate_answers(self.truth, queries, self.crowd, seed)
+
+
+@lru_cache(maxsize=len(DESIGNS))
+def _recent_queries(n: int, size: int, count: int, seed: int) -> np.ndarray:
+    """A change of the crowd asks the same questions again."""
+    return sample_queries(n, size, count, seed)
 
 
 @cache
