@@ -1,5 +1,6 @@
 """The SQLite file: where it is, its schema, and transactions that are on the disk when they return."""
 
+import errno
 import os
 import shutil
 import sqlite3
@@ -12,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 from platformdirs import user_data_path
 
-from explorer.collect.records import NotStored
+from explorer.collect.records import Damaged, NotStored
 
 MIGRATIONS = [
     """
@@ -97,9 +98,10 @@ class Database:
                 if connection.total_changes > before:
                     self.write_problem = ""
             except (sqlite3.Error, OSError) as error:
-                problem = f"The {self._subject} could not be {'saved' if write else 'read'}: {_cause(error)}."
+                kind, cause = _diagnosis(error, self.path.name)
+                problem = f"The {self._subject} could not be {'saved' if write else 'read'}: {cause}."
                 self.write_problem = problem if write else self.write_problem
-                raise NotStored(problem) from error
+                raise kind(problem) from error
 
     def forget_deleted(self) -> None:
         """Empty the log, which still holds copies of deleted rows."""
@@ -160,9 +162,22 @@ def _in_memory(path: Path) -> sqlite3.Connection:
     return connection
 
 
-def _cause(error: Exception) -> str:
-    """Without the path, since participants read this too."""
-    text = (error.strerror if isinstance(error, OSError) else None) or str(error)
-    if any(words in text.lower() for words in ("readonly", "read-only", "permission", "unable to open")):
-        return f"the server's data folder is read-only or out of reach ({text})"
-    return f"the server's disk is full or failing ({text})" if "disk" in text or "space" in text else text
+def _diagnosis(error: sqlite3.Error | OSError, file: str) -> tuple[type[NotStored], str]:
+    """The type of error to raise, and the cause. It names no folder, since participants read it too."""
+    if isinstance(error, OSError):
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EIO)
+        code, text = sqlite3.SQLITE_FULL if is_full else sqlite3.SQLITE_CANTOPEN, error.strerror
+    else:
+        # The low byte is the primary code. Errors of Python's own module have none.
+        code, text = getattr(error, "sqlite_errorcode", 0) & 0xFF, str(error)
+    match code:
+        case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
+            return Damaged, (
+                f"{file} in the server's data folder is damaged. Save what still opens, stop the server, "
+                f"and move the file away with any {file}-wal. Then put a backup in its place, or start afresh"
+            )
+        case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
+            return NotStored, f"the server's disk is full or failing ({text})"
+        case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
+            return NotStored, f"the server's data folder is read-only or out of reach ({text})"
+    return NotStored, str(text)

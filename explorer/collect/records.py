@@ -43,6 +43,10 @@ class NotStored(InputError):
     """The database could not be read or written, so nothing was changed."""
 
 
+class Damaged(NotStored):
+    """A part of the database file is unreadable. Other parts may still be whole."""
+
+
 @dataclass(frozen=True)
 class Item:
     """One of a study's items.

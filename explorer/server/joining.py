@@ -88,7 +88,8 @@ class ParticipantApi(Handler):
             self.set_status(403)
             raise Finish({"error": str(error), "full": True}) from None
         except InputError as error:
-            raise self.refusal({NotStored: 507, Refused: 403}.get(type(error), 400), str(error)) from None
+            status = 507 if isinstance(error, NotStored) else 403 if isinstance(error, Refused) else 400
+            raise self.refusal(status, str(error)) from None
         self.finish(asdict(turn))
 
     async def _enter(self, code: str, token: str, fields: dict[str, Any]) -> Turn:
