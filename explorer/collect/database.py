@@ -60,6 +60,11 @@ MIGRATIONS = [
     """,
 ]
 """Entry i takes a file from schema version i to i + 1. Add to this list; never change an entry."""
+DAMAGE = (
+    "{file} in the server's data folder is damaged. Save what still opens, stop the server, "
+    "and move the file away with any {file}-wal. Then put a backup in its place, or start afresh"
+)
+_SECONDS_TO_CHECKPOINT = 1.0
 
 
 def data_folder() -> Path:
@@ -85,6 +90,7 @@ class Database:
         self.write_problem = ""
         self._lock = threading.Lock()
         self._connection: sqlite3.Connection | None = None
+        self._checkpoint_is_due = False
 
     @contextmanager
     def transaction(self, write: bool = True) -> Iterator[sqlite3.Connection]:
@@ -97,8 +103,9 @@ class Database:
                     yield connection
                 if connection.total_changes > before:
                     self.write_problem = ""
+                    self._checkpoint_soon()
             except (sqlite3.Error, OSError) as error:
-                kind, cause = _diagnosis(error, self.path.name)
+                kind, cause = diagnosis(error, self.path.name)
                 problem = f"The {self._subject} could not be {'saved' if write else 'read'}: {cause}."
                 self.write_problem = problem if write else self.write_problem
                 raise kind(problem) from error
@@ -114,6 +121,20 @@ class Database:
             if self._connection:
                 self._connection.close()
             self._connection = None
+
+    def _checkpoint_soon(self) -> None:
+        """Move changes from the log into the file, which is all that people copy. Many answers share one move."""
+        if not self._checkpoint_is_due:
+            self._checkpoint_is_due = True
+            timer = threading.Timer(_SECONDS_TO_CHECKPOINT, self._checkpoint)
+            timer.daemon = True
+            timer.start()
+
+    def _checkpoint(self) -> None:
+        with self._lock, suppress(sqlite3.Error):  # the log still has everything
+            self._checkpoint_is_due = False
+            if self._connection:
+                self._connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def _open(self) -> sqlite3.Connection:
         read_only = self.path.exists() and not (
@@ -162,7 +183,7 @@ def _in_memory(path: Path) -> sqlite3.Connection:
     return connection
 
 
-def _diagnosis(error: sqlite3.Error | OSError, file: str) -> tuple[type[NotStored], str]:
+def diagnosis(error: sqlite3.Error | OSError, file: str) -> tuple[type[NotStored], str]:
     """The type of error to raise, and the cause. It names no folder, since participants read it too."""
     if isinstance(error, OSError):
         is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EIO)
@@ -172,10 +193,7 @@ def _diagnosis(error: sqlite3.Error | OSError, file: str) -> tuple[type[NotStore
         code, text = getattr(error, "sqlite_errorcode", 0) & 0xFF, str(error)
     match code:
         case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-            return Damaged, (
-                f"{file} in the server's data folder is damaged. Save what still opens, stop the server, "
-                f"and move the file away with any {file}-wal. Then put a backup in its place, or start afresh"
-            )
+            return Damaged, DAMAGE.format(file=file)
         case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
             return NotStored, f"the server's disk is full or failing ({text})"
         case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
