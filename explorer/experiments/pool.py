@@ -45,7 +45,7 @@ def warm_up_workers() -> Future:
 
 
 def run_tasks(
-    tasks: Iterable[Task[T]], jobs: int | None, heartbeat: Callable[[], object], *, urgent: bool = False
+    tasks: Iterable[Task[T]], jobs: int | None, heartbeat: Callable[[], None], *, urgent: bool = False
 ) -> Generator[T | None, None, None]:
     """The results in any order, and None now and then while there is none.
 
@@ -66,7 +66,7 @@ def run_tasks(
         yield from pool.results(waiting)
 
 
-def run_task(task: Task[T], heartbeat: Callable[[], object] = lambda: None, *, urgent: bool = False) -> T:
+def run_task(task: Task[T], heartbeat: Callable[[], None] = lambda: None, *, urgent: bool = False) -> T:
     """`run_tasks` for one task."""
     with closing(run_tasks([task], None, heartbeat, urgent=urgent)) as results:
         while (result := next(results)) is None:
