@@ -19,7 +19,8 @@ from explorer.data.answers import Answers
 
 _WORK = 2_500_000
 """The asked pairs to visit in all rounds of all chains, within these bounds."""
-_FEWEST_ROUNDS, _MOST_ROUNDS, _MOST_CHAINS = 24, 60, 4
+# Chains get stuck in different places. With 4 of 60 rounds, one fit in six joined a false clump of restaurants.
+_FEWEST_ROUNDS, _MOST_ROUNDS, _MOST_CHAINS = 24, 36, 8
 _WARM_UP = 3  # rounds before anything is learnt, since all items start alone
 _PAST_K = 10.0  # the nats that each cluster beyond the K asked for costs
 _STRONGEST_BOND = 3.0  # nats for a vote, about what a good worker's is worth
