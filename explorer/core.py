@@ -20,6 +20,24 @@ class InputError(ValueError):
     """Bad input. The message names the cause and is fit to show to a user as it is."""
 
 
+class Undecided(InputError):
+    """Only the user can say what is meant. `choices` has, by label, the keywords with which to call again."""
+
+    def __init__(self, question: str, choices: dict[str, dict[str, object]]) -> None:
+        calls = (
+            f"{', '.join(f'{name}={value!r}' for name, value in keywords.items())} for “{label}”"
+            for label, keywords in choices.items()
+        )
+        super().__init__(f"{question} Give {', or '.join(calls)}.")
+        self.question, self.choices = question, choices
+
+
+class Caution(str):
+    """A note that matters more than the others."""
+
+    __slots__ = ()
+
+
 class Cancelled(Exception):
     """Raised by a progress callback to stop the computation that called it."""
 

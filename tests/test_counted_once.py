@@ -2,6 +2,8 @@
 
 import io
 import json
+import subprocess
+import sys
 import zipfile
 
 import numpy as np
@@ -73,15 +75,49 @@ def test_label_studios_padding_is_not_read_as_answers():
     assert "will see only ids" in task_warnings(files)[0]
 
 
-def test_a_corrected_table_replaces_the_first():
-    table = load_sample("pairs").answers.to_frame().drop(columns=["worker", "seconds"], errors="ignore")
-    corrected = table.copy()
-    corrected.loc[0, "answer"] = next(answer for answer in table["answer"] if answer != table["answer"][0])
-    merged = read_answers(
-        [Upload(f"{n}.csv", each.to_csv(index=False).encode()) for n, each in enumerate((table, corrected))]
-    )
-    assert len(merged) == len(table) and "came again with 1 changed" in " ".join(merged.notes)
-    assert merged.to_frame()["answer"].tolist() == corrected["answer"].tolist()
+def uploads(*tables):
+    return [Upload(f"{n}.csv", each.to_csv(index=False).encode()) for n, each in enumerate(tables)]
+
+
+@pytest.fixture
+def table():
+    return load_sample("pairs").answers.to_frame().assign(seconds=lambda rows: 1 + rows.index / 10)[:200]
+
+
+@pytest.mark.parametrize("lacking", [["seconds"], ["worker"], ["worker", "seconds"]])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_copy_that_lacks_a_column_counts_once_and_the_fuller_one_stays(table, lacking, order):
+    merged = read_answers(uploads(table, table.drop(columns=lacking))[::order]).to_frame()
+    assert merged["seconds"].tolist() == table["seconds"].tolist()
+    assert merged["worker"].tolist() == table["worker"].tolist()
+
+
+@pytest.mark.parametrize("lacking", [[], ["seconds"], ["worker", "seconds"]])
+def test_a_table_that_comes_again_with_a_change_is_not_guessed_at(table, lacking, tmp_path):
+    first = table.drop(columns=lacking)
+    second = first.copy()
+    second.loc[0, "answer"] = next(answer for answer in first["answer"] if answer != first["answer"][0])
+    both = uploads(first, second)
+    with pytest.raises(InputError, match=r"200 questions of 0.csv again, 1 of them .*repeated='correction'"):
+        read_answers(both)
+    for meaning, counts in (("copy", [first]), ("correction", [second]), ("new", [first, second])):
+        merged = read_answers(both, repeated=meaning).to_frame()
+        assert merged["answer"].tolist() == pd.concat(counts)["answer"].tolist()
+    assert "worker" in lacking or merged["worker"].nunique() == 2 * first["worker"].nunique()
+    paths = [tmp_path / file.name for file in both]
+    for path, file in zip(paths, both, strict=True):
+        path.write_bytes(file.content)
+    command = [sys.executable, "-m", "explorer", "crowd", "--method", "spectral", "--k", "3", *paths]
+    if not lacking:
+        refused = subprocess.run(command, capture_output=True, text=True, check=False)
+        assert refused.returncode == 2 and "--repeated correction" in refused.stderr
+        assert subprocess.run([*command, "--repeated", "new"], capture_output=True, check=True).stdout
+
+
+def test_raters_who_often_disagree_both_count_unasked(table):
+    first = table.drop(columns=["worker", "seconds"])
+    second = first.assign(answer=first["answer"].sample(frac=1, random_state=0).to_numpy())
+    assert len(read_answers(uploads(first, second))) == 400
 
 
 def zipped(name, colour):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.analysis.findings import is_fine_grained
-from explorer.core import InputError
+from explorer.core import Caution, InputError
 from explorer.crowd import Adjacency, Clustering, density_matrix, summarise
 from explorer.crowd.method import MAX_CLUSTERS
 from explorer.crowd.summary import Summary
@@ -68,8 +68,7 @@ def analyse(
         answers = answers.with_items(items.ids)
         found = found.over(answers.items)
     truth, notes = data.truth if truth is None else truth, [*answers.notes, *found.notes]
-    if found.contradicted:
-        notes.sort(key=lambda note: "contradicts" not in note)
+    notes.sort(key=lambda note: not isinstance(note, Caution))
     if items is not None:
         notes += items.notes
     classes, scores, pair_scores = None, None, None

@@ -20,6 +20,10 @@ class Comparison:
         return self.trials[design]
 
     @property
+    def is_partial(self) -> bool:
+        return self["E"].scores is None or self["T_B"].scores is None
+
+    @property
     def headline(self) -> str:
         edges, triangles = self["E"].scores, self["T_B"].scores
         if edges is None or triangles is None:

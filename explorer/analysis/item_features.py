@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from explorer.core import InputError, Progress
 from explorer.data import Features, Items
-from explorer.data.pictures import rows_of
+from explorer.data.pictures import rows_of, spelled_like
 from explorer.encoders.encoding import encode
 
 UNSEEN = "none"
@@ -17,7 +17,8 @@ def gathered(ids: Sequence[str], listed: Items | None, images: Mapping[str, byte
         return listed.select(list(dict.fromkeys([*ids, *listed.ids]))).with_pictures(images)
     names = list(images)
     used = set(rows_of(ids, names).tolist())
-    return Items([*ids, *(name for row, name in enumerate(names) if row not in used)]).with_pictures(images)
+    unasked = spelled_like(ids, [name for row, name in enumerate(names) if row not in used], names)
+    return Items(list(dict.fromkeys([*ids, *unasked]))).with_pictures(images)
 
 
 def described(items: Items, encoder: str, progress: Progress) -> Features:

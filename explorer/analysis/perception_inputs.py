@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from explorer.analysis.seed_edits import Edit, edited
-from explorer.core import InputError, Progress
+from explorer.core import InputError, Progress, counted
 from explorer.data.constraints import Constraints
 from explorer.data.features import Features
 from explorer.data.items import Items
@@ -18,7 +17,7 @@ from explorer.datasets import make_digit_users
 from explorer.encoders import encode
 from explorer.encoders.table import TFIDF
 from explorer.perception.descriptions import check_examples
-from explorer.perception.grouping import truth_masks
+from explorer.perception.grouping import Grouping, truth_masks
 from explorer.perception.link_seeds import as_seeds
 
 YOU = "you (map)"
@@ -41,6 +40,8 @@ class PerceptionInputs:
     """The pictures' width, if the features are their pixels."""
     alone: "PerceptionInputs | None" = None
     """One more user of an example, who is not pooled with the others."""
+    links: Constraints | None = None
+    """The links that `hints` were made from, once they have been corrected."""
 
     @property
     def users(self) -> list[str]:
@@ -95,7 +96,35 @@ class PerceptionInputs:
             return self
         self.features.positions([item for edit in edits for item in edit.items], "The picked seeds")
         seeds = None if self.hints is None else as_seeds(self.features, self.hints, k, seed)
-        return replace(self, hints=edited(seeds, edits, self.features.reads_words))
+        links = self.hints if isinstance(self.hints, Constraints) else None
+        return replace(self, hints=edited(seeds, edits, self.features.reads_words), links=links)
+
+    def seeds_by_group(self, user: str, k: int, seed: int) -> dict[str, tuple[str, ...]]:
+        if self.hints is None:
+            return {}
+        table = as_seeds(self.features, self.hints, k, seed).table
+        groups = table[table["user"] == user].groupby("group", sort=False)["item"]
+        return {str(group): tuple(filter(None, items)) for group, items in groups}
+
+    def broken_links(self, found: Grouping, user: str) -> str:
+        """A sentence on the user's links that her corrections have overruled, if there are any."""
+        if self.links is None:
+            return ""
+        links, members = (
+            self.links.table[self.links.table["user"] == user],
+            found.members[:, found.columns_of(user)],
+        )
+        first, second = (
+            members[self.features.positions(links[end], "The links")] for end in ("item_a", "item_b")
+        )
+        broken = links[(first & second).any(axis=1) != (links["link"] == "must").to_numpy()]
+        if broken.empty:
+            return ""
+        one = broken.iloc[0]
+        return (
+            f"Your corrections break {counted(len(broken), 'uploaded link')}, "
+            f"such as the {one['link']}-link of “{one['item_a']}” and “{one['item_b']}”."
+        )
 
 
 _NOT_ENCODED = ("not encoded yet",)
@@ -129,35 +158,23 @@ def digits_example(kind: str, seed: int) -> PerceptionInputs:
     return replace(example, alone=replace(example, hints=seeds, truth=truth, description=about))
 
 
-def combine_files(
-    new: dict[str, Any], waiting: dict[str, Any], current: PerceptionInputs | None
+def fitting(
+    features: Features, hints: Seeds | Constraints | None, truth: pd.DataFrame | None
 ) -> PerceptionInputs:
-    """The `new` files with the newest others that fit them. If there are none, InputError says why.
-
-    `new` and `waiting` hold "features", "hints" or "truth". Files that are `waiting` did not fit when they came.
-    """
-
-    def candidates(kind: str) -> list[Any]:
-        if kind in new:
-            return [new[kind]]
-        return [file for file in (waiting.get(kind), getattr(current, kind, None)) if file is not None] or [
-            None
-        ]
-
-    truths, errors = candidates("truth") + ([] if "truth" in new else [None]), []
-    for features, hints, truth in product(candidates("features"), candidates("hints"), truths):
-        try:
-            _check_fit(features, hints, truth)
-        except InputError as error:
-            errors.append(error)
-            continue
-        left_out = truth is None and truths[0] is not None
-        note = "The truth file does not fit these files, so it was left out." if left_out else ""
-        return PerceptionInputs(features, features.content, hints, truth, note)
-    raise InputError(f"{errors[0]} The file is kept until the others fit it; the result below is unchanged.")
+    """The features, with as much of the rest as fits them."""
+    notes = []
+    try:
+        check_fit(features, hints, None)
+    except InputError as error:
+        hints, notes = None, [f"The hints were left out. {error}"]
+    try:
+        check_fit(features, hints, truth)
+    except InputError as error:
+        truth, notes = None, [*notes, f"The truth was left out. {error}"]
+    return PerceptionInputs(features, features.content, hints, truth, " ".join(notes))
 
 
-def _check_fit(
+def check_fit(
     features: Features | None, hints: Seeds | Constraints | None, truth: pd.DataFrame | None
 ) -> None:
     if features is None:

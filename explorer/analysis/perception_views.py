@@ -124,6 +124,8 @@ class ViewResult:
     marks: Marks | None = None
     questions: Sequence[str] = ()
     possible_groups: Sequence[PossibleGroup] = ()
+    is_partial: bool = False
+    """Whether the headline only says that work is under way."""
 
     def to_frame(self) -> pd.DataFrame:
         """The memberships, or the view's figures."""
@@ -224,14 +226,16 @@ def _comparison(request: ViewRequest, progress: Progress) -> Iterator[ViewResult
         return
     options: dict[str, Any] = request.options | {"count_seeds": request.count_seeds}
     detail = f"Scores against the true groups, {_seed_rule(request)}."
-    result = ViewResult("comparison", request, f"Comparing methods for {request.who}…", detail)
+    result = ViewResult(
+        "comparison", request, f"Comparing methods for {request.who}…", detail, is_partial=True
+    )
     first = progress_between(progress, 0, 0.2 if request.among_others else 1)
     for own in _throttled(
         iter_comparison(data.features, data.hints, truth, user=request.user, progress=first, **options)
     ):
         result = replace(result, own=own)
         yield result
-    result = replace(result, headline=_verdict(own, f"For {request.who}"))
+    result = replace(result, headline=_verdict(own, f"For {request.who}"), is_partial=False)
     yield result
     if request.among_others:
         rest = progress_between(progress, 0.2, 1)
@@ -265,7 +269,10 @@ def _figure_3(request: ViewRequest, progress: Progress) -> Iterator[ViewResult]:
     ):
         yield _needs_truth("figure3", request)
         return
-    result, parts = ViewResult("figure3", request, "Scoring each user, then other seeds…"), []
+    result, parts = (
+        ViewResult("figure3", request, "Scoring each user, then other seeds…", is_partial=True),
+        [],
+    )
     for method in FIGURE_3_METHODS:
         found = perceive(
             data.features,
@@ -278,7 +285,12 @@ def _figure_3(request: ViewRequest, progress: Progress) -> Iterator[ViewResult]:
         result = replace(result, table=pd.concat(parts, ignore_index=True))
         yield result
     if not isinstance(data.hints, Seeds):
-        yield replace(result, headline="F over users.", detail="Other seed sets need seeds, not constraints.")
+        yield replace(
+            result,
+            is_partial=False,
+            headline="F over users.",
+            detail="Other seed sets need seeds, not constraints.",
+        )
         return
     rest = progress_between(progress, 0.1, 1)
     draws = over_seed_sets(
@@ -300,6 +312,7 @@ def _figure_3(request: ViewRequest, progress: Progress) -> Iterator[ViewResult]:
     spans = own.groupby("method")["f"].agg(lambda f: f"{f.min():.2f} to {f.max():.2f}")
     yield replace(
         result,
+        is_partial=False,
         headline=f"With other seeds, F runs from {spans['okm*']} for OKM*, and {spans['default']} for the default.",
         detail=f"Each seed set is drawn at random from the true groups of {request.who}; {_seed_rule(request)}.",
     )

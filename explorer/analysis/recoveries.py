@@ -55,6 +55,10 @@ class Recoveries:
         return {name: a.recovery for name, a in self.attempts.items() if a.recovery is not None}
 
     @property
+    def is_partial(self) -> bool:
+        return len(self.solved) < len(self.attempts)
+
+    @property
     def headline(self) -> str:
         edges, triangles = self.attempts.values()
         if edges.recovery is None:

@@ -1,7 +1,7 @@
 """A user's corrections to her seeds, kept as a list so that each can be undone and a link can carry them."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 
 import pandas as pd
@@ -18,7 +18,11 @@ Groups = dict[tuple[str, str], list[dict]]
 
 @dataclass(frozen=True)
 class Edit:
-    """MOVE takes the items from their other groups, and ADD does not. EDIT gives a group other `words` or `name`."""
+    """MOVE takes the items from their other groups, and ADD does not. EDIT gives a group other `words` or `name`.
+
+    Groups that come from links have generated names, so they are found by their `members`. For those, the `items`
+    of an EDIT are the members of the group that it merges with.
+    """
 
     action: str
     user: str | None = None
@@ -26,6 +30,7 @@ class Edit:
     items: tuple[str, ...] = ()
     words: str | None = None
     name: str = ""
+    members: tuple[str, ...] = ()
 
 
 def parse_edits(text: str) -> list[Edit]:
@@ -34,15 +39,15 @@ def parse_edits(text: str) -> list[Edit]:
             case [group, words, list(ids)]:  # as links of release 0.1.0 have them
                 return Edit(MOVE, None, str(group), tuple(map(str, ids)), str(words))
             case {"action": action, "user": str() | None as user, **rest} if action in ACTIONS:
-                items = tuple(map(str, rest.get("items", ())))  # type: ignore[call-overload]
+                items, members = (tuple(map(str, rest.get(key, ()))) for key in ("items", "members"))  # type: ignore[call-overload]
                 group, name, words = str(rest.get("group", "")), str(rest.get("name", "")), rest.get("words")
-                return Edit(action, user, group, items, None if words is None else str(words), name)
+                return Edit(action, user, group, items, None if words is None else str(words), name, members)
         raise ValueError(entry)
 
     try:
         return [edit(entry) for entry in json.loads(text or "[]")]
     except (ValueError, TypeError, RecursionError) as error:
-        raise InputError("The link's picked seeds cannot be read. Press Reset to start again.") from error
+        raise InputError("The link's picked seeds cannot be read.") from error
 
 
 def edits_text(edits: Iterable[Edit]) -> str:
@@ -57,13 +62,14 @@ def edits_text(edits: Iterable[Edit]) -> str:
     return json.dumps(entries, ensure_ascii=False, separators=(",", ":")) if entries else ""
 
 
-def edits_about(edits: list[Edit], ids: set[str]) -> list[Edit]:
-    """The edits as far as their items are still there; none, if most are gone."""
-    picked = {item for edit in edits for item in edit.items}
-    if 2 * len(picked & ids) < len(picked):
-        return []
-    kept = ((edit, tuple(item for item in edit.items if item in ids)) for edit in edits)
-    return [replace(edit, items=items) for edit, items in kept if items or not edit.items]
+def edits_about(edits: list[Edit], ids: Mapping[str, str]) -> list[Edit]:
+    """The edits under their items' new ids, as far as those items are still there."""
+
+    def moved(items: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(ids[item] for item in items if item in ids)
+
+    kept = (edit for edit in edits if all(moved(each) for each in (edit.items, edit.members) if each))
+    return [replace(edit, items=moved(edit.items), members=moved(edit.members)) for edit in kept]
 
 
 def edited(seeds: Seeds | None, edits: Iterable[Edit], words_suffice: bool) -> Seeds | None:
@@ -98,15 +104,30 @@ def _applied(groups: Groups, edit: Edit) -> Groups:
             exact if exact in groups else next((k for k in own if k[1].casefold() == name.casefold()), exact)
         )
 
-    key = key_of(edit.group)
+    def holder_of(members: tuple[str, ...]) -> tuple[str, str] | None:
+        held = {key: len({row["item"] for row in groups[key]} & set(members)) for key in own}
+        return next(
+            (key for key in sorted(own, key=lambda key: -held[key]) if 2 * held[key] > len(members)), None
+        )
+
+    key = holder_of(edit.members) if edit.members else key_of(edit.group)
+    if key is None:  # the links no longer give that group
+        if edit.action not in (MOVE, ADD):
+            return groups
+        key = key_of(f"{edit.group} (yours)")
     if edit.action in (DELETE, CLEAR):
         return {k: rows for k, rows in groups.items() if k != key and not (edit.action == CLEAR and k in own)}
     if edit.action == EDIT:
         if edit.words is not None:
             rows = [row | {"words": ""} for row in groups.get(key, [])]
             groups = groups | {key: [*rows, {"item": "", "words": edit.words}]}
-        other = key_of(edit.name)
-        return _renamed(groups, key, (key[0], edit.name) if other == key else other) if edit.name else groups
+        if (other := holder_of(edit.items) if edit.items else key_of(edit.name)) is None:
+            return groups
+        return (
+            _renamed(groups, key, (key[0], edit.name) if other == key and not edit.items else other)
+            if edit.name
+            else groups
+        )
     leaving = {MOVE: [each for each in own if each != key], REMOVE: [key] if edit.group else own}
     # The words of a seed that leaves are still true of its group.
     groups = groups | {

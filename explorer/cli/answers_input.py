@@ -30,6 +30,14 @@ def _column_map(context: object, option: object, pairs: tuple[str, ...]) -> dict
     return dict(pair.split("=", 1) for pair in pairs)
 
 
+repeated_option = click.option(
+    "--repeated",
+    type=click.Choice(["copy", "correction", "new"]),
+    help="What a file is that answers an earlier file's questions again: a copy (the earlier answers count), "
+    "a correction (the later ones count) or the work of new people (both count).",
+)
+
+
 def answers_options(command: Callable[..., None]) -> Any:
     options = (
         click.argument("answers_files", metavar="ANSWERS...", type=shared.FILE, nargs=-1, required=True),
@@ -53,6 +61,7 @@ def answers_options(command: Callable[..., None]) -> Any:
             "worker or seconds; for sorts item, group or group_name; for triplets odd, anchor, nearer or farther. "
             "Repeatable.",
         ),
+        repeated_option,
         shared.features_option,
         shared.encoder_option,
         shared.encoding_option,
@@ -62,18 +71,37 @@ def answers_options(command: Callable[..., None]) -> Any:
     return command
 
 
-def read_inputs(
-    files: tuple[Path, ...], columns: dict[str, str], items_file: Path | None, encoding: str | None
-) -> "tuple[Answers, Answers, pd.DataFrame | None, list[str]]":
-    """The merged answers as read and over all items, the items, and the lines that say what was left out."""
-    from explorer.files import UnknownColumns, read_answers, read_items
+def read_batches(
+    files: tuple[Path, ...], columns: dict[str, str] | None, encoding: str | None, repeated: str | None
+) -> "Answers":
+    """`read_answers`, whose questions name the flags. Without `columns`, the command has no flag for them."""
+    from explorer.files import UnknownColumns, read_answers
+    from explorer.files.merging import RepeatedQueries
 
     try:
-        answers = read_answers(list(files), columns=columns, encoding=encoding)
+        return read_answers(list(files), columns=columns, encoding=encoding, repeated=repeated)
+    except RepeatedQueries as error:
+        flags = "--repeated copy, --repeated correction or --repeated new"
+        raise InputError(f"{error.question} Say which with {flags}.") from None
     except UnknownColumns as error:
+        if columns is None:
+            raise
         roles, by_number = _EXAMPLE_ROLES[error.kind], bool(error.samples) and not error.header
         flags = " ".join(f"--column {role}={'NUMBER' if by_number else 'NAME'}" for role in roles)
         raise InputError(f"{error} Or name your columns, as in {flags}.") from None
+
+
+def read_inputs(
+    files: tuple[Path, ...],
+    columns: dict[str, str],
+    items_file: Path | None,
+    encoding: str | None,
+    repeated: str | None,
+) -> "tuple[Answers, Answers, pd.DataFrame | None, list[str]]":
+    """The merged answers as read and over all items, the items, and the lines that say what was left out."""
+    from explorer.files import read_items
+
+    answers = read_batches(files, columns, encoding, repeated)
     lines = shared.notes_on(files[0], answers.notes) if len(files) == 1 else list(answers.notes)
     if not items_file:
         return answers, answers, None, lines

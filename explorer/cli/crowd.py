@@ -56,6 +56,7 @@ def crowd(
     features_file: Path | None,
     encoder: str | None,
     encoding: str | None,
+    repeated: str | None,
     seed: int,
     out: Path | None,
 ) -> None:
@@ -85,7 +86,7 @@ def crowd(
         raise InputError("--report shows the default method's groups. Leave out --method and --outliers.")
 
     with shared.progress_bar("Reading") as progress:
-        as_read, answers, items, lines = read_inputs(answers_files, columns, items_file, encoding)
+        as_read, answers, items, lines = read_inputs(answers_files, columns, items_file, encoding, repeated)
         truth = None
         if truth_file:
             truth = read_truth(truth_file, encoding=encoding)

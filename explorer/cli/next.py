@@ -47,6 +47,7 @@ def next_batch(
     features_file: Path | None,
     encoder: str | None,
     encoding: str | None,
+    repeated: str | None,
     seed: int,
     out: Path | None,
 ) -> None:
@@ -63,7 +64,7 @@ def next_batch(
     check_choice("--platform", platform, PLATFORMS)
     shared.check_out(out, [*answers_files, items_file, features_file])
     with shared.progress_bar("Reading") as progress:
-        as_read, answers, items, lines = read_inputs(answers_files, columns, items_file, encoding)
+        as_read, answers, items, lines = read_inputs(answers_files, columns, items_file, encoding, repeated)
         lines.append(f"Read {summarise(answers, seed=seed)}.")
         features, notes = read_item_features(features_file, encoder, encoding, progress)
         lines += notes

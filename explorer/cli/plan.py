@@ -8,7 +8,7 @@ import click
 from click.core import ParameterSource
 
 from explorer.cli import shared
-from explorer.cli.answers_input import read_item_features
+from explorer.cli.answers_input import read_batches, read_item_features, repeated_option
 from explorer.core import InputError, check_choice, counted
 
 if TYPE_CHECKING:
@@ -74,6 +74,7 @@ def _fee(context: object, option: object, text: str) -> float:
 )
 @shared.features_option
 @shared.encoder_option
+@repeated_option
 @shared.encoding_option
 @shared.seed_option
 @shared.out_option
@@ -92,6 +93,7 @@ def plan(
     features_file: Path | None,
     encoder: str | None,
     encoding: str | None,
+    repeated: str | None,
     seed: int,
     out: Path | None,
     **study_options: Any,
@@ -102,7 +104,7 @@ def plan(
     """
     from explorer import experiments
     from explorer.analysis.plan_steps import sessions_for
-    from explorer.files import read_answers, read_items
+    from explorer.files import read_items
     from explorer.files.tasks.platforms import PLATFORMS
 
     if (items_file is None) == (n is None):
@@ -127,7 +129,7 @@ def plan(
         if p is not None and q is not None:
             crowd = experiments.Crowd.guess(p, q)
         elif pilots:
-            answers = read_answers(list(pilots), encoding=encoding)
+            answers = read_batches(pilots, None, encoding, repeated)
             lines += answers.notes
             crowd = experiments.Crowd.from_pilot(answers, study.k, seed, progress, features=features)
         else:

@@ -19,11 +19,12 @@ def project(file: Path, page: str | None, out: Path | None) -> None:
     """
     from explorer.models.base import final_result
     from explorer.projects import Project
+    from explorer.projects.project import STEPS, used_pages
 
     shared.check_out(out, [file])
     with shared.progress_bar("Reading") as progress:
         opened = Project.open(file)
-        pages = [name for name in opened.pages if name != "collect"]
+        pages = [name for name in STEPS if name in (*used_pages(opened), *opened.apart) and name != "collect"]
         if not (page in pages or (page is None and len(pages) == 1)):
             raise InputError(
                 f"Choose a page with --page. This project has {', '.join(pages) or 'none with a result'}."

@@ -8,6 +8,7 @@ import numpy as np
 
 from explorer.core import (
     MAX_ITEMS,
+    Caution,
     InputError,
     Progress,
     check_choice,
@@ -117,7 +118,7 @@ def _fitted(request: ClusterRequest, method: str) -> Clustering:
 
 def _checked(found: Clustering, request: ClusterRequest) -> Clustering:
     """The result, with what the answers cannot support said first."""
-    notes, asked, forced = [], request.asked, request.answers.is_forced
+    notes, asked, forced = list[str](), request.asked, request.answers.is_forced
     # Whoever must set one item apart has not called it different.
     if clause := contradiction(
         AskedPairs.of(request.answers.take(~forced)) if forced.any() else asked, found.labels
@@ -127,7 +128,9 @@ def _checked(found: Clustering, request: ClusterRequest) -> Clustering:
             if not found.k_estimated or found.confidence is None
             else ""
         )
-        notes.append(f"This result contradicts the answers: {clause}. Do not rely on it. {advice}".strip())
+        notes.append(
+            Caution(f"This result contradicts the answers: {clause}. Do not rely on it. {advice}".strip())
+        )
         found = replace(found, contradicted=True)
         if found.probabilities is not None:
             found = replace(found, confidence=np.zeros(asked.n), probabilities=0 * found.probabilities)

@@ -5,7 +5,8 @@ import posixpath
 import re
 import unicodedata
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Generic, TypeVar
@@ -71,6 +72,23 @@ def rows_of(wanted: Sequence[str], ids: Sequence[str]) -> np.ndarray:
             if found and all(a == b for a, b in zip(_folders(found), _folders(wanted[at]), strict=False)):
                 rows[at] = index.get_indexer(pd.Index([found]))[0]
     return rows
+
+
+def spelled_like(asked: Sequence[str], ids: Sequence[str], files: Iterable[str]) -> list[str]:
+    """`ids`, with the names of `files` cut short as the asked items' are, so that an item has one id all along."""
+    files = list(files)
+    found = [(item, files[row]) for item, row in zip(asked, rows_of(asked, files), strict=True) if row >= 0]
+    if not found or any(is_picture_name(item) or is_document_name(item) for item, _ in found):
+        return list(ids)
+    depth = max(item.count("/") for item, _ in found) + 1
+    short = {file: "/".join(file.rpartition(".")[0].split("/")[-depth:]) or file for file in files}
+    uses, named = Counter(short.values()), {file: item for item, file in found}
+    short = {
+        file: name
+        for file, name in short.items()
+        if uses[name] == 1 and (is_picture_name(file) or is_document_name(file))
+    }
+    return [named.get(item) or short.get(item, item) for item in ids]
 
 
 def data_uri(picture: bytes) -> str:

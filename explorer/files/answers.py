@@ -21,6 +21,7 @@ def read_answers(
     *,
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
+    repeated: str | None = None,
 ) -> Answers:
     """Read groupings, sorts, forced choices, a square matrix, or a platform's export.
 
@@ -37,6 +38,9 @@ def read_answers(
         `anchor`, `nearer` and `farther`.
     encoding : str, optional
         The encoding of a text file, such as "cp1251". UTF-8, UTF-16 and Windows-1252 need none.
+    repeated : {"copy", "correction", "new"}, optional
+        What a file is that answers an earlier file's queries again: a copy, so that the earlier answers count;
+        a correction, so that the later ones do; or the work of new people. If that is unclear, it must be given.
 
     Returns
     -------
@@ -74,7 +78,7 @@ def read_answers(
             batch = replace(batch, notes=tuple(f"{name}: {note}" for note in batch.notes))
         names.append(name)
         batches.append(batch)
-    answers = merge_answers(batches)
+    answers = merge_answers(batches, [repeated] * len(batches), names)
     if not len(answers):
         raise InputError(" ".join([f"{', '.join(names)}: there are no answers to read.", *answers.notes]))
     return answers

@@ -101,6 +101,10 @@ def _file_content(name: str) -> bytes:
         raise InputError(f"Cannot read {name}: {getattr(error, 'strerror', error)}.") from error
 
 
+class EncodingError(InputError):
+    """The file may be readable in another encoding."""
+
+
 def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, list[str]]:
     """The text, with "\\n" for every line end, and a note if its encoding is not Unicode."""
     advice = f"{NAME_THE_ENCODING} or save it as UTF-8."
@@ -114,11 +118,11 @@ def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, list[s
         text = content.decode(encoding).replace("\ufeff", "").rstrip("\x1a\0")
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(f"{name}, line {line}: this is not {encoding} text. Please {advice}") from error
+        raise EncodingError(f"{name}, line {line}: this is not {encoding} text. Please {advice}") from error
     except (LookupError, ValueError) as error:
         raise InputError(f"Unknown encoding {encoding!r}. Try {', '.join(ENCODINGS.values())}.") from error
     if "\0" in text:
-        raise InputError(f"{name} is not a table in {encoding}: it holds a zero byte. Please {advice}")
+        raise EncodingError(f"{name} is not a table in {encoding}: it holds a zero byte. Please {advice}")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if text.isascii() or "utf" in encoding.lower():

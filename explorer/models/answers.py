@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import PurePosixPath
 from typing import Any
 
 import pandas as pd
@@ -12,20 +11,21 @@ from explorer.analysis.cluster_names import names_by_label, renamed
 from explorer.analysis.item_features import UNSEEN, described, gathered
 from explorer.analysis.pins import with_pin
 from explorer.analysis.report import ClusteredAnswers, Report, fit_answers
-from explorer.analysis.same_study import is_same_study, overlap
-from explorer.core import MAX_ITEMS, InputError, Progress
+from explorer.analysis.same_study import are_other_items
+from explorer.core import MAX_ITEMS, InputError, Progress, Undecided
 from explorer.crowd import Clustering
 from explorer.crowd.methods import DEFAULT_METHOD
-from explorer.data import Answers, Items
+from explorer.data import Answers, Features, Items
 from explorer.data.items import as_items
 from explorer.datasets import PUBLISHED, CrowdData, fetch_crowd, load_sample
-from explorer.datasets.own_answers import AnswersBatch, OwnAnswers, batches_of
+from explorer.datasets.own_answers import AnswersBatch, OwnAnswers
 from explorer.datasets.samples import sample_items
-from explorer.models.base import HIDDEN, Job, Model
+from explorer.models.base import HIDDEN, Job, without
 from explorer.models.choices import method_selector, optional_encoder_selector, order_selector
-from explorer.models.item_files import features_parameter, items_parameter, read_call, table_lines
+from explorer.models.item_files import batch_arguments, table_lines
+from explorer.models.project_model import Fact, ProjectModel, check_label
+from explorer.models.project_state import UPLOAD, whole
 
-UPLOAD = "upload"
 _DATASETS = {
     "Sample triangles (simulated)": "triangles",
     "Sample pairs (simulated)": "pairs",
@@ -37,9 +37,10 @@ _DATASETS = {
 
 _FAMILIES = {"pairs": "triangles"}
 """Samples about the same items."""
+_FILES = ("truth", "items", "images", "features")
 
 
-class AnswersModel(Model):
+class AnswersModel(ProjectModel):
     """Clusters a set of answers; the model behind the `answers` page. Give it your own answers with `use`.
 
     Parameters
@@ -64,24 +65,7 @@ class AnswersModel(Model):
         label="Compare with",
         doc="A second set of answers. The costlier set is cut down to the other's worker time.",
     )
-    own = param.ClassSelector(
-        class_=CrowdData, precedence=HIDDEN, doc="The answers that `dataset` calls your file."
-    )
-    own_versus = param.ClassSelector(
-        class_=CrowdData, precedence=HIDDEN, doc="The answers that `versus` calls your file."
-    )
-    truth = param.Series(
-        None,
-        allow_None=True,
-        precedence=HIDDEN,
-        doc="True classes by item id, or matches by pair, for scoring only.",
-    )
-    items = items_parameter(
-        "Items, or the table of `read_items`. It may add items that were never asked about."
-    )
-    features = features_parameter()
     encoder = optional_encoder_selector()
-    pins = param.Dict({}, precedence=HIDDEN, doc="By pinned item, some members of its cluster; see `pin`.")
     method = method_selector(DEFAULT_METHOD)
     k = param.Integer(
         0,
@@ -106,29 +90,12 @@ class AnswersModel(Model):
         },
         doc="The tab that is open.",
     )
-    images = param.Dict(
-        {}, precedence=HIDDEN, doc="Pictures by item id or file name, as `read_images` gives them."
-    )
-    seen_images = param.Dict(None, precedence=HIDDEN, doc="The `images`, while the result depends on them.")
     web_images = param.Boolean(
         False,
         label="Load images from the web",
         doc="Let your browser fetch pictures that items give as http(s) addresses. Those sites will see the requests.",
     )
-    named = param.Dict(
-        {}, precedence=HIDDEN, doc="The items that each cluster name was given to; see `name_cluster`."
-    )
 
-    with_batch = param.Boolean(
-        False,
-        label="Choose the next batch",
-        doc="Also choose the next batch; the `next` view switches this on.",
-    )
-    with_tree = param.Boolean(
-        False,
-        label="Draw the tree",
-        doc="Also work out the tree and the map; the `tree` view switches this on.",
-    )
     count = param.Integer(
         100,
         bounds=(1, 100_000),
@@ -166,71 +133,74 @@ class AnswersModel(Model):
         "", precedence=HIDDEN, doc="The id of a live study, which the page loads if the browser may open it."
     )
 
-    set_aside = param.Dict(
-        {}, precedence=HIDDEN, doc="The names and pins of the data sets that are not on show."
-    )
+    truth, items, images, features = Fact(), Fact(), Fact(), Fact()
 
-    studies_begun = 0
-    """How often `use` was given answers about other items than before."""
-    follows_view = ("with_batch", "with_tree")
-    # A file must not be able to switch on requests to other sites.
-    unkept = ("study", "web_images", "seen_images")
-    view_options = (
-        "set_aside",
-        "study",
-        "order",
-        "view",
-        "images",
-        "web_images",
-        "named",
-        "price",
-        "worth",
-        "question",
-    )
+    page, with_own_answers = "answers", {"dataset": UPLOAD}
+    reads = (*_FILES, "batches", "second", "names", "pins")
 
     def __init__(self, **values: Any) -> None:
-        if values.get("view") == "next":
-            values["with_batch"] = True
-        if values.get("view") == "tree":
-            values["with_tree"] = True
-        super().__init__(**values)
         self._last_fit: dict[tuple[Any, ...], ClusteredAnswers] = {}
         self._last_sources: dict[tuple[Any, ...], Any] = {}
-        self._shown: Items | None = None
+        super().__init__(**values)
 
-    @param.depends("view", watch=True)
-    def _follow_view(self) -> None:
-        self.param.update(with_batch=self.view == "next", with_tree=self.view == "tree")
+    @property
+    def own(self) -> OwnAnswers | None:
+        """The answers that `dataset` calls your file."""
+        return self.project.answers
 
-    @param.depends("items", "images", "dataset", "features", watch=True)
-    def _forget_shown(self) -> None:
-        self._shown = None
+    @property
+    def own_versus(self) -> OwnAnswers | None:
+        """The answers that `versus` calls your file."""
+        return self.project.second and self.project.derived(_alone, self.project.second)
 
-    @param.depends("images", "encoder", watch=True, on_init=True)
-    def _look_at_images(self) -> None:
-        self.seen_images = self.images if self.encoder != UNSEEN and self.images else None
+    @property
+    def pins(self) -> dict[str, list[str]]:
+        """By pinned item, some members of its cluster; see `pin`."""
+        return self.project.about("pins", self._subject)
 
-    @param.depends("dataset", watch=True)
-    def _swap_names(self) -> None:
-        """Sets of other items may use the same ids."""
-        old, new = (
-            _FAMILIES.get(name, name.partition("-")[0]) for name in (self._inputs["dataset"], self.dataset)
-        )
-        if old != new and not self._restoring:
-            kept = self.set_aside | ({old: [self.named, self.pins]} if self.named or self.pins else {})
-            named, pins = kept.pop(new, ({}, {}))
-            self.param.update(set_aside=kept, named=named, pins=pins)
+    @pins.setter
+    def pins(self, pins: dict[str, list[str]]) -> None:
+        self.edit("a pin", self.project.replacing("pins", self._subject, pins))
+
+    @property
+    def listed_items(self) -> Items | pd.DataFrame | None:
+        """Your `items`, or else those that come with the chosen sample."""
+        items = self._files()["items"]
+        return sample_items(self.dataset) if items is None else items
+
+    @property
+    def _subject(self) -> str:
+        return subject_of(self.dataset)
+
+    def suggested(self) -> dict[str, Any]:
+        return {
+            "dataset": UPLOAD if self.project.batches else type(self).param.dataset.default,
+            "versus": UPLOAD if self.project.second else "none",
+        }
+
+    def inputs(self) -> dict[str, Any]:
+        shown_only = ("study", "order", "web_images", "price", "worth", "question")
+        files = self._files() | ({"images": None} if self.encoder == UNSEEN else {})
+        inputs = without(super().inputs(), *shown_only) | self.facts("batches", "second")
+        extra = self.view if self.view in ("tree", "next") else ""  # the other views share one result
+        return inputs | {
+            "files": {n: file for n, file in files.items() if file is not None},
+            "pins": self.pins,
+            "view": extra,
+        }
+
+    def appearance(self) -> dict[str, Any]:
+        return without(super().appearance(), "truth", "items", "features") | {"view": self.view}
+
+    def kept_settings(self) -> dict[str, Any]:
+        # A file must not be able to switch on requests to other sites.
+        return without(super().kept_settings(), "web_images")
 
     def table(self) -> pd.DataFrame:
         return self.result.clustering.to_frame(self.names())
 
     def ignored(self) -> set[str]:
-        return set() if self.features is None else {"encoder"}
-
-    @property
-    def listed_items(self) -> Items | pd.DataFrame | None:
-        """Your `items`, or else those that come with the chosen sample."""
-        return sample_items(self.dataset) if self.items is None else self.items
+        return set() if self._files()["features"] is None else {"encoder"}
 
     def shown_items(self, clustering: Clustering | None = None) -> Items:
         """Gather the texts and pictures of the clustered items, from `items` and `images`.
@@ -246,12 +216,8 @@ class AnswersModel(Model):
             In the clustering's order.
         """
         ids = tuple((clustering or self.result.clustering).items)
-        if self._shown is None or self._shown.ids != ids:
-            listed = self.listed_items
-            listed = self.features.content if listed is None and self.features is not None else listed
-            items = Items(ids) if listed is None else as_items(listed).select(ids)
-            self._shown = items.with_pictures(self.images or {})
-        return self._shown
+        files = self._files()
+        return self.project.derived(_shown, ids, self.listed_items, files["features"], files["images"])
 
     def names(self, clustering: Clustering | None = None) -> dict[int, str]:
         """Look up your names for the clusters that are still recognisably the ones you named.
@@ -266,7 +232,9 @@ class AnswersModel(Model):
         dict of int to str
             Names by label.
         """
-        return names_by_label(self.named, clustering or self.result.clustering)
+        return names_by_label(
+            self.project.about("names", self._subject), clustering or self.result.clustering
+        )
 
     def name_cluster(self, label: int, name: str, clustering: Clustering | None = None) -> None:
         """Name a cluster. The name stays with its items when the clusters are computed again.
@@ -281,9 +249,9 @@ class AnswersModel(Model):
             By default the result's.
         """
         found = clustering or self.result.clustering
-        if not 0 <= label < found.k:
-            raise InputError(f"There is no label {label}: labels run from 0 to {found.k - 1}.")
-        self.named = renamed(self.named, found, label, name)
+        check_label(label, found.k)
+        names = renamed(self.project.about("names", self._subject), found, label, name)
+        self.edit("a name", self.project.replacing("names", self._subject, names))
 
     def pin(self, item: str, label: int | None, clustering: Clustering | None = None) -> None:
         """Put an item in a cluster whatever the answers say. The other items follow.
@@ -309,8 +277,9 @@ class AnswersModel(Model):
         *,
         versus: bool = False,
         read_options: dict[str, Any] | None = None,
+        new_project: bool | None = None,
     ) -> None:
-        """Analyse your own answers. If they are about other items than before, those items' names and files go.
+        """Analyse your own answers, in place of any earlier ones.
 
         Parameters
         ----------
@@ -321,30 +290,14 @@ class AnswersModel(Model):
             Keep the current answers, and compare them with these.
         read_options : dict, optional
             The keywords that `read_answers` was given, such as `encoding`, for `file_lines`.
+        new_project : bool, optional
+            Leave the names, pins and files behind. By default so if the answers are about other items than before.
         """
-        data = OwnAnswers.merged([AnswersBatch(answers, name, read_options or {})])
+        batch = AnswersBatch(answers, name, read_options or {})
         if versus:
-            self.param.update(own_versus=data, versus=UPLOAD)
-        elif self.own is None or is_same_study(self.own.answers, answers):
-            self.param.update(own=data, dataset=UPLOAD)
-        else:
-            self.studies_begun += 1
-            self.param.update(own=data, dataset=UPLOAD, **self._without_old_study(self.own.answers, answers))
-
-    def _without_old_study(self, old: Answers, new: Answers) -> dict[str, Any]:
-        """A file that fits the new items better was uploaded ahead of their answers, and stays."""
-        ids = {
-            "truth": () if self.truth is None else self.truth.index.to_frame().to_numpy().ravel().tolist(),
-            "items": () if self.items is None else as_items(self.items).ids,
-            "features": () if self.features is None else self.features.items,
-            "images": [PurePosixPath(name).stem for name in self.images],
-        }
-        stale = (name for name, own in ids.items() if overlap(own, new.items) <= overlap(own, old.items))
-        changes: dict[str, Any] = {name: {} if name == "images" else None for name in stale}
-        if "items" not in changes:  # it may name the pictures
-            changes.pop("images", None)
-        changes["set_aside"] = {name: kept for name, kept in self.set_aside.items() if name != UPLOAD}
-        return changes | {"encoder": UNSEEN} | ({"named": {}, "pins": {}} if self.dataset == UPLOAD else {})
+            self.edit(f"loading {name}", whole(second=batch), versus=UPLOAD)
+            return
+        self.load_answers(batch, new_project)
 
     def add_batch(
         self,
@@ -353,6 +306,8 @@ class AnswersModel(Model):
         *,
         read_options: dict[str, Any] | None = None,
         replacing: Answers | None = None,
+        repeated: str | None = None,
+        new_project: bool | None = None,
     ) -> None:
         """Merge more answers into your own. A batch that is there already counts once.
 
@@ -365,41 +320,56 @@ class AnswersModel(Model):
             The keywords that `read_answers` was given, such as `encoding`, for `file_lines`.
         replacing : Answers, optional
             Answers given earlier, to `use` or `add_batch`, whose place these take.
+        repeated : {"copy", "correction", "new"}, optional
+            What the batch is if it answers earlier queries again, as for `read_answers`.
+        new_project : bool, optional
+            Whether the batch begins a new project. It must be given if the batch seems to be about other items.
         """
-        new = AnswersBatch(answers, name, read_options or {})
-        batches = [new if batch.answers is replacing else batch for batch in batches_of(self.own)]
-        self.param.update(
-            own=OwnAnswers.merged(batches if new in batches else [*batches, new]), dataset=UPLOAD
-        )
+        batch, own = AnswersBatch(answers, name, read_options or {}, repeated), self.own
+        if new_project or own is None:
+            self.use(answers, name, read_options=read_options, new_project=new_project)
+            return
+        old = own.answers.items
+        if new_project is None and replacing is None and are_other_items(old, answers.items):
+            raise Undecided(
+                f"{name} seems to be about other items than {own.name}. It has {answers.n_items:,} items, "
+                f"and {len(set(old) & set(answers.items)):,} of their ids are among those {len(old):,}.",
+                {"Begin a new project": {"new_project": True}, "Add it to this one": {"new_project": False}},
+            )
+        self.load_batch(batch, replacing)
 
     def shareable(self) -> dict[str, Any]:
         # A link must not be able to switch on requests to other sites.
-        private = ("web_images", "with_batch", "with_tree")
-        return {n: value for n, value in super().shareable().items() if value != UPLOAD and n not in private}
+        return {n: value for n, value in super().shareable().items() if value != UPLOAD and n != "web_images"}
 
     def file_lines(self) -> list[str]:
-        lines = []
-        if self.dataset == UPLOAD:
-            for index, batch in enumerate(batches_of(self.own)):
-                lines.append(f"model.{'add_batch' if index else 'use'}({_arguments(batch)})")
-        if self.versus == UPLOAD:
-            lines += [f"model.use({_arguments(batch)}, versus=True)" for batch in batches_of(self.own_versus)]
-        if self.seen_images:
+        lines, files = list[str](), self._files()
+        for batch in self.project.batches.values() if self.dataset == UPLOAD else ():
+            choices = f", repeated={batch.repeated!r}" if batch.repeated else ""
+            call = f"add_batch({batch_arguments(batch)}{choices}, new_project=False)"
+            lines.append(f"model.{call}" if lines else f"model.use({batch_arguments(batch)})")
+        if self.versus == UPLOAD and self.project.second:
+            lines.append(f"model.use({batch_arguments(self.project.second)}, versus=True)")
+        if (images := files.pop("images")) and self.encoder != UNSEEN:
             lines.append(
-                f"model.images = files.read_images({list(getattr(self.images, 'files', self.images))!r})"
+                f"model.images = files.read_images({list(getattr(images, 'files', ()) or images)!r})"
             )
-        lines += table_lines({"truth": self.truth, "items": self.items, "features": self.features})
-        return lines + ([f"model.pins = {self.pins!r}"] if self.pins else [])
+        return lines + table_lines(files) + ([f"model.pins = {self.pins!r}"] if self.pins else [])
+
+    def _files(self) -> dict[str, Any]:
+        """The project's files go with a sample only if they were loaded for it."""
+        for_sample = not self.project.batches and self.project.pages.keys() <= {self.page}
+        return self.facts(*_FILES) if self.dataset == UPLOAD or for_sample else dict.fromkeys(_FILES)
 
     def job(self) -> Job:
         chosen = [(self.dataset, self.own)]
         if self.versus != "none":
             chosen.append((self.versus, self.own_versus))
         settings = (self.k or None, self.method, self.outliers, self.seed)
-        truth, items, last_fit, with_tree = self.truth, self.items, self._last_fit, self.with_tree
-        batch = (self.count, self.size or None, self.ask_skipped) if self.with_batch else None
-
-        given, images, pins, last_sources = self.features, self.seen_images, self.pins, self._last_sources
+        truth, items, images, given = self._files().values()
+        pins, last_fit, last_sources = self.pins, self._last_fit, self._last_sources
+        with_tree = self.view == "tree"
+        batch = (self.count, self.size or None, self.ask_skipped) if self.view == "next" else None
         encoder, listed = UNSEEN if given is not None else self.encoder, self.listed_items
         looked_at = () if encoder == UNSEEN else (_Same(items), _Same(images), encoder)
 
@@ -444,8 +414,18 @@ class _Same:
         return isinstance(other, _Same) and other._value is self._value
 
 
-def _arguments(batch: AnswersBatch) -> str:
-    return f"{read_call('read_answers', batch.name.split(' + '), batch.read_options)}, {batch.name!r}"
+def subject_of(dataset: str) -> str:
+    """What a data set's names and pins are kept under. Sets of other items may use the same ids."""
+    return _FAMILIES.get(dataset, dataset.partition("-")[0])
+
+
+def _alone(batch: AnswersBatch) -> OwnAnswers:
+    return OwnAnswers.merged([batch])
+
+
+def _shown(ids: tuple[str, ...], listed: Any, features: Features | None, images: Any) -> Items:
+    listed = features.content if listed is None and features is not None else listed
+    return (Items(ids) if listed is None else as_items(listed).select(ids)).with_pictures(images or {})
 
 
 def _load(name: str, own: CrowdData | None, progress: Progress) -> CrowdData:

@@ -3,12 +3,12 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from copy import copy
-from typing import Any, ClassVar
+from typing import Any
 
 import param
 from param.parameterized import discard_events
 
-from explorer.core import MAX_SEED, InputError, Progress, no_progress
+from explorer.core import MAX_SEED, Progress, no_progress
 from explorer.models.lazy import LazyParameterized, LazyResult
 
 Job = Callable[[Progress], Iterator[Any]]
@@ -17,7 +17,8 @@ Job = Callable[[Progress], Iterator[Any]]
 HIDDEN = -1
 """The precedence of a parameter that `pn.Param` leaves out of its form."""
 
-_NOT_COPIED = {*vars(param.Parameterized()), "_inputs", "_known"}
+_PLACES = {"view", "lesson", "study"}
+"""Settings that say where the user is."""
 
 
 def final_result(job: Job, progress: Progress = no_progress) -> Any:
@@ -49,23 +50,9 @@ class Model(LazyParameterized):
         label="Seed",
         doc="Another seed gives another random draw.",
     )
-    revision = param.Integer(0, precedence=HIDDEN, doc="Goes up by one whenever the inputs change.")
+    _revision = param.Integer(0, precedence=HIDDEN, doc="Goes up by one whenever the inputs change.")
+    _redraws = param.Integer(0, precedence=HIDDEN, doc="Goes up by one whenever the appearance changes.")
     result: Any = LazyResult(precedence=HIDDEN, doc="The result for the current inputs.")
-
-    view_options: ClassVar[tuple[str, ...]] = ()
-    """Parameters that change how the result is shown, not the result."""
-    mirrors: ClassVar[tuple[str, ...]] = ()
-    """Parameters that only restate others."""
-    places: ClassVar[tuple[str, ...]] = ("view", "lesson", "study")
-    """Parameters that say where the user is."""
-    follows_view: ClassVar[tuple[str, ...]] = ()
-    """Parameters that the open view sets."""
-    disabling: ClassVar[tuple[str, ...]] = ()
-    """View options that `ignored` depends on."""
-    unkept: ClassVar[tuple[str, ...]] = ()
-    """Parameters that a project leaves out."""
-
-    _restoring = False
 
     _inputs: dict[str, Any] = {}
     """The inputs at this revision. A watcher of an input still finds the old values here."""
@@ -76,9 +63,9 @@ class Model(LazyParameterized):
         if unknown := set(values) - set(type(self).param):
             raise TypeError(f"{type(self).__name__} has no input called {', '.join(sorted(unknown))}.")
         super().__init__(**values)
-        self._inputs = self.inputs()
+        self._inputs, self._appearance = self.inputs(), self.appearance()
         # Late, so that a change and the changes that it brings along are one revision.
-        self.param.watch(self._announce_change, list(self._inputs), precedence=10)
+        self.param.watch(self._announce_change, list(self.setting_values()), precedence=10)
 
     def job(self) -> Job:
         """The computation of the result, to run elsewhere. Later changes of the inputs do not affect it.
@@ -101,20 +88,28 @@ class Model(LazyParameterized):
         self._known = (self.inputs(), result)
         self.result = result
 
-    def inputs(self) -> dict[str, Any]:
-        """All that the result depends on.
-
-        Returns
-        -------
-        dict
-            Values by parameter name.
-        """
-        left_out = {"name", "revision", *self.view_options, *self.mirrors}
+    def setting_values(self) -> dict[str, Any]:
+        """All that the user can set, by parameter name."""
         return {
             name: copy(value) if isinstance(value, list) else value
             for name, value in self.param.values().items()
-            if name not in left_out
+            if name != "name" and not name.startswith("_")
         }
+
+    def inputs(self) -> dict[str, Any]:
+        """All that the result depends on, by name. A subclass leaves out what only changes how it is shown."""
+        return self.setting_values()
+
+    def appearance(self) -> dict[str, Any]:
+        """All that changes how the result is shown, and not the result."""
+        inputs = self.inputs()
+        return {name: value for name, value in self.setting_values().items() if name not in inputs}
+
+    def on_change(self, inputs: Callable[[], object], appearance: Callable[[], object] | None = None) -> None:
+        """Have a function called after each change of the inputs, and another after each of the appearance."""
+        self.param.watch(lambda _: inputs(), "_revision")
+        if appearance is not None:
+            self.param.watch(lambda _: appearance(), "_redraws")
 
     def ignored(self) -> set[str]:
         """The inputs that have no effect in the current state.
@@ -135,9 +130,10 @@ class Model(LazyParameterized):
             Values by parameter name.
         """
         plain = (param.Number, param.Boolean, param.Selector, param.String)
-        left_out = {"name", "revision", *self.mirrors}
         declared = type(self).param
-        return {n: getattr(self, n) for n in declared if n not in left_out and isinstance(declared[n], plain)}
+        return {
+            name: value for name, value in self.setting_values().items() if isinstance(declared[name], plain)
+        }
 
     def changed_settings(self) -> dict[str, Any]:
         """The seed, and each shareable setting that differs from its default.
@@ -154,50 +150,8 @@ class Model(LazyParameterized):
 
     def reset(self) -> None:
         """Put the settings back to their defaults. Files and the open view stay."""
-        changed = self.changed_settings().keys() - set(self.places)
+        changed = self.changed_settings().keys() - _PLACES
         self.param.update({name: copy(type(self).param[name].default) for name in changed})
-
-    def kept(self) -> list[str]:
-        """The parameters that a project keeps.
-
-        Returns
-        -------
-        list of str
-        """
-        left_out = {"name", "revision", "result", *self.mirrors, *self.unkept}
-        return [name for name in type(self).param if name not in left_out]
-
-    def state(self) -> dict[str, Any]:
-        """All that the user brought and made: each kept value that is not its default.
-
-        Returns
-        -------
-        dict
-            Values by parameter name.
-        """
-        declared = type(self).param
-        return {
-            n: getattr(self, n) for n in self.kept() if not is_same(getattr(self, n), declared[n].default)
-        }
-
-    def restore(self, state: dict[str, Any]) -> None:
-        """Go back to a `state`, in one step.
-
-        Parameters
-        ----------
-        state : dict
-        """
-        if unknown := set(state) - set(self.kept()):
-            raise InputError(f"{type(self).__name__} has no setting called {', '.join(sorted(unknown))}.")
-        declared = type(self).param
-        wanted = {name: state.get(name, copy(declared[name].default)) for name in self.kept()}
-        self._restoring = True
-        try:
-            self.param.update(
-                {n: value for n, value in wanted.items() if not is_same(value, getattr(self, n))}
-            )
-        finally:
-            self._restoring = False
 
     def table(self) -> Any:
         """The result's main table, under the user's names.
@@ -220,18 +174,18 @@ class Model(LazyParameterized):
 
     def __getstate__(self) -> Any:
         # Param's own state includes every watcher, and with them the pages and widgets of the original.
-        return self.param.values(), {n: value for n, value in vars(self).items() if n not in _NOT_COPIED}
+        return self.param.values()
 
-    def __setstate__(self, state: Any) -> None:
-        values, attributes = state
+    def __setstate__(self, values: Any) -> None:
         type(self).__init__(self, **values)
-        self.__dict__.update(attributes)
 
     def _current_result(self) -> Any:
         inputs = self.inputs()
-        if not _same(inputs, self._known[0]):
+        if not is_same(inputs, self._known[0]):
             self._known = (inputs, final_result(self.job()))
-            if _same(inputs, self._inputs):  # otherwise a change is under way, and will announce this result
+            if is_same(
+                inputs, self._inputs
+            ):  # otherwise a change is under way, and will announce this result
                 with discard_events(self):
                     self.result = self._known[1]
         return self._known[1]
@@ -240,29 +194,33 @@ class Model(LazyParameterized):
         return value is self._known[1]
 
     def _announce_change(self, *events: Any) -> None:
-        inputs = self.inputs()
+        inputs, appearance = self.inputs(), self.appearance()
         if any(event.type == "triggered" for event in events):  # as after a table was edited in place
             self._inputs, self._known = {}, ({}, None)
-        if _same(inputs, self._inputs):
-            return
-        news = {"revision": self.revision + 1}
+        news: dict[str, Any] = {}
+        if not is_same(appearance, self._appearance):
+            self._appearance, news["_redraws"] = appearance, self._redraws + 1
         try:
-            if self.param.watchers.get("result", {}).get("value"):
-                news["result"] = self.result
+            if not is_same(inputs, self._inputs):
+                news["_revision"] = self._revision + 1
+                if self.param.watchers.get("result", {}).get("value"):
+                    news["result"] = self.result
         finally:
             self._inputs = inputs
             self.param.update(news)
 
 
 def is_same(new: Any, old: Any) -> bool:
-    """Settings are compared by value, and tables and answers by identity."""
-    plain = int | float | str | list
-    if isinstance(new, dict) and isinstance(old, dict) and not new and not old:
+    """Settings and collections are compared by value, and tables and answers by identity."""
+    if new is old:
         return True
-    return new is old or (isinstance(new, plain) and isinstance(old, plain) and new == old)
+    if isinstance(new, dict) and isinstance(old, dict):
+        return new.keys() == old.keys() and all(is_same(value, old[key]) for key, value in new.items())
+    if isinstance(new, list | tuple) and isinstance(old, list | tuple):
+        return len(new) == len(old) and all(map(is_same, new, old))
+    plain = int | float | str | bytes
+    return isinstance(new, plain) and isinstance(old, plain) and new == old
 
 
-def _same(inputs: dict[str, Any], earlier: dict[str, Any]) -> bool:
-    return inputs.keys() == earlier.keys() and all(
-        is_same(new, earlier[name]) for name, new in inputs.items()
-    )
+def without(values: dict[str, Any], *names: str) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name not in names}

@@ -1,7 +1,7 @@
 """Set up a live study, or read one."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
 from typing import Any
 
@@ -25,11 +25,14 @@ from explorer.collect.records import (
     check_items,
 )
 from explorer.collect.store import shared_store
+from explorer.data.items import Items, as_items
 from explorer.datasets.study_items import items_from_uploads, make_digit_items, make_shape_items
 from explorer.encoders.encoding import encode
-from explorer.models.base import HIDDEN, Job, Model
+from explorer.models.base import Job
 from explorer.models.choices import optional_encoder_selector
-from explorer.models.item_files import items_parameter, table_lines
+from explorer.models.item_files import table_lines
+from explorer.models.project_model import Fact, ProjectModel
+from explorer.models.project_state import whole
 
 _SOURCES = {
     "shapes": "Generated shapes",
@@ -62,7 +65,7 @@ def _count(label: str, most: int, doc: str) -> Any:
     return param.Integer(0, bounds=(0, most), softbounds=(0, min(most, 200)), label=label, doc=doc)
 
 
-class CollectModel(Model):
+class CollectModel(ProjectModel):
     """Sets up a live study, or reads one; the model behind the `collect` page.
 
     It checks no access: whoever runs it can read the store's file anyway.
@@ -99,11 +102,6 @@ class CollectModel(Model):
         step=0.05,
         label="Difficulty",
         doc="Bends the outlines, and frees colour from kind.",
-    )
-    images = param.Dict({}, precedence=HIDDEN, doc="Your pictures, as `read_images` gives them.")
-    items = items_parameter("Your Items, or the table of `read_items`.")
-    truth = param.Series(
-        None, allow_None=True, precedence=HIDDEN, doc="True classes of your items, for scoring only."
     )
     k = param.Integer(
         0, bounds=(0, 100), label="Clusters, K (0: estimate)", doc="At most this many are found."
@@ -169,21 +167,25 @@ class CollectModel(Model):
     minutes = param.Number(0, bounds=(0, 600), step=1, label="Minutes", doc="What people are told to expect.")
     study = param.String("", doc="The id of the stored study to read.")
 
-    disabling = ("ask", "platform")
-    unkept = ("study",)
-    view_options = (
-        "k",
-        "ask",
-        "adaptive",
-        "encoder",
-        "title",
-        "question",
-        "platform",
-        "people",
-        "target",
-        *_PASSED_ON,
-        *_OF_PLATFORM,
-    )
+    items, images, truth = Fact(), Fact(), Fact()
+
+    page = "collect"
+    reads = ("items", "images", "truth")
+
+    def suggested(self) -> dict[str, Any]:
+        return {"source": "shapes" if self.items is None and not self.images else "upload"}
+
+    def inputs(self) -> dict[str, Any]:
+        of_items = ("source", "n", "kinds", "difficulty", "seed", "study")
+        return {name: getattr(self, name) for name in of_items} | self.facts(*self.reads)
+
+    def load_images(self, images: Mapping[str, bytes], new: Mapping[str, bytes]) -> None:
+        """`images` are the project's with the `new` ones. Pictures of none of its items begin a new project."""
+        known = Items(list(self.project.item_ids)) if self.items is None else as_items(self.items)
+        if self._is_shared() and not Items(known.ids, paths=known.paths).with_pictures(new).has_pictures:
+            self.begin_project(whole(images=new))
+        else:
+            self.images = images
 
     def ignored(self) -> set[str]:
         unused = {
@@ -214,7 +216,7 @@ class CollectModel(Model):
             return []
         lines = ['model.source = "upload"', *table_lines({"items": self.items, "truth": self.truth})]
         if self.images:
-            files = list(getattr(self.images, "files", self.images))
+            files = list(getattr(self.images, "files", ()) or self.images)
             lines.append(f"model.images = files.read_images({files!r}, side={PARTICIPANT_PICTURE_SIDE})")
         return lines
 

@@ -1,9 +1,10 @@
 """Edges against triangles at one budget."""
 
 from functools import partial
+from typing import Any
 
 from explorer.analysis.design_comparison import iter_comparison
-from explorer.models.base import Job
+from explorer.models.base import Job, without
 from explorer.models.choices import method_selector, order_selector
 from explorer.models.scenario import ScenarioModel
 
@@ -33,7 +34,6 @@ class CompareModel(ScenarioModel):
     method = method_selector("spectral")
     order = order_selector()
 
-    view_options = ("order", "wage")
     presets = {
         "A tight budget": {},
         "Figure 3: n = 600, r = 0.2": {"n": 600, "r": 0.2},
@@ -44,6 +44,9 @@ class CompareModel(ScenarioModel):
         "Figure 5: K = 8": {"n": 1200, "k": 8, "r": 0.2},
         "Dogs3, simulated": {"densities": "dogs3", "model": "cbm", "r": 0.0773, "cost": "time"},
     }
+
+    def inputs(self) -> dict[str, Any]:
+        return without(super().inputs(), "order", "wage")
 
     def job(self) -> Job:
         return partial(iter_comparison, self.scenario, self.method, self.seed)

@@ -1,23 +1,8 @@
-"""The truth, items and pictures that a model is given, and the Python that reads their files again."""
+"""The Python that reads a project's files again."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-import pandas as pd
-import param
-
-from explorer.data import Features, Items
-from explorer.models.base import HIDDEN
-
-
-def items_parameter(doc: str) -> Any:
-    return param.ClassSelector(class_=(Items, pd.DataFrame), precedence=HIDDEN, doc=doc)
-
-
-def features_parameter() -> Any:
-    return param.ClassSelector(
-        class_=Features, precedence=HIDDEN, doc="The items' features, from `read_features`."
-    )
+from explorer.datasets.own_answers import AnswersBatch
 
 
 def read_call(reader: str, files: str | Sequence[str], options: Mapping[str, object]) -> str:
@@ -28,6 +13,11 @@ def read_call(reader: str, files: str | Sequence[str], options: Mapping[str, obj
     """
     keywords = "".join(f", {name}={value!r}" for name, value in options.items() if value is not None)
     return f"files.{reader}({files!r}{keywords})"
+
+
+def batch_arguments(batch: AnswersBatch) -> str:
+    """Python that reads a batch again, and then its name."""
+    return f"{read_call('read_answers', batch.name.split(' + '), batch.read_options)}, {batch.name!r}"
 
 
 def table_call(name: str, table: object) -> str:

@@ -12,25 +12,29 @@ from explorer.analysis.misleading_seeds import misleading_seeds
 from explorer.analysis.perception_inputs import (
     YOU,
     PerceptionInputs,
-    combine_files,
+    check_fit,
     digits_example,
     first_features,
+    fitting,
 )
 from explorer.analysis.perception_views import VIEWS, ViewRequest, ViewResult
-from explorer.analysis.seed_edits import Edit, edits_about, edits_text, parse_edits
-from explorer.core import InputError, Progress, counted
+from explorer.analysis.same_study import are_other_items, are_serial, same_items
+from explorer.analysis.seed_edits import Edit, edits_text, parse_edits
+from explorer.core import InputError, Progress, Undecided, counted
 from explorer.data.constraints import Constraints, as_hints
 from explorer.data.features import Features, as_features
 from explorer.data.items import Items
 from explorer.data.seeds import Seeds, as_truth
 from explorer.encoders.table import TFIDF
-from explorer.models.base import HIDDEN, Job, Model
+from explorer.models.base import HIDDEN, Job, without
 from explorer.models.choices import encoder_selector
+from explorer.models.grouped_items import about_items, as_facts, following, grouped_features
+from explorer.models.project_model import ProjectModel
+from explorer.models.project_state import UPLOAD, Place, ProjectState, ids_in
 from explorer.perception.method_table import PERCEPTION_METHODS
 from explorer.perception.problem import Settings
 
-UPLOAD = "upload"
-_LONGEST_PICKS_IN_A_LINK = 2000
+_LONGEST_PICKS_IN_A_LINK, _MEMBERS_THAT_NAME_A_GROUP = 2000, 25
 _SETTINGS = {"method", "k", "beta", "gamma", "kernel", "pool", "leave_out", "overlap", "count_seeds"}
 _SETTINGS_OF_VIEW = {
     "groups": {"method", "k", "count_seeds"},
@@ -43,7 +47,7 @@ _SETTINGS_OF_VIEW = {
 """What each view uses. One that uses "method" also uses that method's settings."""
 
 
-class PerceptionModel(Model):
+class PerceptionModel(ProjectModel):
     """The model behind the `perception` page. `view` chooses what `result` is; `use` takes your own data.
 
     Parameters
@@ -80,9 +84,6 @@ class PerceptionModel(Model):
         objects={"Digits, by number": "classes", "Digits, by shape": "tags", "Your files": UPLOAD},
         label="Items",
         doc="Real handwritten digits, grouped by simulated users. Groups by shape overlap.",
-    )
-    own = param.ClassSelector(
-        class_=PerceptionInputs, precedence=HIDDEN, doc="What `dataset` calls your files."
     )
     user = param.String(
         "", label="User", doc="Whose groups are shown; the first user if there is no such one."
@@ -126,25 +127,54 @@ class PerceptionModel(Model):
     count_seeds = param.Boolean(
         False, label="Count seeds in scores", doc="As the paper does. It flatters, since seeds are given."
     )
-    picks = param.String("", precedence=HIDDEN, doc="The user's corrections to the seeds, in order, as JSON.")
+    picks = param.String(
+        "", precedence=HIDDEN, doc="The project's corrections to the seeds on show, as JSON."
+    )
     dragged = param.String(
         "", precedence=HIDDEN, doc="The items that Figure 1's seeds were moved to, with commas."
     )
 
-    waiting = param.Dict({}, precedence=HIDDEN, doc="Files that do not fit the others yet, by their kind.")
-    set_aside = param.Dict({}, precedence=HIDDEN, doc="The `picks` on the items that are not on show.")
-
-    file_names = param.Dict(
-        {}, precedence=HIDDEN, doc="The names of the files in use, and of those that wait."
-    )
-
-    view_options = ("file_names", "waiting", "set_aside")
+    page = "perception"
+    reads = ("features", "items", "images", "hints", "true_groups", "waiting", "file_names", "picks")
 
     def __init__(self, **values: Any) -> None:
-        super().__init__(**values)
         self._groupings: dict[Any, Any] = {}
         self._encoded: dict[Any, Features] = {}
         self._corrected: dict[Any, PerceptionInputs] = {}
+        super().__init__(**values)
+        self._follow_picks(given=bool(values.get("picks")))
+
+    @property
+    def own(self) -> PerceptionInputs | None:
+        """What `dataset` calls your files."""
+        project, features = self.project, grouped_features(self.project)
+        return (
+            None
+            if features is None
+            else project.derived(fitting, features, project.hints, project.true_groups)
+        )
+
+    @property
+    def _subject(self) -> str:
+        return subject_of(self.dataset, self.seed)
+
+    def suggested(self) -> dict[str, Any]:
+        return {"dataset": "classes" if self.own is None else UPLOAD}
+
+    def inputs(self) -> dict[str, Any]:
+        return super().inputs() | {"own": self.own if self.dataset == UPLOAD else None}
+
+    def appearance(self) -> dict[str, Any]:
+        return self.facts("waiting", "file_names")
+
+    def kept_settings(self) -> dict[str, Any]:
+        return without(super().kept_settings(), "picks")
+
+    def reset(self) -> None:
+        picks = self.picks
+        with param.parameterized.batch_call_watchers(self):
+            super().reset()
+            self.picks = picks
 
     def use(
         self,
@@ -153,6 +183,8 @@ class PerceptionModel(Model):
         truth: pd.DataFrame | None = None,
         *,
         name: str = "yours",
+        new_project: bool | None = None,
+        keep_picks: bool = False,
     ) -> None:
         """Work on your own data, given at once or in any order.
 
@@ -165,6 +197,11 @@ class PerceptionModel(Model):
             `[user,]group,item`. It is used for scoring only.
         name : str, optional
             What the page calls these files.
+        new_project : bool, optional
+            Whether the features are of other items, which leave all hints and corrections behind. By default
+            they are if most have another content, and no ids but numbers in common.
+        keep_picks : bool
+            Apply the corrections so far to the new hints too.
 
         Raises
         ------
@@ -172,34 +209,51 @@ class PerceptionModel(Model):
             If something is unusable, or does not fit the rest. What merely does not fit is kept until it does.
         """
         features = first_features(features) if isinstance(features, Items) else features
-        given = (("features", features, as_features), ("hints", hints, as_hints), ("truth", truth, as_truth))
+        features = None if features is None else as_features(features)
+        given = (("hints", hints, as_hints), ("true_groups", truth, as_truth))
         new = {kind: convert(file) for kind, file, convert in given if file is not None}
-        waiting, names = self.waiting | new, self.file_names | {f"{kind} waiting": name for kind in new}
-        try:
-            data = combine_files(new, waiting, self.own)
-        except InputError:
-            self.param.update(waiting=waiting, file_names=names)
-            raise
-        used = [kind for kind, file in waiting.items() if file is getattr(data, kind)]
-        names |= {kind: names.get(f"{kind} waiting", name) for kind in used}
-        waiting = {kind: file for kind, file in waiting.items() if kind not in used}
-        view = "groups" if data.hints is None or self.view == "figure1" else self.view
-        same_kind = self.own is None or self.own.items.has_texts == data.items.has_texts
-        self.param.update(
-            own=data,
-            waiting=waiting,
-            file_names=names,
-            dataset=UPLOAD,
-            view=view,
-            encoder=self.encoder if same_kind else TFIDF,
+        is_other = features is not None and (
+            self._are_other(features) if new_project is None else new_project
         )
+        base, changes = ProjectState() if is_other else self.project, dict[Place, Any]()
+        if features is not None:
+            changes = as_facts(features, base) | {("file_names", "features"): name}
+            changes |= about_items(base) if new_project is False else following(base, changes)
+        problem = self._place_hints(new, name, base, changes)
+        if "hints" in new and changes.get(("hints", "")) is new["hints"] and not keep_picks:
+            changes["picks", UPLOAD] = None
+        settings, old, now = {}, self.own, grouped_features(base, changes)
+        if now is not None and (features is not None or not problem):
+            has_hints = changes.get(("hints", ""), base.hints) is not None
+            settings = {
+                "dataset": UPLOAD,
+                "view": self.view if has_hints and self.view != "figure1" else "groups",
+            }
+            settings |= (
+                {} if old is None or old.items.has_texts == now.content.has_texts else {"encoder": TFIDF}
+            )
+        if is_other:
+            self.begin_project(changes, **settings)
+        else:
+            self.edit(f"loading {name}", changes, **settings)
+        if problem:
+            raise InputError(f"{problem} The file is kept until the others fit it.")
+
+    def doubts(self, features: Features) -> bool:
+        """Whether these have the project's ids, but nothing shows that they are the same items."""
+        known, ids = ids_in(self.project.item_ids), ids_in(features)
+        if not known or are_other_items(known, ids) or not are_serial(ids):
+            return False
+        are_rows = features.items == tuple(map(str, range(len(features))))
+        return self.own is None or (self._are_other(features) and not are_rows)
 
     def forget_files(self) -> None:
         """Drop all that `use` was given, and go back to the digits."""
         self._groupings, self._encoded, self._corrected = {}, {}, {}
-        self.param.update(
-            own=None, waiting={}, encoder=TFIDF, dataset="classes" if self.dataset == UPLOAD else self.dataset
-        )
+        places = [
+            place for place in self.project.contents() if place[0] in self.reads and place[0] != "picks"
+        ]
+        self.edit("removing the files", dict.fromkeys([*places, ("picks", UPLOAD)]), encoder=TFIDF)
 
     def pick(
         self,
@@ -209,6 +263,7 @@ class PerceptionModel(Model):
         *,
         user: str | None = None,
         also: bool = False,
+        may_delete: bool = False,
     ) -> None:
         """Make items the seeds of a group, and of no other.
 
@@ -224,6 +279,8 @@ class PerceptionModel(Model):
             Whose group it is. By default the user on show; but on an example, a new user who is you.
         also : bool
             Keep the items in the groups that they are seeds of already.
+        may_delete : bool
+            Let a group go if nothing is left of it. Otherwise that is refused.
         """
         data, group, words = _chosen_data(self.dataset, self.own, self.seed), group.strip(), words.strip()
         if not group or not (len(items) or data.features.reads_words):
@@ -237,23 +294,30 @@ class PerceptionModel(Model):
                 group,
                 ids,
                 words or (None if ids else group),
-            )
+            ),
+            may_delete,
         )
 
-    def unpick(self, items: Sequence[str], *, user: str | None = None) -> None:
+    def unpick(self, items: Sequence[str], *, user: str | None = None, may_delete: bool = False) -> None:
         """Let the method place these seeds, like any other item.
 
         Parameters
         ----------
         items : sequence of str
-        user : str, optional
+        user, may_delete : optional
             As for `pick`.
         """
         _chosen_data(self.dataset, self.own, self.seed).features.positions(items, "The picked seeds")
-        self._add(Edit(seed_edits.REMOVE, user, items=tuple(map(str, items))))
+        self._add(Edit(seed_edits.REMOVE, user, items=tuple(map(str, items))), may_delete)
 
     def edit_group(
-        self, group: str, name: str | None = None, words: str | None = None, *, user: str | None = None
+        self,
+        group: str,
+        name: str | None = None,
+        words: str | None = None,
+        *,
+        user: str | None = None,
+        may_delete: bool = False,
     ) -> None:
         """Rename a group, or give it other words.
 
@@ -264,14 +328,15 @@ class PerceptionModel(Model):
             The new name. If another group has it, the two are merged.
         words : str, optional
             They replace the group's words.
-        user : str, optional
+        user, may_delete : optional
             As for `pick`.
         """
         if name is not None and not name.strip():
             raise InputError("Give the group a name.")
         self._check_words(words or "")
         self._add(
-            Edit(seed_edits.EDIT, user, group, words=words and words.strip(), name=(name or "").strip())
+            Edit(seed_edits.EDIT, user, group, words=words and words.strip(), name=(name or "").strip()),
+            may_delete,
         )
 
     def delete_group(self, group: str | None = None, *, user: str | None = None) -> None:
@@ -284,12 +349,18 @@ class PerceptionModel(Model):
         user : str, optional
             As for `pick`.
         """
-        self._add(Edit(seed_edits.CLEAR, user) if group is None else Edit(seed_edits.DELETE, user, group))
+        self._add(
+            Edit(seed_edits.CLEAR, user) if group is None else Edit(seed_edits.DELETE, user, group), True
+        )
 
     def undo_pick(self) -> None:
         """Take back the last correction."""
-        text = edits_text(parse_edits(self.picks)[:-1])
-        self.param.update(picks=text, user="" if self.user == YOU and not text else self.user)
+        text = edits_text(self._edits()[:-1])
+        self.edit(
+            "taking back a correction",
+            {("picks", self._subject): text or None},
+            user="" if self.user == YOU and not text else self.user,
+        )
 
     def will_encode(self) -> bool:
         """Tell whether the next result has to run a pretrained model over the items.
@@ -370,7 +441,9 @@ class PerceptionModel(Model):
                 headline = f"{counted(len(data.items), 'picture')} are loaded. To group them takes a pretrained model."
                 yield ViewResult("pictures", request, headline)
             else:
-                yield from VIEWS[view](request, progress)
+                for result in VIEWS[view](request, progress):
+                    broken = data.broken_links(result.grouping, user) if result.grouping is not None else ""
+                    yield replace(result, detail=f"{broken} {result.detail}") if broken else result
 
         return run
 
@@ -386,37 +459,75 @@ class PerceptionModel(Model):
                 "Your file gives its reasons as numbers, so words cannot be added. Leave them empty."
             )
 
-    def _add(self, edit: Edit) -> None:
-        users = _chosen_data(self.dataset, self.own, self.seed).offered_users
+    def _are_other(self, features: Features) -> bool:
+        if (own := self.own) is not None:
+            return 2 * len(same_items(own.features, features)) < min(len(own.features), len(features))
+        known = ids_in(self.project.item_ids)
+        return bool(known) and are_other_items(known, ids_in(features))
+
+    def _place_hints(
+        self, new: dict[str, Any], name: str, base: ProjectState, changes: dict[Place, Any]
+    ) -> str:
+        """Add the new and the waiting files to `changes`, in use if they fit. Returns why a new one does not."""
+        features, problems = grouped_features(base, changes), []
+        for kind, file in sorted((self.project.waiting | new).items()):
+            called = name if kind in new else self.project.file_names.get(f"{kind} waiting")
+            hints = file if kind == "hints" else changes.get(("hints", ""), base.hints)
+            try:
+                check_fit(features, hints, None if kind == "hints" else file)
+            except InputError as error:
+                problems += [str(error)] if kind in new else []
+                changes |= {("waiting", kind): file, ("file_names", f"{kind} waiting"): called}
+            else:
+                changes |= {("waiting", kind): None, (kind, ""): file, ("file_names", kind): called}
+        return problems[0] if problems else ""
+
+    def _edits(self) -> list[Edit]:
+        return parse_edits(self.project.picks.get(self._subject, ""))
+
+    def _add(self, edit: Edit, may_delete: bool) -> None:
+        data, edits = _chosen_data(self.dataset, self.own, self.seed), self._edits()
+        users = data.offered_users
         usual = YOU if YOU in users else self.user if self.user in users else users[0]
-        edit = replace(edit, user=usual) if edit.user is None else edit
-        self.param.update(picks=edits_text([*parse_edits(self.picks), edit]), user=edit.user)
+        user = usual if edit.user is None else edit.user
 
-    @param.depends("dataset", "own", "seed", watch=True)
-    def _swap_picks(self) -> None:
-        """Picks name items, so they stay with those items, unless they came with the change."""
-        before, now = self._inputs, self.inputs()
-        if self._restoring or _item_set(now) == _item_set(before) or self.picks != before["picks"]:
-            return
-        kept = self.set_aside | ({_shelf(before): self.picks} if self.picks else {})
-        picks = kept.pop(_shelf(now), "")
-        if self.own is None:
-            kept.pop(UPLOAD, None)
-        if picks and self.dataset == UPLOAD:
-            picks = edits_text(
-                edits_about(parse_edits(picks), set(self.own.items.ids) if self.own else set())
-            )
-        self.param.update(picks=picks, set_aside=kept)
+        def groups(edits: list[Edit]) -> dict[str, tuple[str, ...]]:
+            return data.corrected(user, edits, self.k, self.seed).seeds_by_group(user, self.k, self.seed)
+
+        edit, before = replace(edit, user=user), groups(edits)
+        if isinstance(data.hints, Constraints):
+            some = {group.casefold(): items[:_MEMBERS_THAT_NAME_A_GROUP] for group, items in before.items()}
+            edit = replace(edit, members=some.get(edit.group.casefold(), ()))
+            if edit.name and edit.name.casefold() != edit.group.casefold():
+                edit = replace(edit, items=some.get(edit.name.casefold(), ()))
+        if not may_delete:
+            after = {group.casefold() for group in groups([*edits, edit])}
+            now = {group: edit.name if edit.name and group == edit.group else group for group in before}
+            if gone := [group for group, name in now.items() if name.casefold() not in after]:
+                raise Undecided(
+                    f"Nothing would be left of the group “{'” and “'.join(gone)}”.",
+                    {"Delete the group": {"may_delete": True}},
+                )
+        self.edit("a correction", {("picks", self._subject): edits_text([*edits, edit])}, user=user)
+
+    def _take_suggestions(self) -> None:
+        super()._take_suggestions()
+        self.picks = self.project.picks.get(self._subject, "")
+
+    @param.depends("dataset", "seed", "picks", watch=True)
+    def _follow_picks(self, given: bool = False) -> None:
+        """`picks` shows the project's corrections to the items on show. To set it is to edit those."""
+        if not self.is_editing and (given or self.picks != self._inputs["picks"]):
+            parse_edits(self.picks)
+            self.edit("a correction", {("picks", self._subject): self.picks or None})
+        if self.picks != (picks := self.project.picks.get(self._subject, "")):
+            with self._editing():
+                self.picks = picks
 
 
-def _shelf(inputs: dict[str, Any]) -> str:
-    return UPLOAD if inputs["dataset"] == UPLOAD else f"{inputs['dataset']} {inputs['seed']}"
-
-
-def _item_set(inputs: dict[str, Any]) -> object:
-    if inputs["dataset"] != UPLOAD:
-        return inputs["dataset"], inputs["seed"]
-    return inputs["own"] and inputs["own"].items.ids
+def subject_of(dataset: str, seed: int) -> str:
+    """What the picks are kept under. Each seed draws other digits."""
+    return UPLOAD if dataset == UPLOAD else f"{dataset} {seed}"
 
 
 def _chosen_data(dataset: str, own: PerceptionInputs | None, seed: int) -> PerceptionInputs:

@@ -1,5 +1,6 @@
 """Items, money and a crowd in; a forecast and the first questions out."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -16,11 +17,14 @@ from explorer.analysis.plan_steps import (
 from explorer.core import MAX_ITEMS, InputError
 from explorer.crowd import Answers
 from explorer.crowd.method import MAX_CLUSTERS
+from explorer.data.items import Items, as_items
+from explorer.datasets.own_answers import AnswersBatch
 from explorer.experiments.planning import CROWD_PRESETS, Crowd, Plan, Study, iter_plan
 from explorer.experiments.planning.sessions import CHECKS, PRACTICE, Sessions
 from explorer.files import task_files
-from explorer.models.base import HIDDEN, Job, Model
-from explorer.models.item_files import features_parameter, table_call, table_lines
+from explorer.models.base import Job, without
+from explorer.models.item_files import table_call, table_lines
+from explorer.models.project_model import Fact, ProjectModel
 
 GUESS, PILOT = "guess", "pilot"
 
@@ -31,7 +35,7 @@ def _number(
     return param.Number(default, bounds=bounds, step=step, label=label, doc=doc, **more)
 
 
-class PlanModel(Model):
+class PlanModel(ProjectModel):
     """The model behind the `plan` page.
 
     Parameters
@@ -50,7 +54,6 @@ class PlanModel(Model):
     n = param.Integer(
         500, bounds=(3, MAX_ITEMS), softbounds=(3, 2000), label="Items, n", doc="An items file sets this."
     )
-    items = param.DataFrame(None, precedence=HIDDEN, doc="Your items by id, as `read_items` gives them.")
     k = param.Integer(
         3, bounds=(2, MAX_CLUSTERS), softbounds=(2, 30), label="Clusters, K", doc="How many you expect."
     )
@@ -85,11 +88,6 @@ class PlanModel(Model):
     random_share = _number(
         0.1, (0, 0.9), 0.01, "Share of random clickers", "The share of workers who do not look."
     )
-    pilot = param.ClassSelector(
-        class_=Answers, precedence=HIDDEN, doc="The answers that `crowd` calls your pilot."
-    )
-
-    features = features_parameter()
 
     view = param.Selector(objects={"Misplaced items": "misplaced", "VI": "vi"}, doc="The score to draw.")
     design = param.Selector(
@@ -107,11 +105,21 @@ class PlanModel(Model):
     )
     question = param.String("", label="Your question (optional)", doc="What workers read above the items.")
 
-    view_options = ("items", "view", "design", "first_share", "question")
+    items, features = Fact(), Fact()
+
+    page, with_own_answers = "plan", {"crowd": PILOT}
+    reads = ("items", "images", "batches", "features")
 
     def __init__(self, **values: Any) -> None:
-        super().__init__(**values)
         self._pilots: dict[tuple[Any, ...], Crowd] = {}
+        super().__init__(**values)
+        if self.items is not None:
+            self.n = self.suggested()["n"]
+
+    @property
+    def pilot(self) -> Answers | None:
+        """The project's answers, which `crowd` calls your pilot."""
+        return self.project.answers and self.project.answers.answers
 
     @property
     def study(self) -> Study:
@@ -128,17 +136,41 @@ class PlanModel(Model):
         """
         if len(items) < 3:
             raise InputError(f"A study needs at least 3 items, and this file has {len(items)}.")
-        self.param.update(items=items, n=len(items))
+        self.load_items(items)
 
-    def use_pilot(self, answers: Answers) -> None:
+    def use_pilot(
+        self,
+        answers: Answers,
+        name: str = "The pilot",
+        *,
+        read_options: dict[str, Any] | None = None,
+        new_project: bool | None = None,
+    ) -> None:
         """Forecast for the crowd that gave these answers.
 
         Parameters
         ----------
         answers : Answers
             A small trial. No truth is needed.
+        name, read_options, new_project : optional
+            As for `AnswersModel.use`. Your items go along into a new project.
         """
-        self.param.update(pilot=answers, crowd=PILOT)
+        batch, bring = (
+            AnswersBatch(answers, name, read_options or {}),
+            [] if self.items is None else ["items"],
+        )
+        self.load_answers(batch, new_project, bring, n=self.n)
+
+    def suggested(self) -> dict[str, Any]:
+        defaults, known = type(self).param, self._known_ids()
+        return {
+            "crowd": PILOT if self.project.batches else defaults.crowd.default,
+            "n": max(len(known), 3) if known else defaults.n.default,
+        }
+
+    def inputs(self) -> dict[str, Any]:
+        shown_only = ("view", "design", "first_share", "question")
+        return without(super().inputs(), *shown_only) | self.facts("batches", "features")
 
     def ignored(self) -> set[str]:
         guesses = set() if self.crowd == GUESS else {"p", "q", "random_share"}
@@ -223,8 +255,15 @@ class PlanModel(Model):
         design, count, _ = first_step(plan, self.design, 100, self._answered())
         return design, sessions_for(plan, design, count)
 
+    def _known_ids(self) -> Sequence[str]:
+        items = self.project.items
+        return list(self.project.item_ids) if items is None else as_items(items).ids
+
     def _ids(self) -> list[str]:
-        return list(map(str, range(1, self.n + 1) if self.items is None else self.items.index))
+        """The project's own, as far as it has any."""
+        if not (known := self._known_ids()):
+            return [str(number) for number in range(1, self.n + 1)]
+        return [*known[: self.n], *(f"new item {number + 1}" for number in range(self.n - len(known)))]
 
     def _answered(self) -> int:
         return len(own_answers(self.pilot, self._ids()) or ()) if self.crowd == PILOT else 0
@@ -240,7 +279,7 @@ class PlanModel(Model):
         Returns
         -------
         DataFrame
-            `item_a,item_b[,item_c]`. Without `items` the ids are 1 to n.
+            `item_a,item_b[,item_c]`. Without items or a pilot the ids are 1 to n.
         """
         plan = plan or self.result
         if plan.study != self.study:
@@ -268,9 +307,5 @@ class PlanModel(Model):
             The content of each file, by its name.
         """
         question = self.question.strip() or None
-        return task_files(self.questions(plan), platform, items=self.items, question=question, seed=self.seed)
-
-    @param.depends("items", watch=True, on_init=True)
-    def _count_items(self) -> None:
-        if self.items is not None:
-            self.n = len(self.items)
+        items = self.items.to_frame() if isinstance(self.items, Items) else self.items
+        return task_files(self.questions(plan), platform, items=items, question=question, seed=self.seed)

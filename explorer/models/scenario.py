@@ -11,7 +11,7 @@ from explorer.core import check_choice
 from explorer.crowd.designs import edge_budget
 from explorer.experiments import Scenario
 from explorer.experiments.scenario import DOGS3, MOST_REVEALED
-from explorer.models.base import Model
+from explorer.models.base import Model, without
 
 MAX_SIMULATED_ITEMS = 1500
 CUSTOM = "Your own settings"
@@ -23,6 +23,10 @@ def _share(default: float, label: str, doc: str, most: float = 1.0) -> Any:
 
 def unused_by(answer_model: str) -> set[str]:
     return {"p", "q"} if answer_model == "one-coin" else {"zeta"}
+
+
+MIRRORS = ("budget", "preset")
+"""Parameters that only restate the settings."""
 
 
 class ScenarioModel(Model):
@@ -112,7 +116,6 @@ class ScenarioModel(Model):
     )
     preset = param.Selector(objects=[CUSTOM], precedence=0, label="Preset", doc="Settings from the paper.")
 
-    mirrors: ClassVar[tuple[str, ...]] = ("budget", "preset")
     presets: ClassVar[dict[str, dict[str, Any]]] = {}
     """Each preset gives the inputs in which it differs from the defaults."""
 
@@ -123,7 +126,7 @@ class ScenarioModel(Model):
         if preset is not None:
             check_choice("The preset", preset, self.param.preset.objects)
         self._update_mirrors()
-        self.param.watch(self._update_mirrors, [*self.inputs(), *self.mirrors])
+        self.param.watch(self._update_mirrors, [*self.inputs(), *MIRRORS])
         if budget is not None:
             self.budget = budget
 
@@ -131,6 +134,9 @@ class ScenarioModel(Model):
     def scenario(self) -> Scenario:
         """The simulated study that the inputs describe."""
         return Scenario(**{field.name: getattr(self, field.name) for field in fields(Scenario)})
+
+    def setting_values(self) -> dict[str, Any]:
+        return without(super().setting_values(), *MIRRORS)
 
     def ignored(self) -> set[str]:
         ignored = unused_by(self.model)

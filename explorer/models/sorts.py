@@ -8,17 +8,22 @@ from typing import Any
 import param
 
 from explorer.analysis.cluster_names import names_by_label, renamed
-from explorer.analysis.same_study import is_same_study
 from explorer.analysis.sorts import SortAnalysis
 from explorer.analysis.sorts.analysis import analyses
 from explorer.analysis.sorts.study import SortStudy
-from explorer.core import MAX_SORTED_ITEMS, InputError, Progress
+from explorer.core import MAX_SORTED_ITEMS, Progress
+from explorer.crowd.methods import are_forced_choices, are_shares
 from explorer.crowd.sorts.similarity import LINKAGES
-from explorer.data import Answers
+from explorer.data import Answers, QuestionKind
 from explorer.datasets import CrowdData, load_sample
-from explorer.datasets.own_answers import AnswersBatch, OwnAnswers, batches_of
-from explorer.models.base import HIDDEN, Job, Model
-from explorer.models.item_files import read_call
+from explorer.datasets.own_answers import AnswersBatch
+from explorer.models.base import HIDDEN, Job, without
+from explorer.models.item_files import batch_arguments
+from explorer.models.project_model import ProjectModel, check_label
+from explorer.models.project_state import UPLOAD
+
+EXAMPLE = "sorts"
+"""What the example's names are kept under."""
 
 
 @cache
@@ -26,7 +31,13 @@ def _example() -> CrowdData:
     return replace(load_sample("sorts"), name="Example card sort")
 
 
-class SortsModel(Model):
+def are_sorts(answers: Answers) -> bool:
+    return bool(
+        answers.is_kind(QuestionKind.SORT).all() or are_shares(answers) or are_forced_choices(answers)
+    )
+
+
+class SortsModel(ProjectModel):
     """Analyses a sort; the model behind the `sorts` page. Give it your own answers with `use`.
 
     Parameters
@@ -40,8 +51,8 @@ class SortsModel(Model):
         Under people's own names for the groups. `named_result` adds yours.
     """
 
-    own = param.ClassSelector(
-        class_=CrowdData, precedence=HIDDEN, doc="Your answers, or None for the example."
+    example = param.Boolean(
+        True, precedence=HIDDEN, doc="Show the example, whatever answers the project has."
     )
     k = param.Integer(
         0,
@@ -69,30 +80,49 @@ class SortsModel(Model):
         },
         doc="The tab that is open.",
     )
-    named = param.Dict(
-        {}, precedence=HIDDEN, doc="The items that each of your names was given to; see `name_group`."
-    )
-
     study = param.String(
         "", precedence=HIDDEN, doc="The id of a live study, which the page follows if it may."
     )
 
-    studies_begun = 0
-    """How often `use` was given sorts of other items than before."""
-    unkept = ("study",)
-    view_options = ("view", "named", "study")
+    page, with_own_answers = "sorts", {"example": False}
+    reads = ("batches", "names")
 
     def __init__(self, **values: Any) -> None:
-        super().__init__(**values)
         self._studies: dict[tuple[Any, ...], SortStudy] = {}
+        super().__init__(**values)
+
+    @property
+    def own(self) -> CrowdData | None:
+        """Your answers, or None while the example is on show."""
+        return None if self.example else self.project.answers
 
     @property
     def data(self) -> CrowdData:
         """Your answers, or else the example."""
         return self.own or _example()
 
+    @property
+    def _subject(self) -> str:
+        return UPLOAD if self.own else EXAMPLE
+
+    def suggested(self) -> dict[str, Any]:
+        own = self.project.answers
+        return {"example": own is None or not are_sorts(own.answers)}
+
+    def inputs(self) -> dict[str, Any]:
+        batches = {} if self.example else self.project.batches
+        return without(super().inputs(), "view", "study", "example") | {"batches": batches}
+
+    def shareable(self) -> dict[str, Any]:
+        return without(super().shareable(), "example")
+
     def use(
-        self, answers: Answers, name: str = "Your sorts", *, read_options: dict[str, Any] | None = None
+        self,
+        answers: Answers,
+        name: str = "Your sorts",
+        *,
+        read_options: dict[str, Any] | None = None,
+        new_project: bool | None = None,
     ) -> None:
         """Analyse your own answers, with the number of groups chosen anew.
 
@@ -104,14 +134,11 @@ class SortsModel(Model):
             What the page and the report call them.
         read_options : dict, optional
             The keywords that `read_answers` was given, such as `encoding`, for `file_lines`.
+        new_project : bool, optional
+            Leave the names behind. By default so if the answers are about other items than before.
         """
-        SortStudy(
-            answers, self.linkage, self.seed
-        )  # refuses what cannot be analysed, before anything is replaced
-        goes_on = is_same_study(self.data.answers, answers)
-        self.studies_begun += self.own is not None and not goes_on
-        own = OwnAnswers.merged([AnswersBatch(answers, name, read_options or {})])
-        self.param.update(own=own, k=0, named=self.named if goes_on else {})
+        SortStudy(answers, self.linkage, self.seed)  # refuses what cannot be analysed
+        self.load_answers(AnswersBatch(answers, name, read_options or {}), new_project, k=0)
 
     def named_result(self, analysis: SortAnalysis | None = None) -> SortAnalysis:
         """Apply your names to the groups that are still recognisably the ones you named.
@@ -126,7 +153,8 @@ class SortsModel(Model):
         SortAnalysis
         """
         analysis = analysis or self.result
-        return replace(analysis, chosen_names=names_by_label(self.named, analysis.clustering))
+        named = self.project.about("names", self._subject)
+        return replace(analysis, chosen_names=names_by_label(named, analysis.clustering))
 
     def name_group(self, label: int, name: str, analysis: SortAnalysis | None = None) -> None:
         """Name a group. The name stays with its items when the groups are computed again.
@@ -141,18 +169,20 @@ class SortsModel(Model):
             By default the result.
         """
         found = (analysis or self.result).clustering
-        if not 0 <= label < found.k:
-            raise InputError(f"There is no label {label}: labels run from 0 to {found.k - 1}.")
-        self.named = renamed(self.named, found, label, name)
+        check_label(label, found.k)
+        names = renamed(self.project.about("names", self._subject), found, label, name)
+        self.edit("a name", self.project.replacing("names", self._subject, names))
 
     def table(self) -> Any:
         return self.named_result().to_frame()
 
     def file_lines(self) -> list[str]:
-        lines = [
-            f"model.use({read_call('read_answers', batch.name.split(' + '), batch.read_options)}, {batch.name!r})"
-            for batch in batches_of(self.own)
-        ]
+        batches = self.project.batches.values() if self.own else ()
+        if len(batches) > 1:
+            files = [file for batch in batches for file in batch.name.split(" + ")]
+            said = next(filter(None, (batch.repeated for batch in batches)), None)
+            batches = [AnswersBatch(self.data.answers, " + ".join(files), {"repeated": said})]
+        lines = [f"model.use({batch_arguments(batch)})" for batch in batches]
         return [*lines, f"model.k = {self.k}"] if lines and self.k else lines
 
     def job(self) -> Job:

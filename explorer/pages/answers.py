@@ -28,7 +28,9 @@ from explorer.data.pictures import PICTURE_SIDE
 from explorer.datasets import sample_path
 from explorer.encoders.table import TFIDF
 from explorer.files import read_features, read_items, read_truth, task_files
-from explorer.models.answers import UPLOAD, AnswersModel
+from explorer.models.answers import AnswersModel
+from explorer.models.base import without
+from explorer.models.project_state import UPLOAD, whole
 from explorer.pages.answer_tabs import TABS, Tab
 from explorer.pages.board import picture_downloads
 from explorer.pages.column_mapping import ColumnMapping
@@ -69,7 +71,7 @@ class AnswersPage(Page):
                 load_study(self.model, Guest(self._served))
             except InputError as error:
                 self.report(str(error), "study")
-                self.model.param.watch(lambda *_: self.report("", "study"), ["own", "dataset"])
+            self.model.param.watch(self._leave_study, ["dataset", "project"])
 
     def controls(self) -> list[Field]:
         model = self.model
@@ -78,17 +80,14 @@ class AnswersPage(Page):
         layout += "Card sorts have a page of their own: Sorts."
         self._uploads, self._loaded = ColumnMapping(self), note()
         self._forget_button = button("Forget truth, items and images", self._forget, look="quiet")
-        model.param.watch(
-            self._list_files,
-            ["own", "own_versus", "dataset", "versus", "truth", "items", "images", "features"],
-        )
+        model.on_change(self._list_files, self._list_files)
         return [
             section("Data"),
             self.control("dataset"),
-            self._uploads.upload("Upload answers", layout, self._use),
+            self._uploads.project_answers("Upload answers", layout, model.use),
             self._uploads.upload(
                 "Add a batch",
-                "Merge more answers into yours; repeats count once.",
+                "Merge more answers into yours; a copy counts once.",
                 self._add_batch,
                 adds_up=True,
             ),
@@ -107,6 +106,7 @@ class AnswersPage(Page):
             images_button(
                 self,
                 "Optional: image files or a zip, named by item id or as in the items file. Uploads add up.",
+                lambda images, _: setattr(model, "images", images),
                 PICTURE_SIDE,
             ),
             self._uploads.input_button(
@@ -222,24 +222,23 @@ class AnswersPage(Page):
     def _picture(self, item: str) -> bytes | None:
         return self.model.shown_items(self.result.clustering).picture(item)
 
-    def _use(self, answers: Answers, upload: TableUpload) -> None:
-        if upload.previous is None:
-            self._uploads.forget("Add a batch")
-            self.model.use(answers, upload.name, read_options=upload.options)
-        else:  # read again, so the batches that were added since then stay
-            self._add_batch(answers, upload)
+    def _leave_study(self, *_: Any) -> None:
+        self.model.study = ""
+        self.report("", "study")
 
     def _add_batch(self, answers: Answers, upload: TableUpload) -> None:
-        self.model.add_batch(answers, upload.name, read_options=upload.options, replacing=upload.previous)
+        choices = upload.choices if upload.previous is None else without(upload.choices, "new_project")
+        self.model.add_batch(
+            answers, upload.name, read_options=upload.options, replacing=upload.previous, **choices
+        )
 
     def _use_as_second(self, answers: Answers, upload: TableUpload) -> None:
         self.model.use(answers, upload.name, versus=True, read_options=upload.options)
 
     def _forget(self) -> None:
         self._uploads.forget("Truth", "Items", "Features")
-        self.model.param.update(
-            truth=None, items=None, images={}, web_images=False, features=None, encoder=UNSEEN
-        )
+        files = whole(truth=None, items=None, images=None, features=None)
+        self.model.edit("removing the files", files, web_images=False, encoder=UNSEEN)
 
 
 def _spelled(table: pd.DataFrame, found: Clustering, names: dict[int, str]) -> pd.DataFrame:

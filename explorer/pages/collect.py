@@ -9,6 +9,7 @@ from explorer.collect.records import PARTICIPANT_PICTURE_SIDE, LiveStudy, Refuse
 from explorer.core import InputError
 from explorer.files import read_items, read_truth
 from explorer.models.collect import CollectModel
+from explorer.models.project_state import whole
 from explorer.pages.collect_live import SIDEBAR_STYLES, LiveView, sheet
 from explorer.pages.fields import across, button, down, note
 from explorer.pages.form import Field, Form
@@ -146,6 +147,9 @@ class CollectPage(Page):
             self.in_background("start", create, self._enter)
 
     def _enter(self, study: LiveStudy) -> None:
+        project = self.model.project
+        if self.model.source == "upload" and not project.batches:  # its answers will join their items
+            project.apply(whole(study=study.id))
         if self._served:
             self.bar.go_to(access.ticket_url(study))
         else:
@@ -158,15 +162,21 @@ class CollectPage(Page):
 
         def forget() -> None:
             self._uploads.forget("Items", "Truth")
-            self.model.param.update(images={}, items=None, truth=None)
+            self.model.edit("removing the files", whole(images=None, items=None, truth=None), source="upload")
 
-        table = self._uploads.input_button
         about = "Image files or a zip. Uploads add up. Participants never see the names."
         return [
-            images_button(self, about, PARTICIPANT_PICTURE_SIDE, TILE_SIDE),
+            images_button(self, about, self.model.load_images, PARTICIPANT_PICTURE_SIDE, TILE_SIDE),
             across(
-                table("items", "For texts: item, text. Or item, image to name your pictures.", read_items),
-                table("truth", "Optional: item, label. Used for scoring only.", read_truth),
+                self._uploads.button(
+                    "Items",
+                    "For texts: item, text. Or item, image to name your pictures.",
+                    read_items,
+                    lambda items, _: self.model.load_items(items),
+                ),
+                self._uploads.input_button(
+                    "truth", "Optional: item, label. Used for scoring only.", read_truth
+                ),
             ),
             self._uploads.fields,
             button("Forget the uploads", forget, look="quiet"),

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from explorer.core import InputError
+from explorer.analysis.same_study import is_same_study
+from explorer.core import InputError, Undecided, counted
 from explorer.crowd import Answers
+from explorer.datasets.own_answers import AnswersBatch
 from explorer.files import UnknownColumns, read_answers
 from explorer.pages.fields import across, button, down, note
 from explorer.pages.form import Field
@@ -91,6 +93,28 @@ class ColumnMapping(TableUploads):
             self.close()
 
         return self.button(label, layout, read_answers, keep_and_close, multiple=True, adds_up=adds_up)
+
+    def project_answers(self, label: str, layout: str, use: Callable[..., object]) -> Field:
+        """A button for the project's answers, which asks before it replaces any. `use` is like `AnswersModel.use`."""
+
+        def keep(answers: Answers, upload: TableUpload) -> None:
+            model, how = self._page.model, upload.choices.get("how")
+            own = model.project.answers
+            if how == "add" or (own and upload.previous is not None):  # read again, so other batches stay
+                batch = AnswersBatch(answers, upload.name, upload.options, upload.choices.get("repeated"))
+                model.load_batch(batch, upload.previous)
+            elif how is None and own is not None and is_same_study(own.answers, answers):
+                ways = {"Add to them": "add", "Replace them": "replace", "Begin a new project": "begin"}
+                raise Undecided(
+                    f"This project has {counted(len(own.answers), 'answer')} already, from {own.name}. "
+                    f"What would you like to do with the {len(answers):,} in {upload.name}?",
+                    {label: {"how": way} for label, way in ways.items()},
+                )
+            else:
+                use(answers, upload.name, read_options=upload.options, new_project=how and how == "begin")
+                self.forget("Add a batch")
+
+        return self.upload(label, layout, keep)
 
     def failed(self, upload: TableUpload, error: InputError) -> None:
         if isinstance(error, UnknownColumns):

@@ -10,7 +10,10 @@ EXAMPLES: dict[str, Any] = {}
 
 def example_key(page: str, model: Model) -> str:
     """Empty once any setting or file is the visitor's own."""
-    inputs = model.inputs()
+    inputs, declared = model.inputs(), type(model).param
     plain = all(isinstance(value, int | float | str | list | dict | None) for value in inputs.values())
-    usual = (name == "view" or value == model.param[name].default for name, value in inputs.items())
+    usual = (
+        name == "view" or (value == declared[name].default if name in declared else not value)
+        for name, value in inputs.items()
+    )
     return f"{page} {inputs}" if plain and all(usual) else ""

@@ -86,5 +86,6 @@ def control(model: Model, name: str, typed: bool = False) -> Field:
         if now != {"value": field.value, "disabled": field.disabled}:
             field.update(**now)
 
-    model.param.watch(follow, list({name, "revision", *model.disabling}))
+    model.param.watch(follow, name)
+    model.on_change(follow, follow)
     return field

@@ -1,6 +1,8 @@
 """The cards on which a user searches, confirms and moves items, and edits her groups."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import param
@@ -25,8 +27,9 @@ class GroupBoard(Component):
     _esm = "\n".join(static("group_board.js"))
     _stylesheets = static("content.css", "group_board.css")
 
-    def __init__(self, model: PerceptionModel) -> None:
+    def __init__(self, model: PerceptionModel, attempt: Callable[..., None]) -> None:
         super().__init__(sizing_mode="stretch_width", margin=0)
+        self._attempt = attempt
         self._perception, self._focus, self._items, self._item_sets = model, Focus(), Items([]), 0
 
     def show(self, result: ViewResult) -> None:
@@ -39,7 +42,7 @@ class GroupBoard(Component):
     def receive(self, message: dict[str, Any]) -> None:
         try:
             self._look(message)
-            self._edit(message)
+            self._attempt(partial(self._edit, message))
         except InputError as error:
             self.send({"problem": str(error)})
 
@@ -81,17 +84,17 @@ class GroupBoard(Component):
             self._focus = focus
             self._draw()
 
-    def _edit(self, message: dict[str, Any]) -> None:
+    def _edit(self, message: dict[str, Any], may_delete: bool = False) -> None:
         model, user = self._perception, self._result.request.user
         match message:
             case {"do": "put" | "also" as action, "item": str(item), "group": str(group)}:
-                model.pick(group, [item], user=user, also=action == "also")
+                model.pick(group, [item], user=user, also=action == "also", may_delete=may_delete)
             case {"do": "new", "name": str(name), "words": str(words), "items": list(items)}:
-                model.pick(name, items, words, user=user)
+                model.pick(name, items, words, user=user, may_delete=may_delete)
             case {"do": "remove", "item": str(item)}:
-                model.unpick([item], user=user)
+                model.unpick([item], user=user, may_delete=may_delete)
             case {"do": "save", "group": str(group), "name": str(name), "words": str() | None as words}:
-                model.edit_group(group, name, words, user=user)
+                model.edit_group(group, name, words, user=user, may_delete=may_delete)
             case {"do": "delete", "group": str(group)}:
                 model.delete_group(group, user=user)
             case {"do": "undo"}:

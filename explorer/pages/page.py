@@ -10,9 +10,10 @@ from typing import Any, ClassVar
 import pandas as pd
 import panel as pn
 
-from explorer.core import InputError
+from explorer.core import InputError, Undecided
 from explorer.files.writing import table_bytes
 from explorer.models.base import Model
+from explorer.models.project_model import ProjectModel
 from explorer.models.snippet import python_snippet
 from explorer.pages.bar import Bar
 from explorer.pages.examples import EXAMPLES, example_key
@@ -82,10 +83,12 @@ class Page(pn.viewable.Viewer):
         self._awaited: dict[str, Any] | None = None
         self._finished: Any = None
         self._cancelled = False
+        self._replies: dict[str, Callable[[], object]] = {}
         self.actions: dict[str, Callable[[dict[str, Any]], object]] = {
             "cancel": lambda _: self._cancel(),
             "reset": lambda _: self._reset(),
             "compute": lambda _: self.compute(),
+            "answer": lambda request: self._answer(str(request.get("label"))),
         }
         self.own_files: dict[str, Download] = {}
         self._document = pn.state.curdoc
@@ -101,9 +104,11 @@ class Page(pn.viewable.Viewer):
 
         self._runner = LatestWins(self._on_update, None, self.slots)
         self.model.param.watch(self._on_setting, list(self.model.param), precedence=20)
-        self.model.param.watch(lambda _: self.compute(), "revision")
-        if self.model.view_options:
-            self.model.param.watch(lambda *_: self.redraw(), list(self.model.view_options))
+        self.model.on_change(self.compute, self.redraw)
+        if self._schedule and isinstance(self.model, ProjectModel):
+            # Another tab's edit must wait for this page's lock.
+            self.model.relay, leave = self._schedule, self.model.leave_project
+            pn.state.on_session_destroyed(lambda _: leave())
         if self._served:
             deliver_promptly(self._document)
             pn.state.on_session_destroyed(lambda _: self.close())
@@ -253,6 +258,17 @@ class Page(pn.viewable.Viewer):
         self._runners[name] = LatestWins(finished, self._scheduler(), LONG_JOBS)
         self._runners[name].submit(lambda _: iter([work()]))
 
+    def attempt(self, action: Callable[..., object], **choices: Any) -> None:
+        """Call `action`. If it is undecided, ask the user, and call it again with the keywords of her choice."""
+        try:
+            action(**choices)
+        except Undecided as doubt:
+            self._replies = {
+                label: partial(self.attempt, action, **choices | more)
+                for label, more in doubt.choices.items()
+            }
+            self.bar.question = {"text": doubt.question, "choices": list(doubt.choices)}
+
     def report(self, problem: str, source: str = "action") -> None:
         """Show a problem above the page.
 
@@ -360,6 +376,15 @@ class Page(pn.viewable.Viewer):
         elif offer := self.downloads(self.result).get(label):
             self._download(offer)
 
+    def _answer(self, label: str) -> None:
+        """A label that is none of the choices cancels."""
+        chosen, self._replies, self.bar.question = self._replies.get(label), {}, {}
+        try:
+            if chosen:
+                chosen()
+        except InputError as error:
+            self.report(str(error))
+
     def _save_html(self) -> None:
         self.bar.send({"html": True})
 
@@ -382,7 +407,7 @@ class Page(pn.viewable.Viewer):
     def _mark_old(self) -> None:
         """A result that says that work is under way gives way to the last whole one."""
         self.bar.state = "outdated"
-        if str(getattr(self.result, "headline", "")).endswith("…") and self._finished is not None:
+        if getattr(self.result, "is_partial", False) and self._finished is not None:
             self.result = self._finished
             self.show(self.result)
 

@@ -8,17 +8,16 @@ import pandas as pd
 from markupsafe import Markup
 
 from explorer.analysis.misleading_seeds import MisleadingSeeds
-from explorer.analysis.perception_inputs import YOU, first_features
+from explorer.analysis.perception_inputs import YOU
 from explorer.analysis.perception_views import FIGURE_3_METHODS, ViewResult
-from explorer.core import InputError
-from explorer.data.features import Features
-from explorer.data.items import Items
+from explorer.analysis.seed_edits import parse_edits
+from explorer.core import InputError, Undecided, counted
+from explorer.data import Constraints, Features, Seeds
 from explorer.datasets import sample_path
-from explorer.encoders.encoding import features_of
 from explorer.files import read_groups, read_hints
-from explorer.files.features import read_content
 from explorer.files.vectors import features_bytes
 from explorer.models.perception import PerceptionModel
+from explorer.models.project_state import UPLOAD
 from explorer.pages.encoder_offer import EncoderOffer
 from explorer.pages.fields import across, button, note, section, select, tabs
 from explorer.pages.form import Field, Form
@@ -31,23 +30,14 @@ from explorer.pages.upload import TableUpload, TableUploads
 from explorer.plots.galleries import item_tile, word_cards
 from explorer.plots.perception_scores import comparison_table, histograms
 from explorer.plots.tables import headline, notes_list, tag
+from explorer.projects.intake import read_items_to_group
 from explorer.server.runner import ENCODING_JOBS, LONG_JOBS
-
-
-def _read_items(files: Any, encoding: str | None = None) -> Features:
-    content = read_content(files, encoding=encoding)
-    features = first_features(content) if isinstance(content, Items) else features_of(content, None)
-    # Thumbnails are made now, in the background, so that a gallery does not hold up the server.
-    for item in features.items if features.pictures else ():
-        features.content.thumbnail(item)
-    return features
-
 
 _UPLOADS: dict[str, tuple[str, str, Any]] = {
     "features": (
         "Items to group",
         "Pictures, text files or a zip of them; a table with a column text, or of numbers; or .npy or .npz.",
-        _read_items,
+        read_items_to_group,
     ),
     "hints": (
         "Seeds or constraints",
@@ -85,8 +75,8 @@ class PerceptionPage(Page):
         for kind in _TEMPLATES:
             name = f"perception-{kind}.csv"
             self.own_files[f"Template: {kind}"] = name, sample_path(name).read_bytes
-        self.model.param.watch(lambda *_: self._list_files(), ["own", "waiting"])
-        self.model.param.watch(lambda _: self.report("", "files"), "revision")
+        self.model.on_change(self._list_files, self._list_files)
+        self.model.on_change(lambda: self.report("", "files"))
 
     def python(self) -> str:
         code = super().python()
@@ -122,7 +112,7 @@ class PerceptionPage(Page):
     def content(self) -> list[Any]:
         self._list_files()
         self._sheet = html(stylesheets=STYLES)
-        self._notes, self._board = html(), GroupBoard(self.model)
+        self._notes, self._board = html(), GroupBoard(self.model, self.attempt)
         self._stage = column(self._sheet)
         return [
             Form(self._uploads.fields, tabs(self.model), self._offer.field, margin=(4, 0, 0, 0)),
@@ -188,7 +178,7 @@ class PerceptionPage(Page):
 
     @cached_property
     def _picker(self) -> SeedPicker:
-        return SeedPicker(self.model, self.report)
+        return SeedPicker(self.model, self.report, self.attempt)
 
     def _list_users(self, result: ViewResult) -> None:
         users = result.request.users
@@ -199,12 +189,13 @@ class PerceptionPage(Page):
         return ENCODING_JOBS if self.model.will_encode() else self.slots
 
     def _list_files(self) -> None:
-        model, lines = self.model, []
+        model, project, lines = self.model, self.model.project, []
         for kind, (label, _, _) in _UPLOADS.items():
-            in_use, waiting = getattr(model.own, kind, None), model.waiting.get(kind)
+            fact = "true_groups" if kind == "truth" else kind
+            in_use, waiting = getattr(model.own, kind, None), project.waiting.get(fact)
             for file, state in ((in_use, ""), (waiting, " (not in use)")):
                 if file is not None:
-                    name = model.file_names.get(f"{kind} waiting" if state else kind, "yours")
+                    name = project.file_names.get(f"{fact} waiting" if state else fact, "the project's")
                     lines.append(tag("p", tag("b", label.split()[0]), f": {name}{state}", class_="muted"))
                     lines.append(notes_list(_file_notes(file)))
         self._loaded.value = Markup().join(lines)
@@ -220,13 +211,36 @@ class PerceptionPage(Page):
         self.report("")
         self.report("", "files")
 
+    def _ask_first(self, content: object, name: str) -> None:
+        if isinstance(content, Features) and self.model.doubts(content):
+            raise Undecided(
+                f"The items of {name} are numbered like this project's. Are they the same items?",
+                {"No: begin a new project": {"new_project": True}, "Yes, the same": {"new_project": False}},
+            )
+        picks = parse_edits(self.model.project.picks.get(UPLOAD, ""))
+        if isinstance(content, Seeds | Constraints) and picks:
+            raise Undecided(
+                f"You have made {counted(len(picks), 'correction')} to the groups. Shall {name} start afresh?",
+                {
+                    "Use the file alone": {"keep_picks": False},
+                    "Keep my corrections too": {"keep_picks": True},
+                },
+            )
+
     def _upload(self, kind: str) -> Field:
         label, layout, read = _UPLOADS[kind]
 
         def use(content: Any, upload: TableUpload) -> None:
             self._encodings[kind] = upload.options.get("encoding")
+            if upload.previous is None and not upload.choices:
+                self._ask_first(content, upload.name)
+            is_reread = kind == "features" and upload.previous is not None
             try:
-                self.model.use(**{kind: content}, name=upload.name)
+                self.model.use(
+                    **{kind: content},
+                    name=upload.name,
+                    **{"new_project": False} if is_reread else upload.choices,
+                )
             except InputError as error:
                 # Not raised: the file is kept for the others, and another encoding may be what makes it fit.
                 self.report(str(error), "files")

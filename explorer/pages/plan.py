@@ -6,10 +6,13 @@ from typing import Any
 from urllib.parse import urlencode
 
 from explorer.core import counted
+from explorer.data import Answers
+from explorer.data.items import as_items
 from explorer.experiments.planning import Plan
 from explorer.experiments.planning.sessions import FEES
 from explorer.files import read_features, read_items
 from explorer.models.plan import PILOT, PlanModel
+from explorer.models.project_state import whole
 from explorer.pages.column_mapping import ColumnMapping
 from explorer.pages.fields import across, button, down, note, section, tabs
 from explorer.pages.form import Field, Form
@@ -48,7 +51,7 @@ class PlanPage(Page):
         self._mapping, self._loaded = ColumnMapping(self), note()
         self._forget = button("Forget the items", self._forget_items, look="quiet")
         self._guesses = down(*map(self.control, ("p", "q", "random_share")))
-        model.param.watch(self._arrange, ["items", "pilot", "crowd", "features"])
+        model.on_change(self._arrange, self._arrange)
         self._arrange()
         return [
             section("Items"),
@@ -67,10 +70,10 @@ class PlanPage(Page):
             section("Workers"),
             self.control("crowd"),
             self._guesses,
-            self._mapping.upload(
+            self._mapping.project_answers(
                 "Upload a pilot",
                 "Answers from a small trial, in one or more tables or platform exports. No truth is needed.",
-                lambda answers, _: model.use_pilot(answers),
+                self._use_pilot,
             ),
             self._mapping.input_button(
                 "features",
@@ -145,7 +148,15 @@ class PlanPage(Page):
 
     def _forget_items(self) -> None:
         self._mapping.forget("Upload items", "Features")
-        self.model.param.update(items=None, features=None)
+        self.model.edit("removing the items", whole(items=None, features=None))
+
+    def _use_pilot(self, answers: Answers, name: str, **options: Any) -> None:
+        """Until the user says how many items there are, they are the pilot's."""
+        model = self.model
+        is_unsaid = model.n == model.suggested()["n"]
+        model.use_pilot(answers, name, **options)
+        if is_unsaid:
+            model.n = model.suggested()["n"]
 
     def _arrange(self, *_: Any) -> None:
         """Show the guesses only while they count, and say which files are loaded."""
@@ -154,7 +165,7 @@ class PlanPage(Page):
         if model.items is not None:
             lines += [
                 f"Your file has {counted(len(model.items), 'item')}.",
-                *model.items.attrs.get("notes", ()),
+                *as_items(model.items).notes,
             ]
         if (pilot := model.pilot) is not None:
             about = f"{counted(len(pilot), 'answer')} about {counted(pilot.n_items, 'item')}"

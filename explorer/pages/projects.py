@@ -9,7 +9,7 @@ from typing import Any
 import panel as pn
 from markupsafe import Markup
 
-from explorer.core import InputError
+from explorer.core import InputError, Undecided
 from explorer.files import Upload
 from explorer.pages.bar import Bar
 from explorer.pages.browser import Browser
@@ -19,22 +19,29 @@ from explorer.pages.panes import column, html
 from explorer.pages.upload import UploadButton
 from explorer.plots.tables import card, tag
 from explorer.projects import Project
-from explorer.projects.keeper import add_project
-from explorer.projects.store import DAYS_KEPT, MOST_BYTES, MOST_PROJECTS, Entry
+from explorer.projects.intake import take_in
+from explorer.projects.keeper import Keeper, add_project, rename_project, wait_for_writes
+from explorer.projects.store import MOST_BYTES, MOST_PROJECTS, Entry
 from explorer.server.runner import LONG_JOBS, LatestWins, Update
 from explorer.server.session import deliver_promptly, scheduler
 
+STEP_LABELS = {
+    "answers": "Cluster answers",
+    "sorts": "Card sorts",
+    "perception": "Sort texts or photos",
+    "plan": "Plan a budget",
+    "collect": "Ask people",
+}
 _WAYS = {
-    "plan": ("Items and a budget", "Forecast what the money buys, and get the first questions."),
-    "collect": ("Items, and people to ask", "Run a live study, in a class or on Prolific."),
     "answers": ("“Same or different?” answers", "Get clusters or matches, and see how far to trust them."),
     "sorts": ("Card sorts or odd-one-out", "Get groups, a tree, a matrix and people's own names."),
     "perception": ("Photos, texts or numbers", "Sort them your way, from a few examples or words."),
+    "plan": ("Items and a budget", "Forecast what the money buys, and get the first questions."),
+    "collect": ("Items, and people to ask", "Run a live study, in a class or on Prolific."),
 }
 _LIMITS = (
     f"Your work is kept on this server as you go, for this browser alone. It may have {MOST_PROJECTS} projects of "
-    f"{MOST_BYTES / 2**20:.0f} MB each, and each is deleted {DAYS_KEPT} days after it was last opened. Clearing "
-    "this site's cookies loses them, so save what matters as a file."
+    f"{MOST_BYTES / 2**20:.0f} MB each. Save what matters as a file too."
 )
 
 
@@ -49,27 +56,31 @@ class ProjectsPage:
         self._browser.introduce(self.bar)
         self._schedule = scheduler(pn.state.curdoc)
         deliver_promptly(pn.state.curdoc)
-        tools = across(
-            button(
-                "New project",
-                partial(self._run, lambda: self._browser.shelf.create()),
-                look="main",
-                width=160,
-            ),
-            UploadButton("Open a project file", "A .zip that was saved here.", self._open_file).update(
-                width=220
+        self._choices: dict[str, Callable[[], None]] = {}
+        kinds = "Answers, card sorts, texts, pictures, numbers, a list of items, or a saved project."
+        start = Form(
+            note(tag("h2", "Start with a file")),
+            across(
+                UploadButton("Open any file", kinds, self._take, multiple=True).update(width=260),
+                note(tag("p", f"{kinds} It opens on the right page, as a new project.")),
             ),
         )
-        form = Form(note(tag("h2", self.title)), tools, self._list, note(tag("p", _LIMITS, class_="muted")))
+        new = button("New project", partial(self._run, lambda: self._browser.shelf.create()), width=180)
+        form = Form(note(tag("h2", self.title)), self._list, new, note(tag("p", _LIMITS, class_="muted")))
         self.main = column(
-            self.bar, html(_ways()), form, margin=(6, 14), max_width=1200, styles={"gap": "14px"}
+            self.bar, start, html(_ways()), form, margin=(6, 14), max_width=1200, styles={"gap": "14px"}
         )
+        wait_for_writes()
         self._show()
 
     def _on_request(self, request: dict[str, Any]) -> None:
         if request.get("action") == "cookie":
             self._browser.hear(request.get("token"))
             self._show()
+        elif request.get("action") == "answer":
+            chosen, self._choices, self.bar.question = self._choices.get(str(request.get("label"))), {}, {}
+            if chosen:
+                chosen()
 
     def _show(self, problem: str = "") -> None:
         try:
@@ -84,9 +95,10 @@ class ProjectsPage:
     def _row(self, entry: Entry, is_open: bool) -> Field:
         shelf, key = self._browser.shelf, entry.id
         name = text("Open project" if is_open else "Project", width=280).update(value=entry.name)
-        name.on_edit = lambda new: self._run(partial(shelf.rename, key, new))
-        links = Markup(", ").join(tag("a", page.capitalize(), href=f"?page={page}") for page in entry.pages)
-        pages = links if is_open else ", ".join(map(str.capitalize, entry.pages))
+        name.on_edit = lambda new: self._run(partial(rename_project, shelf, key, new))
+        links = Markup(", ").join(
+            tag("a", STEP_LABELS[page], href=f"?page={page}&project={key}") for page in entry.pages
+        )
         facts = f"{entry.size / 2**20:.1f} MB, opened {date.fromtimestamp(entry.opened)}"
         sure = across(
             note(tag("p", f"Delete “{entry.name}” for good?", class_="warning")),
@@ -103,23 +115,47 @@ class ProjectsPage:
         send = partial(self.bar.send_file, file)
         line = across(
             name,
-            note(tag("p", pages or "Empty") + tag("p", facts, class_="muted")),
+            note(tag("p", links or "Empty") + tag("p", facts, class_="muted")),
             button("Open", partial(self._run, partial(shelf.touch, key)), width=90, disabled=is_open),
             button(
-                "Save as file", partial(self._run, lambda: shelf.project(entry).to_bytes(), send), width=120
+                "Save as file",
+                partial(self._run, lambda: Project.of(Keeper.of(shelf, key).project).to_bytes(), send),
+                width=120,
             ),
             button("Delete…", lambda: sure.update(visible=True), look="danger", width=100),
         )
         return down(line, sure)
 
-    def _open_file(self, files: list[Upload]) -> None:
-        self._run(lambda: add_project(self._browser.shelf, Project.open(files[0])))
+    def _take(self, files: list[Upload], **choices: Any) -> None:
+        def take() -> tuple[Keeper, str] | Undecided:
+            try:
+                intake = take_in(files, **choices)
+            except Undecided as doubt:
+                return doubt
+            keeper = Keeper.of(shelf := self._browser.shelf, add_project(shelf, intake.project))
+            keeper.notice = intake.about
+            return keeper, intake.page
+
+        def go(outcome: tuple[Keeper, str] | Undecided) -> None:
+            if isinstance(outcome, Undecided):
+                self._choices = {
+                    label: partial(self._take, files, **choices | more)
+                    for label, more in outcome.choices.items()
+                }
+                self.bar.question = {"text": outcome.question, "choices": list(outcome.choices)}
+            else:
+                self._taken, page = outcome  # held, so that the next page finds it with its notice
+                self.bar.go_to(f"?page={page}&project={self._taken.key}")
+
+        self.bar.state = "busy"
+        self._run(take, go)
 
     def _run(self, work: Callable[[], Any], then: Callable[[Any], object] = lambda _: None) -> None:
         def finished(update: Update) -> None:
             if update.done:
                 if not update.error:
                     then(update.result)
+                self.bar.state = "ready"
                 self._show(update.error)
 
         LatestWins(finished, self._schedule, LONG_JOBS).submit(lambda _: iter([work()]))
@@ -127,8 +163,8 @@ class ProjectsPage:
 
 def _ways() -> Markup:
     cards = (
-        card(have, tag("p", about), tag("p", tag("a", f"Go to {page.capitalize()} →", href=f"?page={page}")))
+        card(have, tag("p", about), tag("p", tag("a", f"{STEP_LABELS[page]} →", href=f"?page={page}")))
         for page, (have, about) in _WAYS.items()
     )
     grid = "display:grid;grid-template-columns:repeat(auto-fit,minmax(200px,1fr));gap:10px;margin-top:8px"
-    return tag("h2", "What do you have?") + tag("div", *cards, style=grid)
+    return tag("h2", "Or choose by what you have") + tag("div", *cards, style=grid)

@@ -4,12 +4,11 @@ import csv
 import io
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from explorer.analysis.perception_views import ViewResult
-from explorer.core import InputError, counted
+from explorer.core import InputError, Undecided, counted
 from explorer.models.perception import PerceptionModel
 from explorer.pages.fields import across, button, note, text
 from explorer.pages.form import Form
@@ -26,7 +25,10 @@ _MOST_TILES = 24
 class SeedPicker:
     """The map fills the field of item ids, so the pointer and the keyboard take the same path."""
 
-    def __init__(self, model: PerceptionModel, report: Callable[[str], None]) -> None:
+    def __init__(
+        self, model: PerceptionModel, report: Callable[[str], None], attempt: Callable[..., None]
+    ) -> None:
+        self._ask_and_do = attempt
         self._model, self._report, self._map = model, report, ItemMap()
         self._user: str | None = None
         self._top, self._notes, self._groups = html(), html(), html(stylesheets=STYLES, margin=(8, 6))
@@ -39,9 +41,9 @@ class SeedPicker:
             self._items,
             self._name,
             self._words,
-            button("Add seeds", self._add, look="main"),
+            button("Add seeds", partial(self._attempt, self._add), look="main"),
             across(
-                button("Take back", self._undo), button("Clear", lambda: model.delete_group(user=self._user))
+                button("Take back", model.undo_pick), button("Clear", partial(self._attempt, self._clear))
             ),
             margin=(0, 0, 0, 8),
         )
@@ -82,24 +84,23 @@ class SeedPicker:
         csv.writer(line, lineterminator="").writerow(items[i] for i in indices if i < len(items))
         self._items.value = line.getvalue()
 
-    def _add(self) -> None:
+    def _add(self, may_delete: bool = False) -> None:
         items = [item.strip() for item in next(csv.reader([self._items.value], skipinitialspace=True), [])]
-        if self._attempt(
-            partial(self._model.pick, user=self._user),
-            self._name.value,
-            list(filter(None, items)),
-            self._words.value,
-        ):
-            self._items.value = self._name.value = self._words.value = ""
-            self._map.source.selected.indices = []
+        chosen = list(filter(None, items))
+        self._model.pick(self._name.value, chosen, self._words.value, user=self._user, may_delete=may_delete)
+        self._items.value = self._name.value = self._words.value = ""
+        self._map.source.selected.indices = []
 
-    def _undo(self) -> None:
-        self._attempt(self._model.undo_pick)
+    def _clear(self, may_delete: bool = False) -> None:
+        if not may_delete:
+            raise Undecided(
+                "Clear deletes all of your groups, with their examples and words.",
+                {"Delete all groups": {"may_delete": True}},
+            )
+        self._model.delete_group(user=self._user)
 
-    def _attempt(self, action: Callable[..., None], *arguments: Any) -> bool:
+    def _attempt(self, action: Callable[..., None]) -> None:
         try:
-            action(*arguments)
+            self._ask_and_do(action)
         except InputError as error:
             self._report(str(error))
-            return False
-        return True

@@ -22,8 +22,8 @@ from explorer.pages.page import Page
 from explorer.pages.panes import html
 from explorer.pages.perception import PerceptionPage
 from explorer.pages.plan import PlanPage
-from explorer.pages.project_strip import ProjectStrip, restored
-from explorer.pages.projects import ProjectsPage
+from explorer.pages.project_strip import ProjectStrip, opened
+from explorer.pages.projects import STEP_LABELS, ProjectsPage
 from explorer.pages.recovery import RecoveryPage
 from explorer.pages.sorts import SortsPage
 from explorer.pages.url import apply_query
@@ -55,14 +55,7 @@ _MENU = {
         "recovery": "Convex recovery",
         "curves": "Error curves",
     },
-    "Your study": {
-        "projects": "Open a file",
-        "answers": "Cluster answers",
-        "sorts": "Card sorts",
-        "perception": "Sort texts or photos",
-        "plan": "Plan a budget",
-        "collect": "Ask people",
-    },
+    "Your study": {"projects": "Open a file", **STEP_LABELS},
 }
 
 _THEME = {
@@ -93,14 +86,14 @@ def app() -> Any:
     if slug not in PAGES:
         problems.append(f"There is no page called {slug[:40]!r}. The pages are {', '.join(PAGES)}.")
         slug = ComparePage.slug
-    model, browser = PAGES[slug].model_for(query), Browser()
+    browser = Browser()
     # A live study has a store of its own.
     is_kept = slug in STEPS and not (slug == CollectPage.slug and query.get("study"))
-    keeper = restored(browser, slug, model, query) if is_kept else None
+    keeper, model = opened(browser, slug, query) if is_kept else (None, PAGES[slug].model_for(query))
     problems += apply_query(model, query)
     page = PAGES[slug](model)
     page.bar.owns_window = True
-    if keeper:
+    if is_kept:
         ProjectStrip(page, keeper, browser, scheduler(pn.state.curdoc))
     page.report("\n".join(problems))
     return frame(page.slug, page.title, page.sidebar, page.main)

@@ -10,7 +10,6 @@ from markupsafe import Markup
 from explorer.analysis.sorts import SortAnalysis, tables, verdicts
 from explorer.collect.store import shared_store
 from explorer.core import InputError
-from explorer.data import Answers
 from explorer.datasets import sample_path
 from explorer.models.sorts import SortsModel
 from explorer.pages.board import Board, file_stem, picture_downloads
@@ -20,7 +19,6 @@ from explorer.pages.form import Field, Form
 from explorer.pages.group_naming import GroupNaming
 from explorer.pages.page import Download, Page, csv_download
 from explorer.pages.study_access import Guest, load_study
-from explorer.pages.upload import TableUpload
 from explorer.plots.sorts import views
 from explorer.plots.sorts.report import STYLES, sort_report
 from explorer.plots.tables import headline, notes_list, tag
@@ -70,13 +68,8 @@ class SortsPage(Page):
         try:
             changes = shared_store().changes(self._guest.study(self.model.study).id)
             if changes != self._loaded_changes:
-                self._loaded_changes, own = changes, self.model.own
-                if (
-                    own is None
-                    or len(own.answers) != len(shared_store().collected(self.model.study).answers)
-                    or self.result is None
-                ):
-                    load_study(self.model, self._guest)
+                self._loaded_changes = changes
+                load_study(self.model, self._guest)
                 self.report("", "study")
         except InputError as error:
             self.report(str(error), "study")
@@ -87,11 +80,11 @@ class SortsPage(Page):
             "OptimalSort, UXtweak or kardSort. A similarity matrix or odd-one-out triplets work too."
         )
         self._uploads, self._loaded, self._notes = ColumnMapping(self), note(), note()
-        self._example_button = button("Back to the example", self._show_example, look="quiet", visible=False)
+        self._example_button = button("", self._switch, look="quiet", visible=False)
         self._choose_button = button("Choose K for me", partial(self._cut, 0), look="quiet", visible=False)
         return [
             section("Data"),
-            self._uploads.upload("Upload sorts", layouts, self._use),
+            self._uploads.project_answers("Upload sorts", layouts, self._use),
             self._loaded,
             self._example_button,
             section("Groups"),
@@ -124,7 +117,11 @@ class SortsPage(Page):
             data.description,
             class_="muted",
         )
-        self._example_button.visible, self._choose_button.visible = model.own is not None, model.k > 0
+        is_offered = model.own is not None or not model.suggested()["example"]
+        self._example_button.update(
+            label="Show the example" if model.own else "Show your sorts", visible=is_offered
+        )
+        self._choose_button.visible = model.k > 0
         notes = verdicts.notes(analysis)
         self._notes.value = tag("h3", "Notes", class_="section") + notes_list(notes) if notes else ""
 
@@ -143,13 +140,13 @@ class SortsPage(Page):
         offers["Example file (simulated)"] = ("sorts.csv", sample_path("sorts.csv").read_bytes)
         return offers
 
-    def _use(self, answers: Answers, upload: TableUpload) -> None:
-        self.model.use(answers, upload.name, read_options=upload.options)
+    def _use(self, *answers: Any, **options: Any) -> None:
+        self.model.use(*answers, **options)
         self.model.study = ""
+        self.report("", "study")
 
-    def _show_example(self) -> None:
-        self._uploads.forget("Upload sorts")
-        self.model.param.update(own=None, k=0, study="")
+    def _switch(self) -> None:
+        self.model.param.update(example=not self.model.example, k=0, study="")
 
     def _cut(self, k: int) -> None:
         self.model.k = k

@@ -1,19 +1,16 @@
 """What the browser behind a page may do with stored studies."""
 
-from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 import pandas as pd
 import panel as pn
 
-from explorer.analysis.same_study import timed_answers
 from explorer.collect.records import Item, Refused, Study
 from explorer.collect.store import shared_store
 from explorer.core import InputError
-from explorer.models.answers import UPLOAD
-from explorer.models.sorts import SortsModel
-from explorer.projects.materials import OF_A_STUDY
+from explorer.datasets.own_answers import AnswersBatch
+from explorer.models.project_model import ProjectModel
+from explorer.models.project_state import whole
 from explorer.server import access
 
 # One sentence for both, so that it does not tell which ids exist.
@@ -54,32 +51,22 @@ def items_table(items: Sequence[Item]) -> pd.DataFrame:
     return pd.DataFrame({"item": [item.name for item in items], "text": [item.text for item in items]})
 
 
-def load_study(model: Any, guest: Guest) -> None:
-    """Give a SortsModel the answers of the study that it names, and an AnswersModel its items and truth too."""
-    study, store = guest.study(model.study), shared_store()
-    collected = store.collected(study.id)
+def load_study(model: ProjectModel, guest: Guest) -> None:
+    """Make the study that the model names its project's answers. The items and the truth come with it once."""
+    study, store = guest.study(model.setting_values()["study"]), shared_store()
+    collected, changes = store.collected(study.id), {}
+    if model.project.study != study.id and model.project.item_ids:
+        model.begin_project({})
     if not len(collected.answers):
-        raise InputError("That study has no answers yet, so this is the sample.")
-    # After a reload the project has this study already, maybe with a truth or items that the user has added.
-    had = timed_answers(model.own.answers) if model.own else Counter()
-    has = timed_answers(collected.answers)
-    if isinstance(model, SortsModel):
-        if had != has:
-            k = model.k
-            model.use(collected.answers, study.setup.title)
-            model.k = k
-        return
-    if (had & has).total() <= had.total() / 2:
+        raise InputError("That study has no answers yet, so this is the simulated example.")
+    if model.project.study != study.id:
         items = store.items(study.id)
         table, images = items_table(items).set_index("item"), {i.name: i.image for i in items if i.image}
-        for part in (table, collected.truth):
-            if part is not None:
-                part.attrs["file"] = OF_A_STUDY
-        model.param.update(truth=collected.truth, items=table, images=images)
-    if had != has:
-        model.use(collected.answers, study.setup.title)
-    model.dataset = UPLOAD
-    model.param.watch(lambda *_: setattr(model, "study", ""), ["own", "dataset"])
+        changes = whole(study=study.id, truth=collected.truth, items=table, images=images or None)
+    had = model.project.batches.get(study.id)
+    if had is None or not had.answers.to_frame().equals(collected.answers.to_frame()):
+        changes["batches", study.id] = AnswersBatch(collected.answers, study.setup.title)
+    model.edit("", changes, **model.with_own_answers)
 
 
 def _protocol() -> str:

@@ -7,13 +7,13 @@ from typing import Any
 
 import pandas as pd
 
-from explorer.core import MAX_FILE_BYTES, InputError
+from explorer.core import MAX_FILE_BYTES, InputError, Undecided
 from explorer.data.pictures import THUMBNAIL_SIDE, Picture, is_document_name, is_picture_name
 from explorer.files import Upload
 from explorer.files.archive import ZIP_START, unzipped
 from explorer.files.documents import holds_documents
 from explorer.files.images import Images, files_in, read_images, with_more
-from explorer.files.sources import ENCODINGS, decode, read_bytes
+from explorer.files.sources import ENCODINGS, EncodingError, decode, read_bytes
 from explorer.pages.fields import across, down, note
 from explorer.pages.form import Field
 from explorer.pages.page import Page
@@ -64,7 +64,7 @@ class TableUpload:
     """The files of one upload, and how they are read.
 
     `options` are the reader's keywords, such as `encoding`. `previous` is what these files gave when they
-    were last read, and None the first time.
+    were last read, and None the first time. `choices` are the user's answers to what `keep` has asked.
     """
 
     key: str
@@ -73,6 +73,7 @@ class TableUpload:
     keep: Callable[[Any, "TableUpload"], object]
     options: dict[str, Any] = field(default_factory=dict)
     previous: Any = None
+    choices: dict[str, Any] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -132,22 +133,29 @@ class TableUploads:
             except InputError as error:
                 return error, remarks
 
-        def finish(outcome: tuple[Any, list[str]]) -> None:
-            value, remarks = outcome
+        def finish(value: Any, remarks: list[str], **choices: Any) -> None:
+            if isinstance(value, Undecided) and choices:
+                self.load(replace(upload, options=upload.options | choices))
+                return
             if isinstance(value, pd.DataFrame | pd.Series):
                 value.attrs.update(file=upload.name, read_options=upload.options)
+            chosen = replace(upload, choices=upload.choices | choices)
             try:
                 if isinstance(value, InputError):
                     raise value
-                upload.keep(value, upload)  # may refuse too, as when garbled ids match nothing
+                upload.keep(value, chosen)  # may refuse too, as when garbled ids match nothing
+            except Undecided:
+                raise
             except InputError as error:
                 if upload.previous is None and remarks:
                     self._offer_encodings(upload, remarks)
                 self.failed(upload, error)
                 raise InputError(without_flag(str(error))) from error
-            self._offer_encodings(replace(upload, previous=value), remarks)
+            self._offer_encodings(replace(chosen, previous=value), remarks)
 
-        self._page.in_background(upload.key, read, finish)
+        self._page.in_background(
+            upload.key, read, lambda outcome: self._page.attempt(partial(finish, *outcome))
+        )
 
     def failed(self, upload: TableUpload, error: InputError) -> None:
         """Called before the page reports that an upload could not be read."""
@@ -188,8 +196,10 @@ def _encoding_remarks(file: Upload, encoding: str | None) -> list[str]:
     try:
         remarks = [remark for text in _texts_in(file) for remark in decode(*text, encoding)[1]]
         return [f"{file.name}: {without_flag(remark)}" for remark in remarks]
-    except InputError as error:
-        return [f"Choose the encoding that {file.name} was saved in."] if "--encoding" in str(error) else []
+    except EncodingError:
+        return [f"Choose the encoding that {file.name} was saved in."]
+    except InputError:  # the reader reports it
+        return []
 
 
 def _texts_in(file: Upload) -> list[tuple[str, bytes]]:
@@ -199,8 +209,14 @@ def _texts_in(file: Upload) -> list[tuple[str, bytes]]:
     return [] if content.startswith(ZIP_START) else [(name, content)]  # a workbook has no encoding to choose
 
 
-def images_button(page: Page, help: str, side: int, thumbnail_side: int = THUMBNAIL_SIDE) -> Field:
-    """Adds pictures of at most `side` pixels to the `images` of the page's model."""
+def images_button(
+    page: Page,
+    help: str,
+    keep: Callable[[Images, Images], object],
+    side: int,
+    thumbnail_side: int = THUMBNAIL_SIDE,
+) -> Field:
+    """Reads pictures of at most `side` pixels. `keep` gets the project's pictures with them, and them alone."""
 
     def read(files: list[Upload]) -> Images:
         images = read_images(files, side=side)
@@ -212,10 +228,11 @@ def images_button(page: Page, help: str, side: int, thumbnail_side: int = THUMBN
         return images
 
     def add(names: list[str], new: Images) -> None:
-        earlier = page.model.images
+        earlier = page.model.images or {}
         images = with_more(earlier, new, names[0] if len(names) == 1 else "")
         images.files = (*getattr(earlier, "files", ()), *names)
-        page.model.images = images
+        new.files = tuple(names)
+        keep(images, new)
 
     def received(files: list[Upload]) -> None:
         names = [file.name for file in files]

@@ -7,8 +7,12 @@ from urllib.parse import urlencode
 
 import param
 
+from explorer.core import InputError
 from explorer.models.base import Model
+from explorer.models.scenario import MIRRORS
 
+NO_PROJECT = "none"
+"""As a link's `project`: show the link's own example, and leave the projects alone."""
 _NOT_SETTINGS = {"page", "present", "project", "theme"}
 _BOOLEANS = {"1": True, "true": True, "0": False, "false": False}
 
@@ -38,11 +42,14 @@ def apply_query(model: Model, query: Mapping[str, str]) -> list[str]:
                 problems.append(
                     f"The link's {name}={query[name][:40]} was ignored: {allowed_values(model.param[name])}."
                 )
-    model.param.update(**values)
+    try:
+        model.param.update(**values)
+    except InputError as error:
+        problems.append(str(error))
     for name in sorted(query.keys() - values.keys() - model.shareable().keys() - _NOT_SETTINGS):
         if name in model.param and _text(getattr(model, name)) == query[name]:
             continue
-        if name not in model.mirrors:
+        if name not in MIRRORS or name not in model.param or name in model.setting_values():
             if name.isalpha() and not name.endswith("clid"):  # not what a server or a tracker adds
                 problems.append(f"The link's {name[:40]} was ignored: this page takes no such setting.")
         elif name == "budget" and "r" in query:

@@ -6,24 +6,27 @@ import os
 import secrets
 import sqlite3
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from explorer.collect.database import Database, data_folder
 from explorer.core import MAX_FILE_BYTES, InputError
-from explorer.projects.project import LONGEST_NAME, STEPS, UNTITLED, Project
-from explorer.projects.values import pack, unpack
+from explorer.models.project_state import UNTITLED, Changes, ProjectState
+from explorer.projects import format_1
+from explorer.projects.project import LONGEST_NAME, STEPS, VERSION, Project
+from explorer.projects.values import Packed, digest, pack, unpack
 
-MOST_PROJECTS, MOST_BYTES, DAYS_KEPT, DAYS_OF_NOTICE = 20, MAX_FILE_BYTES, 180, 30
-_NEARLY, _DAY, _MB = 0.8, 86_400, 2**20
-GONE = object()
-"""In place of a value: the setting is back at its default."""
-UNDO = "undo"
-"""Begins the name of each page's rows of edits. Files that only these use give way to new work."""
-_FILES_IN_USE = "SELECT used.value FROM settings, json_each(settings.files) AS used WHERE settings.project ="
+MOST_PROJECTS, MOST_BYTES = 20, MAX_FILE_BYTES
+_NEARLY, _MB = 0.8, 2**20
+_FILES_IN_USE = "SELECT used.value FROM facts, json_each(facts.files) AS used WHERE facts.project = :key"
+_DAMAGED = (
+    "projects.sqlite in the server's data folder is damaged, so this project lacks {}. The rest is open. Save it "
+    "with Download → Project file. Then stop the server, and put back a backup of projects.sqlite or move it away."
+)
 
 MIGRATIONS = [
     """
@@ -37,7 +40,14 @@ MIGRATIONS = [
         PRIMARY KEY (project, name)
     );
     CREATE INDEX projects_of_owner ON projects (owner)
+    """,
     """
+    ALTER TABLE projects ADD COLUMN format INTEGER NOT NULL DEFAULT 1;
+    CREATE TABLE facts (
+        project TEXT NOT NULL REFERENCES projects ON DELETE CASCADE, fact TEXT NOT NULL, key TEXT NOT NULL,
+        value TEXT NOT NULL, files TEXT NOT NULL, PRIMARY KEY (project, fact, key)
+    )
+    """,
 ]
 """Entry i takes a file from schema version i to i + 1. Add to this list; never change an entry."""
 
@@ -51,10 +61,16 @@ class Entry:
     opened: float
     size: int
     pages: tuple[str, ...]
+    study: str
 
-    @property
-    def days_left(self) -> int:
-        return max(round(DAYS_KEPT - (time.time() - self.opened) / _DAY), 0)
+
+@dataclass(frozen=True)
+class Loaded:
+    """`damage` says what could not be read. A project that could not leave format 1 is not `writable`."""
+
+    project: ProjectState
+    damage: str
+    writable: bool
 
 
 def server_megabytes() -> int:
@@ -68,107 +84,78 @@ class Shelf:
         self._owner = hashlib.sha256(token.encode()).hexdigest()
         self._database = _database_in(folder or data_folder())
 
+    @property
+    def identity(self) -> object:
+        return self._database, self._owner
+
     def entries(self) -> list[Entry]:
         """The one opened last comes first, and is the open one."""
         if not self._database.path.exists():
             return []
-        query = (
-            "SELECT id, name, opened, (SELECT total(length(content)) FROM files WHERE project = projects.id "
-            f"AND name IN ({_FILES_IN_USE} projects.id AND page NOT LIKE '{UNDO} %')), "
-            "(SELECT group_concat(DISTINCT page) FROM settings WHERE project = id) "
-            "FROM projects WHERE owner = ? AND opened > ? ORDER BY opened DESC"
-        )
-        with self._database.transaction(write=False) as db:
-            rows = db.execute(query, (self._owner, time.time() - DAYS_KEPT * _DAY)).fetchall()
-        return [
-            Entry(
-                key,
-                name,
-                opened,
-                int(size),
-                tuple(page for page in STEPS if page in (pages or "").split(",")),
-            )
-            for key, name, opened, size, pages in rows
-        ]
+        for key, name in self._rows(
+            "SELECT id, name FROM projects WHERE owner = ? AND format = 1", self._owner
+        ):
+            with suppress(InputError):  # it then stays as it is, and `load` reads it so
+                self._migrate(key, name)
+        query = "SELECT id, name, opened FROM projects WHERE owner = ? ORDER BY opened DESC"
+        return [self._entry(*row) for row in self._rows(query, self._owner)]
 
-    def create(self, name: str = UNTITLED) -> str:
-        key = secrets.token_hex(8)
+    def create(self, name: str = UNTITLED, key: str = "") -> str:
+        key = key or secrets.token_hex(8)
         with self._database.transaction() as db:
-            db.execute("DELETE FROM projects WHERE opened < ?", (time.time() - DAYS_KEPT * _DAY,))
             (count,) = db.execute("SELECT count(*) FROM projects WHERE owner = ?", (self._owner,)).fetchone()
             if count >= MOST_PROJECTS:
                 raise InputError(
-                    f"This browser has {MOST_PROJECTS} projects already. Delete one under Projects."
+                    f"This browser has {MOST_PROJECTS} projects already. Delete one under “Open a file”."
                 )
-            db.execute(
-                "INSERT INTO projects VALUES (?, ?, ?, ?)", (key, self._owner, _tidy(name), time.time())
-            )
+            self._insert(db, key, name, time.time())
         return key
 
     def touch(self, key: str) -> None:
-        """Make it the open project, and start its days anew."""
+        """Make it the open project."""
         with self._database.transaction() as db:
             self._check(db, key)
             db.execute("UPDATE projects SET opened = ? WHERE id = ?", (time.time(), key))
 
-    def rename(self, key: str, name: str) -> None:
+    def rename(self, key: str, name: str) -> str:
         with self._database.transaction() as db:
             self._check(db, key)
             db.execute("UPDATE projects SET name = ? WHERE id = ?", (_tidy(name), key))
+        return _tidy(name)
 
     def delete(self, key: str) -> None:
         with self._database.transaction() as db:
             db.execute("DELETE FROM projects WHERE id = ? AND owner = ?", (key, self._owner))
         self._database.forget_deleted()
 
-    def write(self, key: str, changes: Mapping[tuple[str, str], Any]) -> None:
-        """Store values by page and name, all or none. Others stay, so that two tabs do not undo each other."""
-        packed = {place: None if value is GONE else pack(value) for place, value in changes.items()}
+    def write(self, key: str, changes: Changes) -> None:
+        """Store the changes, all or none. Files that only Undo needs give way to new work."""
+        packed = _packed(changes)
         with self._database.transaction() as db:
             self._check(db, key)
-            for (page, name), value in packed.items():
-                db.execute(
-                    "DELETE FROM settings WHERE project = ? AND page = ? AND name = ?", (key, page, name)
-                )
-                if value is not None:
-                    row = key, page, name, value.text, json.dumps(list(value.files))
-                    db.execute("INSERT INTO settings VALUES (?, ?, ?, ?, ?)", row)
-                    files = [(key, *file) for file in value.files.items()]
-                    db.executemany("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", files)
-            _drop_unused_files(db, key)
+            _put(db, key, packed)
             if any(value and value.files for value in packed.values()) and _lack_of_room(db, key):
-                db.execute("DELETE FROM settings WHERE project = ? AND page LIKE ?", (key, f"{UNDO} %"))
-                _drop_unused_files(db, key)
+                db.execute("DELETE FROM facts WHERE project = ? AND fact = 'history'", (key,))
+                _put(db, key, {})
                 if lack := _lack_of_room(db, key):
                     raise InputError(lack)
 
-    def read(self, key: str, page: str) -> dict[str, Any]:
-        return {name: self.value(key, text) for name, text in self.texts(key, page).items()}
-
-    def texts(self, key: str, page: str) -> dict[str, str]:
-        """A page's values, still packed."""
+    def load(self, key: str) -> Loaded:
+        """All that is whole."""
         with self._database.transaction(write=False) as db:
             self._check(db, key)
-            return dict(
-                db.execute("SELECT name, value FROM settings WHERE project = ? AND page = ?", (key, page))
-            )
-
-    def value(self, key: str, text: str) -> Any:
-        """Of a text from `texts`."""
-        return (
-            _unpacked(self._database, key, text) if '"file"' in text else unpack(json.loads(text), _no_file)
-        )
-
-    def project(self, entry: Entry) -> Project:
-        return Project(entry.name, {page: self.read(entry.id, page) for page in entry.pages})
+            name, version = db.execute("SELECT name, format FROM projects WHERE id = ?", (key,)).fetchone()
+        if version == 1:
+            old, lost = self._of_format_1(key, name)
+            return Loaded(old.studies()[0], _damage(lost), False)
+        values, lost = self._values(key, "facts", "fact, key", {})
+        project = ProjectState(name=name)
+        project.apply(values)
+        return Loaded(project, _damage(lost), True)
 
     def warnings(self, entries: list[Entry]) -> list[str]:
         """About each limit that is near."""
-        found = [
-            f"“{entry.name}” will be deleted in {entry.days_left} days unless you open it."
-            for entry in entries[1:]
-            if entry.days_left <= DAYS_OF_NOTICE
-        ]
+        found = []
         if entries and entries[0].size > _NEARLY * MOST_BYTES:
             found.append(
                 f"This project has {entries[0].size / _MB:.0f} MB, and may have {MOST_BYTES / _MB:.0f} MB."
@@ -180,6 +167,76 @@ class Shelf:
                 if _used(db) > _NEARLY * server_megabytes() * _MB:
                     found.append("The server's space for projects is nearly used up. Save yours as a file.")
         return found
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        with self._database.transaction(write=False) as db:
+            return db.execute(query, values).fetchall()
+
+    def _entry(self, key: str, name: str, opened: float) -> Entry:
+        size, pages, study = 0, set(), ""
+        with suppress(InputError, ValueError), self._database.transaction(write=False) as db:  # damage
+            query = "SELECT fact, key, value FROM facts WHERE project = ? AND fact IN ('pages', 'settings', 'study')"
+            for fact, entry, value in db.execute(query, (key,)):
+                pages.add(entry.partition("/")[0])
+                study = json.loads(value) if fact == "study" else study
+            query = (
+                f"SELECT total(length(content)) FROM files WHERE project = :key AND name IN ({_FILES_IN_USE}"
+            )
+            (size,) = db.execute(f"{query} AND fact != 'history')", {"key": key}).fetchone()
+        return Entry(key, name, opened, int(size), tuple(page for page in STEPS if page in pages), study)
+
+    def _insert(self, db: sqlite3.Connection, key: str, name: str, opened: float) -> None:
+        query = "INSERT INTO projects (id, owner, name, opened, format) VALUES (?, ?, ?, ?, ?)"
+        db.execute(query, (key, self._owner, _tidy(name), opened, VERSION))
+
+    def _values(
+        self, key: str, table: str, place: str, older: Mapping[str, Callable[..., Any]]
+    ) -> tuple[dict[tuple[str, str], Any], list[str]]:
+        """A table's values by their place, and the places that are damaged. Each row is read on its own."""
+
+        def file(name: str) -> bytes:
+            ((content,),) = self._rows("SELECT content FROM files WHERE project = ? AND name = ?", key, name)
+            if digest(content) != Path(name).stem:  # SQLite has no checksums
+                raise ValueError(name)
+            return bytes(content)
+
+        value_of = cache(lambda text: unpack(json.loads(text), file, older))
+        values, lost = {}, []
+        for row, first, second in sorted(
+            self._rows(f"SELECT rowid, {place} FROM {table} WHERE project = ?", key)
+        ):
+            try:
+                values[first, second] = value_of(
+                    self._rows(f"SELECT value FROM {table} WHERE rowid = ?", row)[0][0]
+                )
+            except Exception:  # damaged bytes may fail in any reader
+                lost.append(first)
+        return values, lost
+
+    def _of_format_1(self, key: str, name: str) -> tuple[Project, list[str]]:
+        values, lost = self._values(key, "settings", "page, name", format_1.MAKERS)
+        rows: dict[str, dict[str, Any]] = {}
+        for (page, setting), value in values.items():
+            rows.setdefault(page, {})[setting] = value
+        edits = {page: rows.get(f"undo {page}", {}) for page in STEPS}
+        return Project.of_format_1(name, {page: rows[page] for page in STEPS if page in rows}, edits), lost
+
+    def _migrate(self, key: str, name: str) -> None:
+        """In one transaction, so that a kill leaves either format whole."""
+        project, lost = self._of_format_1(key, name)
+        if lost:
+            return
+        parts = [(part.name, _packed(part.contents())) for part in project.studies()]
+        with self._database.transaction() as db:
+            query = "UPDATE projects SET format = ? WHERE id = ? AND format = 1 RETURNING opened"
+            for (opened,) in db.execute(
+                query, (VERSION, key)
+            ).fetchall():  # none if another process was first
+                db.execute("DELETE FROM settings WHERE project = ?", (key,))
+                _put(db, key, parts[0][1])
+                for number, (title, packed) in enumerate(parts[1:], start=1):
+                    self._insert(db, other := secrets.token_hex(8), title, opened - number / 1000)
+                    _put(db, other, packed)
 
     def _check(self, db: sqlite3.Connection, key: str) -> None:
         if not db.execute("SELECT 1 FROM projects WHERE id = ? AND owner = ?", (key, self._owner)).fetchone():
@@ -201,8 +258,29 @@ def _used(db: sqlite3.Connection) -> int:
     return int((pages - free) * size)
 
 
-def _drop_unused_files(db: sqlite3.Connection, key: str) -> None:
-    db.execute(f"DELETE FROM files WHERE project = :key AND name NOT IN ({_FILES_IN_USE} :key)", {"key": key})
+def _damage(lost: list[str]) -> str:
+    return _DAMAGED.format(f"some or all of its {', '.join(dict.fromkeys(lost))}") if lost else ""
+
+
+def _packed(changes: Changes) -> dict[tuple[str, str], Packed | None]:
+    return {place: None if value is None else pack(value) for place, value in changes.items()}
+
+
+def _put(db: sqlite3.Connection, key: str, packed: Mapping[tuple[str, str], Packed | None]) -> None:
+    """A value that is replaced keeps its row, and so its turn among the batches."""
+    for place, value in packed.items():
+        if value is None:
+            db.execute("DELETE FROM facts WHERE project = ? AND fact = ? AND key = ?", (key, *place))
+            continue
+        db.execute(
+            "INSERT INTO facts VALUES (?, ?, ?, ?, ?) "
+            "ON CONFLICT DO UPDATE SET value = excluded.value, files = excluded.files",
+            (key, *place, value.text, json.dumps(list(value.files))),
+        )
+        db.executemany(
+            "INSERT OR IGNORE INTO files VALUES (?, ?, ?)", [(key, *f) for f in value.files.items()]
+        )
+    db.execute(f"DELETE FROM files WHERE project = :key AND name NOT IN ({_FILES_IN_USE})", {"key": key})
 
 
 def _lack_of_room(db: sqlite3.Connection, key: str) -> str:
@@ -212,22 +290,6 @@ def _lack_of_room(db: sqlite3.Connection, key: str) -> str:
     if _used(db) > server_megabytes() * _MB:
         return f"The server's {server_megabytes():,} MB for projects are used up."
     return ""
-
-
-def _no_file(name: str) -> bytes:
-    raise KeyError(name)
-
-
-@lru_cache(maxsize=16)
-def _unpacked(database: Database, key: str, text: str) -> Any:
-    """Kept, so that moving between pages costs neither reading nor thumbnails."""
-
-    def read(name: str) -> bytes:
-        with database.transaction(write=False) as db:
-            query = "SELECT content FROM files WHERE project = ? AND name = ?"
-            return bytes(db.execute(query, (key, name)).fetchone()[0])
-
-    return unpack(json.loads(text), read)
 
 
 @cache

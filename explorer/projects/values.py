@@ -1,10 +1,10 @@
-"""A model's values as JSON and plain files, and back. Only the types listed here can be made from a file."""
+"""A project's values as JSON and plain files, and back. Only the types listed here can be made from a file."""
 
 import hashlib
 import io
 import json
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,27 +12,28 @@ import pandas as pd
 from scipy import sparse
 
 from explorer.analysis.cluster_names import Members
-from explorer.analysis.perception_inputs import PerceptionInputs
 from explorer.data import Answers, Constraints, Features, Items, Seeds
 from explorer.data.pictures import Picture
-from explorer.datasets import CrowdData
-from explorer.datasets.own_answers import AnswersBatch, OwnAnswers
+from explorer.datasets.own_answers import AnswersBatch
 from explorer.encoders.encoding import features_of
 from explorer.files.arrays import array_matrix
 from explorer.files.images import Images
+from explorer.files.merging import TracedAnswers
+from explorer.models.project_state import Operation
 
-_RECORDS: dict[str, Any] = {
-    "answers": Answers,
-    "batch": AnswersBatch,
-    "crowd data": CrowdData,
-    "items": Items,
-    "features": Features,
-    "seeds": Seeds,
-    "constraints": Constraints,
-    "perception inputs": PerceptionInputs,
+_OF_ANSWERS = "items queries groups workers worker_ids seconds notes kinds pile_names gold skipped shares"
+_RECORDS: dict[str, tuple[Any, str]] = {
+    "answers": (Answers, _OF_ANSWERS),
+    "exported answers": (TracedAnswers, f"{_OF_ANSWERS} work rejected"),
+    "batch": (AnswersBatch, "answers name read_options repeated"),
+    "items": (Items, "ids texts pictures paths notes"),
+    "features": (Features, "matrix items names terms texts notes pictures encoder"),
+    "seeds": (Seeds, "table notes"),
+    "constraints": (Constraints, "table notes"),
+    "operation": (Operation, "label before"),
 }
-"""These names, and the names of the classes' fields, are part of the file format."""
-_NAME_OF = {record: name for name, record in _RECORDS.items()}
+"""The format's records, with their classes and their fields. If a class changes, these must still be read."""
+_NAME_OF = {record: name for name, (record, _) in _RECORDS.items()}
 _LONGEST_INLINE = 2_000
 
 
@@ -52,20 +53,24 @@ def pack(value: Any) -> Packed:
     return Packed(text, packer.files)
 
 
-def unpack(tree: Any, read: Callable[[str], bytes]) -> Any:
-    """`read` gives a file by its name. A damaged tree may raise anything."""
+def unpack(tree: Any, read: Callable[[str], bytes], older: Mapping[str, Callable[..., Any]]) -> Any:
+    """`read` gives a file by its name, and `older` makes an older format's types. A damaged tree may raise anything."""
     if isinstance(tree, list):
-        return [unpack(each, read) for each in tree]
+        return [unpack(each, read, older) for each in tree]
     if not isinstance(tree, dict):
         return tree
     kind = tree["type"]
     if kind == "json":
-        return unpack(json.loads(read(tree["file"])), read)
-    parts = {name: unpack(part, read) for name, part in tree.items() if name != "type"}
+        return unpack(json.loads(read(tree["file"])), read, older)
+    parts = {name: unpack(part, read, older) for name, part in tree.items() if name != "type"}
     if "file" in parts:
         parts["file"] = read(parts["file"])
-    value = (_RECORDS | _MAKERS)[kind](**parts)
+    value = (older.get(kind) or _MAKERS[kind])(**parts)
     return features_of(value, None) if isinstance(value, Features) and value.encoder else value
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:24]
 
 
 class _Packer:
@@ -73,7 +78,7 @@ class _Packer:
         self.files: dict[str, bytes] = {}
 
     def file(self, folder: str, suffix: str, content: bytes) -> str:
-        name = f"{folder}/{hashlib.sha256(content).hexdigest()[:24]}{suffix}"
+        name = f"{folder}/{digest(content)}{suffix}"
         self.files[name] = content
         return name
 
@@ -127,10 +132,8 @@ class _Packer:
                     "index": levels,
                     "index_names": list(value.index.names),
                 }
-            case OwnAnswers():
-                return "batches", {"batches": value.batches}
-        kept = (each.name for each in fields(value) if each.init and each.name != "encode_texts")
-        return _NAME_OF[type(value)], {name: getattr(value, name) for name in kept}
+        kind = _NAME_OF[type(value)]
+        return kind, {name: getattr(value, name) for name in _RECORDS[kind][1].split()}
 
     def _array(self, array: np.ndarray) -> tuple[str, dict[str, Any]]:
         if array.dtype == object:
@@ -201,5 +204,5 @@ _MAKERS: dict[str, Callable[..., Any]] = {
     "sparse": _sparse,
     "column": _column,
     "table": _table,
-    "batches": OwnAnswers.merged,
+    **{name: record for name, (record, _) in _RECORDS.items()},
 }

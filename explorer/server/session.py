@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextvars import Context
 from functools import partial
 from typing import Any
 
@@ -37,7 +38,8 @@ def scheduler(document: Any) -> Schedule:
     except RuntimeError:
         return on_next_tick
     # Adding a callback is itself a document event, which must not race with a batch that the loop is sending.
-    return lambda callback: loop.call_soon_threadsafe(on_next_tick, callback)
+    # The caller's context may name another tab's document as the current one.
+    return lambda callback: loop.call_soon_threadsafe(on_next_tick, callback, context=Context())
 
 
 def visitor_left(document: Any) -> bool:

@@ -37,7 +37,7 @@ def test_work_outlives_reload_other_pages_a_restart_and_a_file(browser, tmp_path
         other_tab.get_by_role("button", name="New project").click()
         expect(other_tab.get_by_label("Open project")).to_have_value("Untitled project")
         page.get_by_role("link", name="Plan a budget", exact=True).click()
-        expect(page.get_by_text("from Answers")).to_be_visible()
+        expect(page.get_by_text("Your pilot has")).to_be_visible()
         other_tab.get_by_role("button", name="Delete…").first.click()
         other_tab.get_by_role("button", name="Delete for good").click()
         expect(other_tab.get_by_label("Open project")).to_have_value("pairs.csv")
@@ -76,11 +76,8 @@ def test_work_outlives_reload_other_pages_a_restart_and_a_file(browser, tmp_path
         page.get_by_role("button", name="Delete…").click()
         page.get_by_role("button", name="Delete for good").click()
         expect(page.get_by_text("There is none yet")).to_be_visible()
-        visitor.upload("Open a project file", sample_path("pairs.csv"))
-        expect(visitor.alert).to_contain_text("not a project file")
-        visitor.upload("Open a project file", file)
-        expect(page.get_by_label("Open project")).to_have_value("pairs.csv")
-        visitor.open("page=answers")
+        visitor.upload("Open any file", file)
+        expect(page.get_by_text("saved.zip is a saved project")).to_be_visible()
         expect(name).to_have_value("cats")
         visitor.context.close()
     try:
@@ -129,3 +126,40 @@ def test_a_new_project_is_listed(visitor):
     expect(page.get_by_text("There is none yet")).to_be_visible()
     page.get_by_role("button", name="New project").click()
     expect(page.get_by_label("Open project")).to_have_value("Untitled project")
+
+
+@pytest.mark.slow
+def test_two_tabs_show_each_others_names_and_batches(visitor, tmp_path):
+    rows = sample_path("triangles.csv").read_text().splitlines()
+    for name, part in (("first.csv", rows[1:-100]), ("second.csv", rows[-100:])):
+        (tmp_path / name).write_text("\n".join([rows[0], *part]))
+    page = visitor.open("page=projects")
+    visitor.upload("Open any file", tmp_path / "first.csv")
+    expect(page.get_by_text("first.csv holds")).to_be_visible()
+    tabs = [visitor.open("page=answers&view=clusters"), visitor.context.new_page()]
+    tabs[1].goto(page.url)
+    for number, tab in enumerate(tabs, start=1):
+        tab.get_by_label(f"Name of cluster {number}").fill(f"from tab {number}")
+        tab.get_by_label(f"Name of cluster {number}").press("Enter")
+        expect(tabs[number % 2].get_by_label(f"Name of cluster {number}")).to_have_value(f"from tab {number}")
+    visitor.upload("Upload answers", tmp_path / "second.csv")
+    page.get_by_role("button", name="Add to them").click()
+    expect(tabs[1].get_by_text("first.csv + second.csv").first).to_be_visible()
+    tabs[1].get_by_role("button", name="Undo").click()
+    expect(page.get_by_text("second.csv")).to_have_count(0)
+    expect(page.get_by_label("Name of cluster 2")).to_have_value("from tab 2")
+
+
+@pytest.mark.slow
+def test_a_lessons_link_opens_the_lessons_data_and_leaves_the_project_alone(visitor):
+    page = visitor.open("page=projects")
+    visitor.upload("Open any file", sample_path("perception-texts.csv"))
+    expect(page.locator("a.project")).to_have_text("Project: perception-texts.csv")
+    visitor.open("page=lessons&lesson=seeds-and-words&guess=own")
+    page.get_by_role("link", name="with these settings").click()
+    for _ in range(2):
+        expect(visitor.headline).to_contain_text("user02")
+        expect(visitor.alert).to_be_hidden()
+        page.reload()
+    visitor.open("page=perception")
+    expect(visitor.headline).to_have_text("There are no groups yet.")

@@ -12,10 +12,10 @@ from explorer.collect.participation import Participation
 from explorer.collect.store import shared_store
 from explorer.crowd import cluster
 from explorer.models import CollectModel
-from explorer.pages import AnswersPage, CollectPage
+from explorer.pages import AnswersPage, CollectPage, SortsPage
 from explorer.pages.study_access import Guest, load_study
-from explorer.projects.keeper import WRITER, Keeper
-from explorer.projects.project import STEPS
+from explorer.projects.keeper import Keeper
+from explorer.projects.project import model_of
 from explorer.projects.store import Shelf
 from explorer.server.follower import Follower
 
@@ -171,27 +171,39 @@ def test_pages_show_few_answers_and_keep_html_as_text(ask, truth, count):
     assert (len(analysis.data.answers), analysis.scores is not None) == (count, truth)
 
 
-def test_an_opened_study_serves_the_project_and_a_reload_keeps_what_was_added():
-    def visit(page, study=None):
-        keeper = Keeper(Shelf("one"), page, model := STEPS[page]())
-        keeper.restore()
-        if study:
+def test_a_study_has_a_project_of_its_own_and_a_reload_keeps_what_was_added():
+    def visit(page, study):
+        model = model_of(Keeper.opened(Shelf("one"), study=study.id).project, page)
+        if page != "plan":
             model.study = study.id
             load_study(model, Guest(served=False))
-        keeper.follow()
-        WRITER.submit(lambda: None).result()
-        return model, keeper
+        return model
 
     answer(study := texts(truth=False).start(), 6)
-    model, _ = visit("answers", study)
-    plan, keeper = visit("plan")
-    assert (plan.n, len(plan.pilot)) == (12, 6) and "from Collect" in keeper.notice
-    assert visit("collect")[0].source == "shapes"
+    model, plan = visit("answers", study), visit("plan", study)
+    assert (plan.n, len(plan.pilot)) == (12, 6)
     model.truth = pd.Series("mine", model.own.answers.items)
-    model, keeper = visit("answers", study)
-    assert model.truth is not None and not keeper.offers and not visit("plan")[1].offers
     answer(study, 3)
-    model, _ = visit("answers", study)
+    model = visit("answers", study)
     assert len(model.own.answers) == 9 and set(model.truth) == {"mine"}
     answer(other := texts().start(), 9)
-    assert set(visit("answers", other)[0].truth) == set("abc")
+    assert set(visit("answers", other).truth) == set("abc")
+
+
+def test_sorts_shows_a_study_only_its_own_sorts():
+    pilot, real = (texts(ask="sort").start() for _ in range(2))
+    people = Participation(shared_store())
+
+    def sort(study, piles):
+        turn = people.turn(token := people.join(study.join_code))
+        people.sort(token, turn.id, [at % piles for at in range(12)], list("ABC"[:piles]), True, 5)
+
+    sort(pilot, 2)
+    model = SortsPage(study=pilot.id).model
+    assert model.own.answers.groups.max() == 1
+    model.study = real.id
+    page = SortsPage(model)
+    assert model.own is None and "no answers yet" in page.bar.problem
+    sort(real, 3)
+    page._follow_study()
+    assert model.own.answers.groups.max() == 2 and len(model.own.answers) == 1 and not page.bar.problem

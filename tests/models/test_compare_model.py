@@ -22,11 +22,11 @@ def test_budget_and_r_are_one_quantity():
 
 def test_one_change_is_one_revision_and_view_options_are_none():
     model = CompareModel(n=60)
-    result, revision = model.result, model.revision
+    result, revision = model.result, model._revision
     model.order = "shuffled"
     assert model.result is result
     model.budget = 500
-    assert model.revision == revision + 1
+    assert model._revision == revision + 1
     assert model.result["E"].design.count == 500
 
 

@@ -123,8 +123,8 @@ def test_the_phase_diagram_downloads_and_draws_in_a_notebook():
 def test_reset_gives_a_figure_the_paper_s_settings_in_one_step(number):
     preset = f"Figure {number} of the paper"
     model = CurvesModel(preset=preset, repeats=2, seed=7, p=0.55)
-    revision = model.revision
+    revision = model._revision
     model.reset()
-    assert (model.preset, model.sweep, model.revision) == (preset, FIGURES[number].sweep, revision + 1)
+    assert (model.preset, model.sweep, model._revision) == (preset, FIGURES[number].sweep, revision + 1)
     model.reset()
-    assert (model.preset, model.revision) == (preset, revision + 1)
+    assert (model.preset, model._revision) == (preset, revision + 1)

@@ -117,7 +117,7 @@ each_way = pytest.mark.parametrize("follow", WAYS.values(), ids=WAYS)
 
 
 @each_way
-@pytest.mark.parametrize("followed", ["input", "revision"])
+@pytest.mark.parametrize("followed", ["input", "_revision"])
 def test_whoever_hears_of_a_change_reads_the_new_result(case, follow, followed):
     model, seen = case.model, []
     old = model.result
@@ -138,7 +138,7 @@ def test_one_can_depend_on_the_result_itself(case, follow):
 def test_the_event_has_the_old_and_the_new_result_even_if_another_watcher_read_it_first(case):
     model, events = case.model, []
     old = model.result
-    model.param.watch(lambda _: model.result, [case.name, "revision"])
+    model.param.watch(lambda _: model.result, [case.name, "_revision"])
     model.param.watch(events.append, "result")
     case.change()
     assert [(event.old, event.new) for event in events] == [tuple(case.runs)] == [(old, model.result)]
@@ -191,7 +191,7 @@ def test_several_changes_at_once_are_one_result(case):
     model.param.watch(events.append, "result")
     model.param.update({"seed": 5, case.name: case.value})
     model.param.update({case.name: case.value})
-    assert (len(events), len(case.runs), model.revision) == (1, 1, 1)
+    assert (len(events), len(case.runs), model._revision) == (1, 1, 1)
 
 
 def test_a_trigger_counts_as_a_change(case):
@@ -218,7 +218,7 @@ def test_a_page_does_not_listen_to_the_result(real, monkeypatch):
     monkeypatch.setattr(type(real.model), "job", lambda model: pytest.fail("The result was computed."))
     page_type(real.model)
     real.change()
-    assert real.model.revision == 1
+    assert real.model._revision == 1
 
 
 def test_the_form_has_a_working_widget_for_an_input_and_none_for_the_rest(case):
@@ -257,7 +257,7 @@ def test_a_copy_is_independent_and_follows_changes_as_the_original_would(case, d
     for name, value in changes:
         for each in (twin, control):
             setattr(each, name, value)
-        assert twin.param.values() == control.param.values(), name
+        assert twin.setting_values() == control.setting_values(), name
         assert twin.result.inputs == twin.inputs()
     assert model.param.values() == before and not heard
 
@@ -278,7 +278,7 @@ def test_inputs_without_a_result_are_refused_where_they_are_set_and_the_model_go
     with pytest.raises(InputError, match="too few"):
         model.k = 12
     model.k = 2
-    assert (seen, model.revision) == ([2], 2)
+    assert (seen, model._revision) == ([2], 2)
 
 
 @each_way

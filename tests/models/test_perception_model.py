@@ -46,16 +46,16 @@ def test_files_come_in_any_order(order):
     assert "F = " in model.result.headline
 
 
-def test_new_files_wait_for_each_other_and_an_old_truth_is_left_out():
+def test_hints_wait_for_their_items_which_leave_the_old_files_behind():
     model = PerceptionModel()
     model.use(**_files())
-    before = model.result
+    before, first = model.result, model.project
     with pytest.raises(InputError, match="without features"):
-        model.use(features=Features(np.array([[0.0], [1], [8], [9]])))
+        model.use(hints=Seeds(pd.DataFrame({"group": ["low", "high"], "item": [0, 3]})))
     assert model.result is before
-    model.use(hints=Seeds(pd.DataFrame({"group": ["low", "high"], "item": [0, 3]})))
+    model.use(features=Features(np.array([[0.0], [1], [8], [9]])))
     assert model.result.to_frame()["group"].tolist() == ["low", "low", "high", "high"]
-    assert "left out" in model.own.description
+    assert model.own.truth is None and first.true_groups is not None and not first.waiting
 
 
 def _tables(features="features", hints="seeds"):
@@ -76,7 +76,7 @@ def test_an_array_takes_numbers_as_ids_in_seeds_truth_and_picks():
     model, truth = PerceptionModel(), pd.DataFrame({"group": [7, 7, 8, 8], "item": range(4)})
     model.use(np.array([[0.0], [1], [8], [9]]), truth.iloc[[0, 3]], truth)
     assert model.result.headline.endswith("F = 1.00.")
-    model.pick("mine", np.array([0, 1]))
+    model.pick("mine", np.array([0, 1]), may_delete=True)
     assert model.result.request.user == ""
 
 
@@ -107,7 +107,7 @@ def test_unusable_data_is_named_and_changes_nothing(given, message):
 def test_a_copy_has_its_own_files_and_picks(duplicate):
     model, (features, seeds, _) = PerceptionModel(), _tables()
     model.use(features, seeds)
-    model.pick("mine", seeds["item"][:2])
+    model.pick("mine", seeds["item"][:2], may_delete=True)
     memberships, twin = model.result.to_frame(), duplicate(model)
     assert twin.result.to_frame().equals(memberships)
     twin.use(hints=seeds[:4])
@@ -249,11 +249,11 @@ def test_every_correction_changes_the_uploaded_seeds_and_can_be_undone(dishes):
         assert _seeds_by_group(dishes) == seeds
 
 
-def test_seeds_uploaded_after_picks_join_them():
+def test_seeds_uploaded_after_picks_may_join_them():
     model, (features, seeds, _) = PerceptionModel(), _tables()
     model.use(features)
     model.pick("mine", ["green salad"])
-    model.use(hints=seeds.assign(user="Anna"))
+    model.use(hints=seeds.assign(user="Anna"), keep_picks=True)
     assert set(_seeds_by_group(model)) == {*seeds["group"], "mine"}
 
 

@@ -71,7 +71,7 @@ def test_a_copy_keeps_batches_names_and_pictures_and_is_independent(duplicate):
     assert (twin.names(), twin.file_lines()) == (model.names(), model.file_lines())
     assert twin.shown_items() == model.shown_items()
     twin.param.update(view="next", images={})
-    assert twin.with_batch and not model.with_batch
+    assert model.view == "overview"
     assert not twin.shown_items().has_pictures and model.shown_items().has_pictures
 
 

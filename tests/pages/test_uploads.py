@@ -64,13 +64,16 @@ def test_each_batch_has_its_own_encoding_and_is_replaced_when_read_again():
     page = AnswersPage(k=2)
     upload(page, "Upload answers", "a.csv", pairs(*WORDS["cp1251"]).encode("cp1251"))
     upload(page, "Add a batch", "b.csv", pairs(*WORDS["cp932"]).encode("cp932"))
+    page.bar.receive({"action": "answer", "label": "Add it to this one"})
     upload(page, "Add a batch", "c.csv", pairs("é", "x", "y").encode())
+    page.bar.receive({"action": "answer", "label": "Add it to this one"})
     fields(page)["Encoding of b.csv"].edit(LABELS["cp932"])
     fields(page)["Encoding of a.csv"].edit(LABELS["cp1251"])
     for result in (page.result, run_copied_python(page)):
         assert set(result.clustering.items) == {*WORDS["cp1251"], *WORDS["cp932"], *"éxy"}
         assert len(result.analyses[0].data.answers) == 6
     upload(page, "Upload answers", "d.csv", pairs(*"xyz").encode())
+    page.bar.receive({"action": "answer", "label": "Replace them"})
     assert page.result.clustering.items == tuple("xyz")
     assert not [label for label in fields(page) if label.startswith("Encoding")]
 

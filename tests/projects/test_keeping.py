@@ -1,123 +1,107 @@
 import io
+import sqlite3
 import time
 import zipfile
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from explorer import InputError
-from explorer.crowd import AnswerModel, sample_queries, simulate_answers
 from explorer.data import Features
 from explorer.datasets import load_sample
-from explorer.models import AnswersModel, PerceptionModel
-from explorer.projects import store
-from explorer.projects.keeper import WRITER, Keeper
-from explorer.projects.project import STEPS
+from explorer.projects import Project, store
+from explorer.projects.keeper import wait_for_writes as saved
 from explorer.projects.store import Shelf
-
-
-def study(n, count=None, seed=0):
-    queries = sample_queries(n, 3, count or 8 * n, seed)
-    return simulate_answers(np.arange(n) % 3, queries, AnswerModel("tbm", 0.9, 0.1), seed)
-
-
-def saved():
-    WRITER.submit(lambda: None).result()
-
-
-@pytest.fixture
-def visit(tmp_path):
-    def visit(page, browser="one", project=""):
-        model = STEPS[page]()
-        keeper = Keeper(Shelf(browser, tmp_path / "data"), page, model)
-        keeper.restore(project)
-        keeper.follow()
-        return model, keeper
-
-    yield visit
-    saved()
+from tests.projects.conftest import restart, study
 
 
 def test_work_comes_back_for_its_own_browser_only(visit):
     model, keeper = visit("answers")
     model.use(study(30), "mine.csv")
     model.name_cluster(0, "cats")
-    again, _ = visit("answers")
-    assert again.names() == {0: "cats"} and keeper.name == "mine.csv"
-    stranger, other = visit("answers", "two")
+    again, _ = visit("answers", after_restart=True)
+    assert again.names() == {0: "cats"} and again.project.name == "mine.csv"
+    stranger, other = visit("answers", "two", keeper.key)
     assert stranger.own is None and not other.shelf.entries()
-    (entry,) = keeper.shelf.entries()
     with pytest.raises(InputError):
-        other.shelf.read(entry.id, "answers")
-    other.shelf.delete(entry.id)
+        other.shelf.load(keeper.key)
+    other.shelf.delete(keeper.key)
     assert keeper.shelf.entries()
 
 
 def test_looking_stores_nothing(visit, tmp_path):
-    model, _ = visit("answers")
-    model.view = "next"
+    visit("answers")[0].view = "next"
     saved()
     assert not (tmp_path / "data").exists()
 
 
-def test_two_tabs_do_not_undo_each_other(visit):
-    visit("answers")[0].use(study(30))
+def test_two_tabs_erase_no_name_pin_or_batch_of_each_other(visit):
     (one, _), (other, _) = visit("answers"), visit("answers")
-    one.name_cluster(0, "cats")
-    other.price = 0.5
-    again, _ = visit("answers")
-    assert again.price == 0.5 and again.names() == {0: "cats"}
+    one.use(study(30))
+    assert other.dataset == "upload"
+    other.relay = lambda follow: None  # a tab that has not caught up yet
+    found = one.result.clustering
+    for number, tab in enumerate((one, other)):
+        tab.name_cluster(number, f"name {number}", found)
+        tab.pin(found.items[number], 2, found)
+        tab.add_batch(study(30, 50, seed=number + 1))
+    for tab in (one, other, visit("answers", after_restart=True)[0]):
+        assert tab.names(found) == {0: "name 0", 1: "name 1"} and set(tab.pins) == set(found.items[:2])
+        assert [len(batch.answers) for batch in tab.own.batches] == [240, 50, 50]
 
 
-def test_edits_are_undone_one_by_one(visit):
+def test_two_tabs_erase_no_pick_of_each_other(visit):
+    (one, _), (other, _) = visit("perception"), visit("perception")
+    one.use(np.arange(8.0)[:, None])
+    other.relay = lambda follow: None
+    one.pick("low", ["0"])
+    other.pick("high", ["7"])
+    assert set(visit("perception", after_restart=True)[0].table()["group"]) == {"low", "high"}
+
+
+def test_an_edit_writes_only_itself_and_its_undo(visit, monkeypatch):
     model, keeper = visit("answers")
     model.use(study(30))
+    saved()
+    written = []
+    monkeypatch.setattr(keeper.shelf, "write", lambda key, changes: written.extend(changes))
     model.name_cluster(0, "cats")
-    model.view = "clusters"
-    model.name_cluster(0, "dogs")
-    keeper.undo()
-    assert model.names() == visit("answers")[0].names() == {0: "cats"} and model.view == "clusters"
-    keeper.undo()
-    keeper.undo()
-    assert model.own is None and not keeper.can_undo
+    saved()
+    assert sorted(fact for fact, _ in written) == ["history", "names"]
 
 
-@pytest.mark.slow
-def test_undo_outlives_a_reload_and_brings_back_a_replaced_file(visit):
+def test_undo_outlives_a_restart_and_brings_back_a_replaced_file(visit):
     model, _ = visit("answers")
     model.use(study(30))
+    found = model.result.clustering
     model.features = Features(np.eye(30))
-    model.name_cluster(0, "cats")
+    model.name_cluster(0, "cats", found)
+    model.name_cluster(0, "dogs", found)
     model.features = Features(np.ones((30, 2)))
-    for width, names in [(30, {0: "cats"}), (30, {})]:
-        visit("answers")[1].undo()
-        model, _ = visit("answers")
-        assert (model.features.matrix.shape[1], model.names()) == (width, names)
-    model, keeper = visit("answers")
-    keeper.undo()
-    keeper.undo()
-    assert model.own is None and not visit("answers")[1].can_undo
+    for names in ({0: "dogs"}, {0: "cats"}, {}):
+        visit("answers", after_restart=True)[0].project.undo()
+        model, _ = visit("answers", after_restart=True)
+        assert (model.features.matrix.shape[1], model.names(found)) == (30, names)
+    model.project.undo()
+    model.project.undo()
+    assert model.own is None and model.dataset == "triangles" and model.project.undo() is None
 
 
-def test_files_kept_for_undo_raise_no_warning_and_give_way_to_new_work_on_any_page(visit, monkeypatch):
+def test_files_kept_for_undo_give_way_to_new_work(visit, monkeypatch):
     model, keeper = visit("plan")
     model.features = Features(np.eye(100))
     saved()
     monkeypatch.setattr(store, "MOST_BYTES", 1.1 * keeper.shelf.entries()[0].size)
-    model.features = None
     model.features = Features(np.eye(10))
-    _, reloaded = visit("plan")
-    assert reloaded.can_undo and not reloaded.warnings
-    model, keeper = visit("answers")
+    saved()
+    assert not keeper.warnings
     model.features = Features(2 * np.eye(100))
-    assert visit("answers")[0].features.matrix[0, 0] == 2 and not keeper.problem
-    with pytest.raises(InputError, match="no longer kept"):
-        reloaded.undo()
-    assert not reloaded.can_undo
+    assert visit("plan", after_restart=True)[0].features.matrix[0, 0] == 2 and not keeper.problem
 
 
-def test_a_replaced_file_is_in_no_saved_file_and_no_other_project_and_goes_with_its_own(visit, tmp_path):
+def test_a_replaced_file_is_in_no_saved_file_and_goes_with_its_project(visit, tmp_path):
     def is_on_disk(text):
         return any(text in path.read_bytes() for path in (tmp_path / "data").iterdir())
 
@@ -126,89 +110,37 @@ def test_a_replaced_file_is_in_no_saved_file_and_no_other_project_and_goes_with_
     for label in ("replaced", "current"):
         model.truth = pd.Series([f"{label} {'label' * 20}"] * 45, model.own.answers.items)
         saved()
-    with zipfile.ZipFile(io.BytesIO(keeper.stored_project().to_bytes())) as file:
+    with zipfile.ZipFile(io.BytesIO(Project.of(keeper.project).to_bytes())) as file:
         content = b"".join(map(file.read, file.namelist()))
-    assert b"current" in content and b"replaced" not in content and b"undo" not in content
-    dogs = keeper.project_id
-    model.use(study(36, seed=1), "birds.csv")
-    assert not visit("answers")[1].can_undo
-    _, reopened = visit("answers", project=dogs)
-    reopened.undo()
-    saved()
-    assert is_on_disk(b"replaced")
-    keeper.shelf.delete(dogs)
+    assert b"current" in content and b"replaced" not in content and is_on_disk(b"replaced")
+    keeper.shelf.delete(keeper.key)
     assert not is_on_disk(b"replaced") and not is_on_disk(b"current")
+    model.truth = None  # in a tab that is still open
+    assert len(visit("answers", after_restart=True)[0].own.answers) == 360
 
 
-def test_a_reloaded_tab_keeps_to_its_project_and_a_stranger_gets_nothing_by_its_id(visit):
-    model, keeper = visit("plan")
-    model.k = 7
+def test_a_reloaded_tab_keeps_to_its_project(visit):
+    model, keeper = visit("answers")
+    model.use(study(30))
     saved()
     keeper.shelf.create("opened in another tab")
-    assert visit("plan")[0].k == visit("plan", "two", keeper.project_id)[0].k == 3
-    assert visit("plan", project=keeper.project_id)[0].k == 7
+    assert visit("answers")[0].own is None and visit("answers", project=keeper.key)[0].own is not None
 
 
-def test_files_serve_other_pages_but_replace_nothing_unasked(visit):
-    model, _ = visit("answers")
+def test_every_page_reads_the_same_files(visit):
+    (model, _), (plan, _) = visit("answers"), visit("plan")
     model.use(study(30), "pilot.csv")
     model.features = Features(np.eye(30))
-    plan, keeper = visit("plan")
-    assert len(plan.pilot) == 240 and plan.features is not None and "from Answers" in keeper.notice
-    assert visit("sorts")[0].own is None and len(visit("perception")[0].own.features) == 30
     model.add_batch(study(30, 10, seed=1))
-    plan, keeper = visit("plan")
-    assert len(plan.pilot) == 240
-    keeper.take(keeper.offers[0])
-    assert len(visit("plan")[0].pilot) > 240 and not visit("plan")[1].offers
+    assert plan.pilot is model.own.answers and plan.features is model.features and plan.crowd == "pilot"
+    assert visit("sorts")[0].own is None and visit("perception")[0].own.features is model.features
 
 
-def test_a_file_that_was_forgotten_is_not_borrowed_again(visit):
-    visit("sorts")[0].use(load_sample("sorts").answers)
-    model, _ = visit("answers")
-    assert model.own is not None
-    model.param.update(own=None, dataset="pairs")
-    assert visit("answers")[0].own is None
-
-
-@pytest.mark.slow
-def test_unrelated_answers_begin_a_new_project_without_the_old_names_and_truth(visit):
-    model, keeper = visit("answers")
-    model.use(study(45), "dogs.csv")
-    model.truth = pd.Series(np.arange(45) % 3, model.own.answers.items)
-    saved()
-    model.name_cluster(0, "poodle")
-    model.use(study(36, seed=1), "birds.csv")
-    saved()
-    assert not model.names() and model.truth is None
-    birds, dogs = keeper.shelf.entries()
-    assert (birds.name, dogs.name) == ("birds.csv", "dogs.csv")
-    assert keeper.shelf.project(dogs).model("answers").names() == {0: "poodle"}
-
-
-def test_names_follow_their_clusters_when_a_batch_adds_many_items():
-    model = AnswersModel(k=3)
-    model.use(study(60))
-    model.name_cluster(model.result.clustering.labels[0], "zero")
-    model.add_batch(study(200))
-    assert model.names() == {model.result.clustering.labels[0]: "zero"}
-    model.dataset = "triangles"
-    assert not model.named
-    model.dataset = "upload"
-    assert list(model.names().values()) == ["zero"]
-
-
-def test_picks_outlive_the_same_features_more_items_and_a_look_at_the_digits():
-    model, points = PerceptionModel(), np.arange(12.0)[:, None]
-    model.use(points[:8])
-    model.pick("low", ["0"])
-    picks = model.picks
-    model.use(points[:8].copy())
-    model.use(points)
-    model.dataset = "classes"
-    assert not model.picks
-    model.dataset = "upload"
-    assert model.picks == picks
+def test_a_name_given_on_sorts_holds_on_answers(visit):
+    sorts, _ = visit("sorts")
+    sorts.use(load_sample("sorts").answers)
+    sorts.name_group(0, "mine")
+    assert list(visit("answers")[0].names(sorts.result.clustering).values()) == ["mine"]
 
 
 def test_limits_are_announced_and_then_refused_without_loss(visit, monkeypatch):
@@ -216,31 +148,51 @@ def test_limits_are_announced_and_then_refused_without_loss(visit, monkeypatch):
     model.use(study(30))
     saved()
     monkeypatch.setattr(store, "MOST_BYTES", keeper.shelf.entries()[0].size + 100)
-    model.k = 3
+    model.pins = {"0": ["1"]}
     saved()
     assert "may have" in keeper.warnings[0] and not keeper.problem
     model.add_batch(study(30, seed=1))
     saved()
-    assert "not being kept" in keeper.problem and len(visit("answers")[0].own.answers) == 240
+    assert "not being kept" in keeper.problem and len(keeper.shelf.load(keeper.key).project.batches) == 1
     monkeypatch.undo()
-    model.k = 4
+    model.pins = {}
     saved()
-    assert not keeper.problem and len(visit("answers")[0].own.answers) > 240
+    assert not keeper.problem and len(keeper.shelf.load(keeper.key).project.batches) == 2
 
 
-def test_old_projects_are_announced_and_then_deleted(tmp_path, monkeypatch):
+def test_nothing_is_deleted_by_age(tmp_path, monkeypatch):
     shelf, now = Shelf("one", tmp_path), time.time()
     shelf.create("old")
-    monkeypatch.setattr(time, "time", lambda: now + 170 * 86_400)
+    monkeypatch.setattr(time, "time", lambda: now + 3_000 * 86_400)
     shelf.create("new")
-    assert shelf.warnings(shelf.entries()) == ["“old” will be deleted in 10 days unless you open it."]
-    monkeypatch.setattr(time, "time", lambda: now + 181 * 86_400)
-    assert [entry.name for entry in shelf.entries()] == ["new"]
+    assert [entry.name for entry in shelf.entries()] == ["new", "old"]
 
 
 def test_a_folder_that_cannot_be_written_is_reported(visit, tmp_path):
     (tmp_path / "data").write_text("a file in the folder's place")
     model, keeper = visit("answers")
-    model.k = 2
+    model.use(study(30))
     saved()
     assert "not being kept" in keeper.problem
+
+
+def test_whichever_page_of_the_file_is_damaged_it_is_named_and_what_is_whole_opens(visit, tmp_path):
+    model, _ = visit("answers")
+    model.use(study(30))
+    model.features = Features(np.random.default_rng(0).normal(size=(30, 60)))
+    model.pins = {"0": ["1"]}
+    restart(tmp_path / "data")
+    path = tmp_path / "data" / "projects.sqlite"
+    with closing(sqlite3.connect(path)) as db:
+        (size,) = db.execute("PRAGMA page_size").fetchone()
+    whole, partly_opened = path.read_bytes(), 0
+    for start in range(0, len(whole), size):
+        restart(tmp_path / "data")
+        path.write_bytes(whole[:start] + b"\xa5" * size + whole[start + size :])
+        model, keeper = visit("answers")
+        found = [model.own, model.features, model.pins]
+        if not all(found):
+            assert "projects.sqlite" in keeper.damage and "backup" in keeper.damage, start // size
+            partly_opened += bool(model.own and model.pins)
+        assert model.dataset == ("upload" if model.own else "triangles")
+    assert partly_opened >= 3

@@ -12,7 +12,9 @@ from explorer.data import Features, Items
 from explorer.datasets import load_sample, sample_path
 from explorer.models import AnswersModel, CollectModel, PerceptionModel, PlanModel, SortsModel
 from explorer.projects import Project
+from explorer.projects.project import used_pages
 from tests.encoders.material import write_photos
+from tests.files.test_exports import EXPORTS
 
 NAME = '=1+1 <b>"é"'
 
@@ -73,7 +75,7 @@ def test_a_saved_project_gives_the_same_numbers_and_names(kind):
     model, project = MAKERS[kind](), Project(NAME)
     project.keep(model)
     again = reopened(project)
-    assert again.name == NAME and again.pages.keys() == project.pages.keys()
+    assert again.name == NAME and used_pages(again) == [model.page]
     pd.testing.assert_frame_equal(again.model(kind.split()[0]).table(), model.table(), check_dtype=False)
 
 
@@ -90,6 +92,24 @@ def test_pictures_come_back_and_the_file_holds_only_plain_formats(tmp_path):
     names = zipfile.ZipFile(io.BytesIO(project.to_bytes())).namelist()
     assert {Path(name).suffix for name in names} == {".json", ".csv", ".npy", ".jpg"}
     assert sum(name.endswith(".jpg") for name in names) == 4
+
+
+def test_models_of_unrelated_studies_are_each_kept_whole():
+    project, models = Project(), [make() for kind, make in MAKERS.items() if kind != "perception links"]
+    for model in models:
+        project.keep(model)
+    again = reopened(project)
+    for model in models[:3]:
+        pd.testing.assert_frame_equal(again.model(model.page).table(), model.table(), check_dtype=False)
+    assert len(again.studies()) == 4
+
+
+def test_a_platforms_export_is_kept_with_its_ids():
+    export, model = files.Upload("export.tsv", EXPORTS["toloka"].encode()), AnswersModel()
+    model.use(files.read_answers(export))
+    again = reopened(Project.of(model.project)).model("answers")
+    again.add_batch(files.read_answers(export))
+    assert len(again.own.answers) == len(model.own.answers)
 
 
 def test_a_file_of_format_1_still_opens():
@@ -113,14 +133,16 @@ def with_index(**changes):
     [
         (b"item,label\n", "not a project file"),
         (with_index()[:-30], "damaged"),
-        (with_index(version=2), "newer"),
+        (with_index(version=3), "newer"),
+        (with_index(version=2, facts={"history": {"1": 1}}, apart={}), "damaged"),
+        (with_index(version=2, facts={"features": {"": 1}}, apart={}), "damaged"),
         (with_index(format="other"), "another program"),
         (with_index(pages={"answers": {"k": -1}}), "damaged"),
         (with_index(pages={"answers": {"web_images": True}}), "damaged"),
         (with_index(pages={"answers": {"own": {"type": "os.system"}}}), "damaged"),
         (with_index(pages={"answers": {"own": {"type": "json", "file": "../x"}}}), "damaged"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_bad_file_is_refused_with_its_cause(content, message):
     with pytest.raises(InputError, match=message):

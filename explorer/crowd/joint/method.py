@@ -20,7 +20,7 @@ from explorer.crowd.joint.space import ItemSpace
 from explorer.crowd.method import ClusterRequest
 from explorer.data.answers import Answers
 from explorer.data.features import Features
-from explorer.data.pictures import rows_of
+from explorer.data.pictures import rows_of, spelled_like
 
 _SAME_AN_ITEM = 1.5
 """With fewer pairs an item called "same", the answers cannot find clusters of more than a few items by themselves."""
@@ -33,7 +33,10 @@ _LEAST_LEAD = 2.0  # standard errors. Little is at stake, as no answered item mo
 
 def lined_up(answers: Answers, features: Features) -> Answers:
     """The same answers, about the features' items in their order, and then any that have no features."""
-    rows, ids = rows_of(answers.items, features.items), list(features.items)
+    rows, ids = (
+        rows_of(answers.items, features.items),
+        spelled_like(answers.items, features.items, features.items),
+    )
     if len(answers) and (rows[answers.times_shown > 0] < 0).all():
         raise InputError(
             f"The features describe none of the items in the answers. They have {', '.join(map(repr, ids[:3]))}, …, "

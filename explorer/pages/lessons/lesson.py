@@ -10,8 +10,8 @@ import param
 from markupsafe import Markup
 
 from explorer.core import Progress
-from explorer.models.base import Job, Model, final_result
-from explorer.pages.url import to_query
+from explorer.models.base import Job, Model, final_result, without
+from explorer.pages.url import NO_PROJECT, to_query
 from explorer.plots.matrices import Matrix
 from explorer.plots.tables import tag
 
@@ -81,7 +81,6 @@ class Lesson(Model):
 
     lesson = param.Selector(doc="The lesson's name in links: its file name without the number.")
     guess = param.Selector(objects=[""], doc="The prediction; the result is hidden while it is empty.")
-    view_options = ("guess",)
 
     title: ClassVar[str]
     question: ClassVar[str]
@@ -148,8 +147,11 @@ class Lesson(Model):
         return final_result(self.full_model().job(), progress)
 
     def full_link(self) -> str:
-        """The link that opens the full page in this lesson's state."""
-        return "?" + to_query(self.full_page[0], self.full_model())
+        """The link that opens the full page in this lesson's state, outside the user's projects."""
+        return "?" + to_query(self.full_page[0], self.full_model()) + f"&project={NO_PROJECT}"
+
+    def inputs(self) -> dict[str, Any]:
+        return without(super().inputs(), "guess")
 
     def job(self) -> Job:
         snapshot = type(self)(**{name: getattr(self, name) for name in ("seed", *self.settings())})

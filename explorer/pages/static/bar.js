@@ -44,7 +44,7 @@ export function render({model, el}) {
       </div>
       <span class="done" role="status"></span>
       <a class="project" href="?page=projects" hidden></a>
-      <button class="undo" title="Take back your last change on this page" hidden>Undo</button>
+      <button class="undo" hidden>Undo</button>
       <button class="reset" title="Back to the default settings; your files stay">Reset</button>
       <button class="present" aria-pressed="false" title="Large type for a projector">Present</button>
       <details class="share"><summary>Share</summary><div class="menu">
@@ -55,6 +55,7 @@ export function render({model, el}) {
       <details class="download"><summary>Download</summary><div class="menu"></div></details>
     </div>
     <div class="offers"></div>
+    <dialog class="question" aria-label="A question"></dialog>
     <p class="alert" role="alert" hidden></p>
     <p class="old" hidden>What you see below is old or incomplete. <button>Compute again</button></p>`
   const $ = (selector) => el.querySelector(selector)
@@ -79,6 +80,7 @@ export function render({model, el}) {
   }
   $(".old button").onclick = () => model.send_msg({action: "compute"})
   follow("project", () => showProject(model, $))
+  follow("question", () => showQuestion(model, $))
   follow("state", () => {
     $(".old").hidden = model.state !== "outdated"
     const working = (on) => { $(".working").hidden = !on; $(".intro").hidden = on }

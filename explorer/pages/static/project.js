@@ -1,33 +1,40 @@
-// The project's part of the strip: its name and files, Undo, and files on offer from other pages.
+// The project's part of the strip: its name and files, Undo, news, and questions.
 const COOKIE_DAYS = 400
 
+function element(name, properties, ...children) {
+  const made = Object.assign(document.createElement(name), properties)
+  made.append(...children)
+  return made
+}
+
 function showProject(model, $) {
-  const element = (name, properties, ...children) => {
-    const made = Object.assign(document.createElement(name), properties)
-    made.append(...children)
-    return made
-  }
-  const send = (action, label = "") => () => model.send_msg({action, label})
-  const {name, files, undo, notice, offers = []} = model.project
+  const {name, files, undo, notice} = model.project
   $(".undo").hidden = $(".project").hidden = !files
   $(".undo").disabled = !undo
-  $(".undo").onclick = send("undo")
-  $(".project").textContent = name ? `Project: ${name}` : "No project yet"
-  $(".project").title = files?.length ? `This page has ${files.join(", ")}` : "Your work is kept here as you go"
-  $(".offers").replaceChildren(
-    ...(notice ? [element("p", {role: "status"}, notice)] : []),
-    ...offers.map((label) => element("p", {},
-      `This project has a newer file: ${label}. `,
-      element("button", {onclick: send("take", label)}, "Use it here"),
-      element("button", {onclick: send("decline", label)}, "Not here"))),
-  )
+  $(".undo").title = undo ? `Take back ${undo}` : "Nothing to take back"
+  $(".undo").onclick = () => model.send_msg({action: "undo"})
+  $(".project").textContent = name ?? ""
+  $(".project").title = files?.length ? `This project has ${files.join(", ")}` : "Your work is kept here as you go"
+  $(".offers").replaceChildren(...(notice ? [element("p", {role: "status"}, notice)] : []))
+}
+
+// Closing it in any other way than by a choice cancels.
+function showQuestion(model, $) {
+  const {text, choices} = model.question, dialog = $(".question")
+  if (!text) return dialog.close()
+  const answer = (label) => () => model.send_msg({action: "answer", label})
+  const buttons = [...choices, "Cancel"].map((label) => element("button", {onclick: answer(label)}, label))
+  dialog.replaceChildren(element("p", {}, text), element("div", {}, ...buttons))
+  dialog.oncancel = answer("Cancel")
+  if (!dialog.open) dialog.showModal()
+  buttons.at(-1).focus()
 }
 
 // A link to another page stays in this tab's project, whatever other tabs have opened.
 function keepToProject(model) {
   addEventListener("click", (event) => {
     const link = event.composedPath().find((node) => node.localName === "a")
-    if (!model.project.id || !link?.getAttribute("href")?.startsWith("?page=")) return
+    if (!model.project.id || model.project.id === "none" || !link?.getAttribute("href")?.startsWith("?page=")) return
     link.setAttribute("href", `${link.search.replace(/&project=\w*/, "")}&project=${model.project.id}${link.hash}`)
   }, true)
 }
