@@ -70,7 +70,7 @@ class Clustering:
 
     @property
     def misplaced_range(self) -> tuple[int, int] | None:
-        """The range that should hold the number of misplaced items nine times in ten.
+        """The range that holds the number of misplaced items eight or nine times in ten.
 
         It allows for luck, and for the error of `expected_misplaced` itself.
         """

@@ -332,3 +332,13 @@ def test_the_page_model_looks_at_texts_with_one_setting_and_keeps_pins_across_re
     model.pin("t0", int(labels[1]))
     model.seed = 1
     assert model.result.clustering.labels[0] == model.result.clustering.labels[1]
+
+
+def test_right_answers_on_near_pairs_part_topics_that_the_features_mix():
+    rng, truth = np.random.default_rng(0), np.arange(480) % 12
+    points = 6 * rng.normal(size=(6, 8))[truth // 2] + rng.normal(size=(480, 8))
+    neighbours = nearest_neighbours(points, 8, 0)[0]
+    pairs = np.column_stack([np.repeat(np.arange(480), 8), neighbours.ravel()])
+    answers = Answers(tuple(map(str, range(480))), pairs, truth[pairs])
+    both, alone = (score(truth, cluster(answers, features=each).labels).ari for each in (points, None))
+    assert both > max(alone - 0.02, 0.7)

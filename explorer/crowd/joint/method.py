@@ -17,6 +17,7 @@ from explorer.crowd.joint.large import fit_jointly
 from explorer.crowd.joint.matching import likeness, match_with_features, neighbouring_pairs
 from explorer.crowd.joint.revised import revised
 from explorer.crowd.joint.space import ItemSpace
+from explorer.crowd.joint.topics import MOST_TOPICS
 from explorer.crowd.method import ClusterRequest
 from explorer.data.answers import Answers
 from explorer.data.features import Features
@@ -28,6 +29,8 @@ _CLEAR_CONFIDENCE = 0.75  # on average
 _JOINED_NEIGHBOURS = 0.9  # of those that would be called the same. With fewer, the features have more to join
 _MATCHING_NEIGHBOURS = 1 / 3
 """The share of an item's neighbours that are called the same as it is about 0.7 on Banking77, and 0.2 on records."""
+_SMALLEST_CORE, _IN_CORES = 4, 2 / 3
+"""On Banking77, cores that held 80% of the items raised the ARI from 0.65 to 0.81, and with 52% they gained nothing."""
 _LEAST_LEAD = 2.0  # standard errors. Little is at stake, as no answered item moves
 
 
@@ -60,8 +63,7 @@ def cluster_with_features(
     elif (not k or k**2 >= answers.n_items) and _is_matching(request.asked, ItemSpace.of(features), alone):
         found = match_with_features(request, alone(), features)
     elif k != 1 or request.outliers:
-        is_clear = _is_clear(request.asked, ItemSpace.of(features), alone)
-        found = fit_jointly(request, features, alone() if is_clear else None)
+        found = fit_jointly(request, features, _clear_clusters(request.asked, ItemSpace.of(features), alone))
     if found is None:
         verdict = f"The {subject_of(features)} were not used: they do not foretell what people answered."
         found = replace(
@@ -102,14 +104,23 @@ def _called_same(asked: AskedPairs, space: ItemSpace, pairs: np.ndarray) -> floa
     return float(curve.predict(likeness(space, *pairs)).mean())
 
 
-def _is_clear(asked: AskedPairs, space: ItemSpace, alone: Callable[[], Clustering]) -> bool:
-    """Whether the answers alone are sure of their clusters. For that they must also compare unlike items."""
-    if not _are_many(asked) or are_near_pairs(space, asked):
-        return False
+def _clear_clusters(
+    asked: AskedPairs, space: ItemSpace, alone: Callable[[], Clustering]
+) -> Clustering | None:
+    """The clusters that the answers alone are sure of, or None if they are too few to show any."""
+    if are_near_pairs(space, asked):
+        # Such answers show the cores of topics, and leave scraps around them. A given K would lump those together.
+        if not (found := alone()).k_estimated:
+            return None
+        in_core = (found.labels >= 0) & (found.labels < np.sum(found.sizes[:MOST_TOPICS] >= _SMALLEST_CORE))
+        cores = replace(found, labels=np.where(in_core, found.labels, UNASKED))
+        return cores if cores.k > 1 and in_core.mean() > _IN_CORES else None
+    if not _are_many(asked):
+        return None
     found = alone()
     if found.structure == NO_STRUCTURE or found.k < 2 or found.confidence is None:
-        return False
-    return bool(np.nanmean(found.confidence) > _CLEAR_CONFIDENCE)
+        return None
+    return found if np.nanmean(found.confidence) > _CLEAR_CONFIDENCE else None
 
 
 def _marked(found: Clustering, answers: Answers, described: int, jointly: bool) -> Clustering:

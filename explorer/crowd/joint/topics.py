@@ -8,7 +8,7 @@ from explorer.crowd.joint.space import ItemSpace
 from explorer.data.neighbours import nearest_among, squared_distances
 
 _SAMPLED_SHARE, _FEWEST_SAMPLED, _MOST_SAMPLED = 0.8, 30, 2_000
-_ALL_COUNTS_TO, _SMALLEST_TOPIC, _MOST_TOPICS = 12, 5, 300
+_ALL_COUNTS_TO, _SMALLEST_TOPIC, MOST_TOPICS = 12, 5, 300
 
 
 class TopicTree:
@@ -30,7 +30,7 @@ class TopicTree:
 def topic_counts(n: int) -> list[int]:
     """The levels at which a tree of n items is worth cutting: every small count, then steps of a fifth."""
     counts = list(range(2, min(n, _ALL_COUNTS_TO) + 1))
-    while (finer := round(1.2 * counts[-1])) <= min(n / _SMALLEST_TOPIC, _MOST_TOPICS):
+    while (finer := round(1.2 * counts[-1])) <= min(n / _SMALLEST_TOPIC, MOST_TOPICS):
         counts.append(finer)
     return counts
 
