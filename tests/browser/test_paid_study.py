@@ -173,3 +173,20 @@ def test_no_acknowledged_answer_of_200_people_is_lost_in_a_kill(tmp_path):
     with store.database.transaction(write=False) as db:
         stored = {key for (key,) in db.execute("SELECT id FROM questions WHERE status = 'answered'")}
     assert enough.is_set() and set(acknowledged) <= stored
+
+
+@pytest.mark.slow
+def test_a_second_tab_adds_to_a_half_finished_sort(browser, tmp_path):
+    study = Store(tmp_path).create(Setup(kind="sort"), ANIMALS)
+    with serving(env={"EXPLORER_DATA_DIR": str(tmp_path)}) as server:
+        context = browser.new_context()
+        tabs = context.new_page(), context.new_page()
+        for tab in tabs:
+            tab.goto(f"{server.url}/join/{study.join_code}")
+            expect(tab.locator("#tray .card")).to_have_count(len(ANIMALS))
+        for tab, card in zip(tabs, ("cat 0", "dog 1"), strict=True):
+            with tab.expect_response("**/draft"):
+                tab.get_by_role("button", name=card, exact=True).press("n")
+        tabs[0].reload()
+        expect(tabs[0].locator(".pile .card")).to_have_text(["cat 0", "dog 1"])
+        context.close()

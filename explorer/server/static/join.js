@@ -160,6 +160,9 @@ async function show(next) {
   if (isSort) {
     byId("sorting").querySelector("h1").textContent = turn.question;
     if (isNew) currentSort = drawSort(contents, turn.draft, saveDraft);
+    otherTabs.onmessage = ({ data }) => {
+      if (data.question === turn?.id) currentSort = drawSort(contents, data, saveDraft);
+    };
   } else {
     byId("question").textContent = turn.question;
     byId("items").replaceChildren(...contents.map((parts, at) => element("figure", {}, ...parts, element("figcaption", {}, LETTERS[at]))));
@@ -180,9 +183,13 @@ function post(name, fields, waiting) {
   return request(`${location.pathname}/${name}`, { ...options, keepalive: name === "draft" }, waiting);
 }
 
+// Every tab shows every move, or one that was left behind would store its old piles over the new.
+const otherTabs = new BroadcastChannel(location.pathname);
+
 // One at a time, so that an older draft cannot overtake a newer one.
 function saveDraft(sort) {
   unsaved = { question: turn.id, ...sort };
+  otherTabs.postMessage(unsaved);
   saving ??= (async () => {
     while (unsaved) {
       const fields = unsaved;
