@@ -111,7 +111,9 @@ class ProjectState(param.Parameterized):
         """Make the changes at once. With a `label`, they are an operation that can be undone."""
         now = self.contents()
         changes = {place: value for place, value in changes.items() if not is_same(value, now.get(place))}
-        if label and changes:
+        if not changes:
+            return
+        if label:
             times = sorted(map(int, self.history))
             operation = Operation(label, {place: now.get(place) for place in changes})
             changes["history", str(max([time.time_ns(), *times]) + 1)] = operation

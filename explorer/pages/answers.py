@@ -71,7 +71,7 @@ class AnswersPage(Page):
                 load_study(self.model, Guest(self._served))
             except InputError as error:
                 self.report(str(error), "study")
-            self.model.param.watch(self._leave_study, ["dataset", "project"])
+            self.model.on_change(self._leave_study)
 
     def controls(self) -> list[Field]:
         model = self.model
@@ -222,9 +222,12 @@ class AnswersPage(Page):
     def _picture(self, item: str) -> bytes | None:
         return self.model.shown_items(self.result.clustering).picture(item)
 
-    def _leave_study(self, *_: Any) -> None:
-        self.model.study = ""
-        self.report("", "study")
+    def _leave_study(self) -> None:
+        """The link names a study only while the answers on show are that study's."""
+        model = self.model
+        if model.dataset != UPLOAD or model.project.study != model.study:
+            model.study = ""
+            self.report("", "study")
 
     def _add_batch(self, answers: Answers, upload: TableUpload) -> None:
         choices = upload.choices if upload.previous is None else without(upload.choices, "new_project")

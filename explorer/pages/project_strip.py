@@ -51,6 +51,9 @@ class ProjectStrip:
         self._watchers: list[Any] = []
         self._notice, self._is_undoing = "", False
         self._last_edit: tuple[set[str], float] = set(), 0.0
+        kept = self._model.usual_settings() | self._model.project.about("settings", self._model.page)
+        self._from_link = {name for name, value in self._model.kept_settings().items() if value != kept[name]}
+        """A link's settings are kept only once the user edits something under them."""
         browser.introduce(page.bar)
         page.actions |= {"undo": lambda _: self._undo(), "cookie": self._hear_cookie}
         page.own_files["Project file"] = "project.zip", self._file
@@ -63,6 +66,7 @@ class ProjectStrip:
         self._stop_watching()
         self._keeper, project = keeper, self._model.project
         self._watchers = [project.param.watch(self._on_news, list(project.param))]
+        self._watchers.append(project.param.watch(self._on_operation, "history"))
         if keeper:
             self._watchers.append(keeper.param.watch(self._on_news, ["is_stored", "problem", "warnings"]))
             self._notice, keeper.notice = keeper.notice, ""
@@ -111,6 +115,14 @@ class ProjectStrip:
         page.report("\n".join(filter(None, problems)), "project")
         page.list_downloads()
 
+    def _keep_link(self) -> None:
+        names, self._from_link = self._from_link, set()
+        self._model.project.apply(chosen_settings(self._model, names))
+
+    def _on_operation(self, *_: Any) -> None:
+        if self._model.is_editing:  # and so it is not another tab's
+            self._schedule(self._keep_link)
+
     def _on_settings(self, *events: Any) -> None:
         """Looking elsewhere is no edit, and the steps of one drag are one edit."""
         model, names, now = self._model, {event.name for event in events}, monotonic()
@@ -120,6 +132,8 @@ class ProjectStrip:
         if edited or model.project.contents():
             label = f"a change of a setting on {model.page.capitalize()}" if edited and not is_drag else ""
             model.project.apply(chosen_settings(model, names), label)
+        if edited:
+            self._keep_link()
         self._last_edit = edited, now
 
     def _undo(self) -> None:

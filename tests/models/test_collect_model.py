@@ -182,6 +182,7 @@ def test_a_study_has_a_project_of_its_own_and_a_reload_keeps_what_was_added():
     answer(study := texts(truth=False).start(), 6)
     model, plan = visit("answers", study), visit("plan", study)
     assert (plan.n, len(plan.pilot)) == (12, 6)
+    assert CollectModel(project=model.project).source == "shapes"
     model.truth = pd.Series("mine", model.own.answers.items)
     answer(study, 3)
     model = visit("answers", study)

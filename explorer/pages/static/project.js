@@ -21,7 +21,10 @@ function showProject(model, $) {
 // Closing it in any other way than by a choice cancels.
 function showQuestion(model, $) {
   const {text, choices} = model.question, dialog = $(".question")
-  if (!text) return dialog.close()
+  if (!text) {
+    dialog.close()
+    return dialog.replaceChildren()
+  }
   const answer = (label) => () => model.send_msg({action: "answer", label})
   const buttons = [...choices, "Cancel"].map((label) => element("button", {onclick: answer(label)}, label))
   dialog.replaceChildren(element("p", {}, text), element("div", {}, ...buttons))
