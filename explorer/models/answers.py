@@ -203,68 +203,26 @@ class AnswersModel(ProjectModel):
         return set() if self._files()["features"] is None else {"encoder"}
 
     def shown_items(self, clustering: Clustering | None = None) -> Items:
-        """Gather the texts and pictures of the clustered items, from `items` and `images`.
-
-        Parameters
-        ----------
-        clustering : Clustering, optional
-            By default the result's.
-
-        Returns
-        -------
-        Items
-            In the clustering's order.
-        """
+        """The texts and pictures of the clustered items, in the clustering's order."""
         ids = tuple((clustering or self.result.clustering).items)
         files = self._files()
         return self.project.derived(_shown, ids, self.listed_items, files["features"], files["images"])
 
     def names(self, clustering: Clustering | None = None) -> dict[int, str]:
-        """Look up your names for the clusters that are still recognisably the ones you named.
-
-        Parameters
-        ----------
-        clustering : Clustering, optional
-            By default the result's.
-
-        Returns
-        -------
-        dict of int to str
-            Names by label.
-        """
+        """By label, your names for the clusters that are still recognisably the ones you named."""
         return names_by_label(
             self.project.about("names", self._subject), clustering or self.result.clustering
         )
 
     def name_cluster(self, label: int, name: str, clustering: Clustering | None = None) -> None:
-        """Name a cluster. The name stays with its items when the clusters are computed again.
-
-        Parameters
-        ----------
-        label : int
-            The cluster's label, from 0.
-        name : str
-            An empty name takes the old one away.
-        clustering : Clustering, optional
-            By default the result's.
-        """
+        """Name the cluster with this label, from 0. The name stays with its items, and an empty one removes it."""
         found = clustering or self.result.clustering
         check_label(label, found.k)
         names = renamed(self.project.about("names", self._subject), found, label, name)
         self.edit("a name", self.project.replacing("names", self._subject, names))
 
     def pin(self, item: str, label: int | None, clustering: Clustering | None = None) -> None:
-        """Put an item in a cluster whatever the answers say. The other items follow.
-
-        Parameters
-        ----------
-        item : str
-            The item's id.
-        label : int or None
-            The cluster's label, from 0. None takes the pin away.
-        clustering : Clustering, optional
-            By default the result's.
-        """
+        """Put an item in the cluster with this label, from 0, whatever the answers say. None takes the pin away."""
         others = {other: members for other, members in self.pins.items() if other != item}
         self.pins = (
             others if label is None else with_pin(others, clustering or self.result.clustering, item, label)

@@ -68,23 +68,11 @@ class Model(LazyParameterized):
         self.param.watch(self._announce_change, list(self.setting_values()), precedence=10)
 
     def job(self) -> Job:
-        """The computation of the result, to run elsewhere. Later changes of the inputs do not affect it.
-
-        Returns
-        -------
-        callable
-            Takes a progress callback, and yields ever more complete results.
-        """
+        """The computation of the result, to run elsewhere. Later changes of the inputs do not affect it."""
         raise NotImplementedError
 
     def remember(self, result: Any) -> None:
-        """Keep a result that was computed elsewhere, and tell those who listen to `result`.
-
-        Parameters
-        ----------
-        result : object
-            The last value of a `job` for the current inputs.
-        """
+        """Keep the last value of a `job` that ran elsewhere, and tell those who listen to `result`."""
         self._known = (self.inputs(), result)
         self.result = result
 
@@ -112,23 +100,11 @@ class Model(LazyParameterized):
             self.param.watch(lambda _: appearance(), "_redraws")
 
     def ignored(self) -> set[str]:
-        """The inputs that have no effect in the current state.
-
-        Returns
-        -------
-        set of str
-            Parameter names.
-        """
+        """The inputs that have no effect in the current state."""
         return set()
 
     def shareable(self) -> dict[str, Any]:
-        """The settings that a link can carry: everything but files.
-
-        Returns
-        -------
-        dict
-            Values by parameter name.
-        """
+        """The settings that a link can carry: everything but files."""
         plain = (param.Number, param.Boolean, param.Selector, param.String)
         declared = type(self).param
         return {
@@ -136,13 +112,7 @@ class Model(LazyParameterized):
         }
 
     def changed_settings(self) -> dict[str, Any]:
-        """The seed, and each shareable setting that differs from its default.
-
-        Returns
-        -------
-        dict
-            Values by parameter name.
-        """
+        """The seed, and each shareable setting that differs from its default."""
         defaults = type(self).param
         return {
             n: value for n, value in self.shareable().items() if n == "seed" or value != defaults[n].default
@@ -163,13 +133,7 @@ class Model(LazyParameterized):
         return self.result.to_frame()
 
     def file_lines(self) -> list[str]:
-        """Python that gives a new `model` this one's files, through `explorer.files`.
-
-        Returns
-        -------
-        list of str
-            Lines of code.
-        """
+        """Python that gives a new `model` this one's files, through `explorer.files`."""
         return []
 
     def __getstate__(self) -> Any:

@@ -175,7 +175,9 @@ class CollectModel(ProjectModel):
     def suggested(self) -> dict[str, Any]:
         project = self.project
         came_with_study = project.study is not None and self.page not in project.pages
-        return {"source": "shapes" if came_with_study or not (self.items is not None or self.images) else "upload"}
+        return {
+            "source": "shapes" if came_with_study or not (self.items is not None or self.images) else "upload"
+        }
 
     def inputs(self) -> dict[str, Any]:
         of_items = ("source", "n", "kinds", "difficulty", "seed", "study")

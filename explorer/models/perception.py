@@ -299,14 +299,7 @@ class PerceptionModel(ProjectModel):
         )
 
     def unpick(self, items: Sequence[str], *, user: str | None = None, may_delete: bool = False) -> None:
-        """Let the method place these seeds, like any other item.
-
-        Parameters
-        ----------
-        items : sequence of str
-        user, may_delete : optional
-            As for `pick`.
-        """
+        """Let the method place these seeds, like any other item. The keywords are those of `pick`."""
         _chosen_data(self.dataset, self.own, self.seed).features.positions(items, "The picked seeds")
         self._add(Edit(seed_edits.REMOVE, user, items=tuple(map(str, items))), may_delete)
 
@@ -319,18 +312,7 @@ class PerceptionModel(ProjectModel):
         user: str | None = None,
         may_delete: bool = False,
     ) -> None:
-        """Rename a group, or give it other words.
-
-        Parameters
-        ----------
-        group : str
-        name : str, optional
-            The new name. If another group has it, the two are merged.
-        words : str, optional
-            They replace the group's words.
-        user, may_delete : optional
-            As for `pick`.
-        """
+        """Rename a group, or replace its words. If another group has the name, the two are merged."""
         if name is not None and not name.strip():
             raise InputError("Give the group a name.")
         self._check_words(words or "")
@@ -340,15 +322,7 @@ class PerceptionModel(ProjectModel):
         )
 
     def delete_group(self, group: str | None = None, *, user: str | None = None) -> None:
-        """Remove a group with its seeds.
-
-        Parameters
-        ----------
-        group : str, optional
-            By default all of the user's groups.
-        user : str, optional
-            As for `pick`.
-        """
+        """Remove a group with its seeds; by default all of the user's groups."""
         self._add(
             Edit(seed_edits.CLEAR, user) if group is None else Edit(seed_edits.DELETE, user, group), True
         )
@@ -363,12 +337,7 @@ class PerceptionModel(ProjectModel):
         )
 
     def will_encode(self) -> bool:
-        """Tell whether the next result has to run a pretrained model over the items.
-
-        Returns
-        -------
-        bool
-        """
+        """Tell whether the next result has to run a pretrained model over the items."""
         own = self.own if self.dataset == UPLOAD and self.encoder != TFIDF else None
         return own is not None and own.can_be_encoded and (own.features, self.encoder) not in self._encoded
 

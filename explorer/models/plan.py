@@ -200,34 +200,11 @@ class PlanModel(ProjectModel):
         return lambda progress: iter_plan(study, crowd, seed=seed, progress=progress)
 
     def first_step(self, plan: Plan) -> tuple[str, int, float]:
-        """The size of the first batch. What a pilot on these items has answered is not asked again.
-
-        Parameters
-        ----------
-        plan : Plan
-            This model's result.
-
-        Returns
-        -------
-        design : {"pairs", "triangles"}
-        queries : int
-        dollars : float
-        """
+        """The first batch's design, queries and dollars. What a pilot has answered is not asked again."""
         return first_step(plan, self.design, self.first_share, self._answered())
 
     def hosted_study(self, plan: Plan | None = None) -> dict[str, Any]:
-        """The rest of the plan as a paid study.
-
-        Parameters
-        ----------
-        plan : Plan, optional
-            The forecast for the current inputs; by default `result`.
-
-        Returns
-        -------
-        dict
-            Settings for a `CollectModel`, which also needs the items.
-        """
+        """The rest of the plan as a paid study: settings for a `CollectModel`, which also needs the items."""
         design, sessions = self.sessions(plan or self.result)
         people = {
             "people": sessions.people,
@@ -240,18 +217,7 @@ class PlanModel(ProjectModel):
         return {"ask": design, "k": self.k, "title": "Which belong together?"} | people | pay | wording
 
     def sessions(self, plan: Plan) -> tuple[str, Sessions]:
-        """The people, minutes and reward for the rest of the plan, within the budget.
-
-        Parameters
-        ----------
-        plan : Plan
-            This model's result.
-
-        Returns
-        -------
-        design : {"pairs", "triangles"}
-        sessions : Sessions
-        """
+        """The design, and the people, minutes and reward for the rest of the plan, within the budget."""
         design, count, _ = first_step(plan, self.design, 100, self._answered())
         return design, sessions_for(plan, design, count)
 

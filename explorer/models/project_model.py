@@ -34,9 +34,8 @@ class Fact(param.Parameter):
         file = None if isinstance(file, dict) and not file else file
         with model._editing():
             if file is not getattr(model, self.name):
-                model.edit(
-                    f"{'removing' if file is None else 'loading'} the {self.name}", whole(**{self.name: file})
-                )
+                label = f"{'removing' if file is None else 'loading'} the {self.name}"
+                model.edit(label, {(self.name, ""): file, ("file_names", self.name): None})
             super().__set__(model, file)
 
 

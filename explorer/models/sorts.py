@@ -141,33 +141,13 @@ class SortsModel(ProjectModel):
         self.load_answers(AnswersBatch(answers, name, read_options or {}), new_project, k=0)
 
     def named_result(self, analysis: SortAnalysis | None = None) -> SortAnalysis:
-        """Apply your names to the groups that are still recognisably the ones you named.
-
-        Parameters
-        ----------
-        analysis : SortAnalysis, optional
-            By default the result.
-
-        Returns
-        -------
-        SortAnalysis
-        """
+        """The analysis, with your names on the groups that are still recognisably the ones you named."""
         analysis = analysis or self.result
         named = self.project.about("names", self._subject)
         return replace(analysis, chosen_names=names_by_label(named, analysis.clustering))
 
     def name_group(self, label: int, name: str, analysis: SortAnalysis | None = None) -> None:
-        """Name a group. The name stays with its items when the groups are computed again.
-
-        Parameters
-        ----------
-        label : int
-            The group's label, from 0.
-        name : str
-            An empty name brings back people's own.
-        analysis : SortAnalysis, optional
-            By default the result.
-        """
+        """Name the group with this label, from 0. The name stays with its items, and an empty one removes it."""
         found = (analysis or self.result).clustering
         check_label(label, found.k)
         names = renamed(self.project.about("names", self._subject), found, label, name)

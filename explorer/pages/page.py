@@ -116,93 +116,34 @@ class Page(pn.viewable.Viewer):
 
     @classmethod
     def model_for(cls, query: Mapping[str, str]) -> Model:
-        """A new model that can take the settings of a link.
-
-        Parameters
-        ----------
-        query : mapping of str to str
-            The link's parameters.
-
-        Returns
-        -------
-        Model
-            With its default settings.
-        """
+        """A new model that can take the settings of a link."""
         return cls.model_type()
 
     def prepare(self) -> None:
         """Runs before anything is laid out or computed."""
 
     def controls(self) -> list[Field]:
-        """Make the sidebar.
-
-        Returns
-        -------
-        list of Field
-            From top to bottom.
-        """
+        """The sidebar's fields, from top to bottom."""
         raise NotImplementedError
 
     def content(self) -> list[Any]:
-        """Make the panes and figures that `show` fills.
-
-        Returns
-        -------
-        list of panel.viewable.Viewable
-            From top to bottom.
-        """
+        """Make the panes and figures that `show` fills."""
         raise NotImplementedError
 
     def show(self, result: Any) -> None:
-        """Put a result, which may be partial, into the panes and figures.
-
-        Parameters
-        ----------
-        result : object
-            A result of the model's job.
-        """
+        """Put a result, which may be partial, into the panes and figures."""
         raise NotImplementedError
 
     def downloads(self, result: Any) -> dict[str, Download]:
-        """The download menu for a result.
-
-        Parameters
-        ----------
-        result : object
-            A result of the model's job.
-
-        Returns
-        -------
-        dict
-            By label, a file name and the function that makes the file's bytes.
-        """
+        """The download menu for a result, by label."""
         return {}
 
     def python(self) -> str:
-        """What “Copy as Python” copies.
-
-        Returns
-        -------
-        str
-            Code that gives the numbers on this page.
-        """
+        """What “Copy as Python” copies."""
         return python_snippet(self.model)
 
     def control(self, *names: str, typed: bool = False) -> Field:
-        """Make a field that follows the model both ways.
-
-        Parameters
-        ----------
-        *names : str
-            Parameters of the model.
-        typed : bool
-            Whether a number is typed instead of set with a slider.
-
-        Returns
-        -------
-        Field
-            The field of one parameter, or a row of several.
-        """
+        """A field that follows the model both ways, or a row of several. Numbers get a slider unless `typed`."""
         fields = [control(self.model, name, typed) for name in names]
         return fields[0] if len(fields) == 1 else across(*fields)
 
@@ -231,17 +172,7 @@ class Page(pn.viewable.Viewer):
                 self.show(self.result)
 
     def in_background(self, name: str, work: Callable[[], Any], then: Callable[[Any], object]) -> None:
-        """Do something off the event loop. If it fails, the user is told why.
-
-        Parameters
-        ----------
-        name : str
-            Work of one name replaces earlier work of that name.
-        work : callable
-            Runs on another thread, and must not change the page.
-        then : callable
-            Gets the value of `work`, and may change the page.
-        """
+        """Run `work` on another thread, in place of earlier work of that name. `then` gets its value."""
 
         def finished(update: Update) -> None:
             if update.done:
@@ -270,15 +201,7 @@ class Page(pn.viewable.Viewer):
             self.bar.question = {"text": doubt.question, "choices": list(doubt.choices)}
 
     def report(self, problem: str, source: str = "action") -> None:
-        """Show a problem above the page.
-
-        Parameters
-        ----------
-        problem : str
-            Replaces the last problem from the same source. An empty one takes that away.
-        source : str
-            What the problem is about. That of an "action" goes at the next change of a setting.
-        """
+        """Replace the last problem from this source. That of an "action" goes at the next change of a setting."""
         self._problems[source] = problem
         self.bar.problem = "\n".join(filter(None, self._problems.values()))
 
@@ -294,13 +217,7 @@ class Page(pn.viewable.Viewer):
 
     @contextmanager
     def one_repaint(self) -> Iterator[None]:
-        """Send the changes that a `with` block makes to the browser together.
-
-        Returns
-        -------
-        context manager
-            It sends them on exit.
-        """
+        """Send the changes that a `with` block makes to the browser together."""
         with pn.io.hold():
             yield
         if not self._served:

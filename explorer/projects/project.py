@@ -127,12 +127,7 @@ class Project(ProjectState):
         return project
 
     def to_bytes(self) -> bytes:
-        """Make the project's file.
-
-        Returns
-        -------
-        bytes
-        """
+        """Make the project's file."""
         files: dict[str, bytes] = {}
 
         def packed(project: ProjectState) -> dict[str, dict[str, Any]]:
