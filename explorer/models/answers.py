@@ -209,7 +209,18 @@ class AnswersModel(ProjectModel):
         return self.project.derived(_shown, ids, self.listed_items, files["features"], files["images"])
 
     def names(self, clustering: Clustering | None = None) -> dict[int, str]:
-        """By label, your names for the clusters that are still recognisably the ones you named."""
+        """Look up your names for the clusters that are still recognisably the ones you named.
+
+        Parameters
+        ----------
+        clustering : Clustering, optional
+            By default the result's.
+
+        Returns
+        -------
+        dict of int to str
+            Names by label.
+        """
         return names_by_label(
             self.project.about("names", self._subject), clustering or self.result.clustering
         )
@@ -222,7 +233,17 @@ class AnswersModel(ProjectModel):
         self.edit("a name", self.project.replacing("names", self._subject, names))
 
     def pin(self, item: str, label: int | None, clustering: Clustering | None = None) -> None:
-        """Put an item in the cluster with this label, from 0, whatever the answers say. None takes the pin away."""
+        """Put an item in a cluster whatever the answers say. The other items follow.
+
+        Parameters
+        ----------
+        item : str
+            The item's id.
+        label : int or None
+            The cluster's label, from 0. None takes the pin away.
+        clustering : Clustering, optional
+            By default the result's.
+        """
         others = {other: members for other, members in self.pins.items() if other != item}
         self.pins = (
             others if label is None else with_pin(others, clustering or self.result.clustering, item, label)

@@ -127,7 +127,13 @@ class Page(pn.viewable.Viewer):
         raise NotImplementedError
 
     def content(self) -> list[Any]:
-        """Make the panes and figures that `show` fills."""
+        """Make the panes and figures that `show` fills.
+
+        Returns
+        -------
+        list of panel.viewable.Viewable
+            From top to bottom.
+        """
         raise NotImplementedError
 
     def show(self, result: Any) -> None:
@@ -139,7 +145,13 @@ class Page(pn.viewable.Viewer):
         return {}
 
     def python(self) -> str:
-        """What “Copy as Python” copies."""
+        """What “Copy as Python” copies.
+
+        Returns
+        -------
+        str
+            Code that gives the numbers on this page.
+        """
         return python_snippet(self.model)
 
     def control(self, *names: str, typed: bool = False) -> Field:

@@ -25,20 +25,17 @@ def opened(browser: Browser, slug: str, query: dict[str, str]) -> tuple[Keeper |
         return None, example
     keeper = Keeper.opened(browser.shelf, query.get("project", ""), query.get("study", ""))
     model = model_of(keeper.project, slug)
-    if (
-        query.get("project") == keeper.key
-    ):  # a reload, or a step back: the project knows better than the address
-        query.pop("picks", None)
-        if "dataset" in query:
-            with suppress(ValueError):
-                model.param.update(dataset=query["dataset"])
-    elif query.keys() & (example.shareable().keys() - model.shareable().keys()):
+    is_reload = query.get("project") == keeper.key
+    if not is_reload and query.keys() & (example.shareable().keys() - model.shareable().keys()):
         model.leave_project()
         return None, example
-    if "seed" in query and not is_link_of(
-        model, query
-    ):  # other settings than the project's, from the defaults on
+    # A link with other settings than the project's shows its own, from the defaults on.
+    if "seed" in query and not is_link_of(model, query):
         model.reset()
+    if is_reload:
+        query.pop("picks", None)  # an address that was gone back to has old ones
+        with suppress(KeyError, ValueError):
+            model.param.update(dataset=query["dataset"])
     return keeper, model
 
 
@@ -156,6 +153,6 @@ class ProjectStrip:
 
     def _file(self) -> bytes:
         """With this page as it is on the screen, even if the server could not store it."""
-        project = Project.of(self._model.project)
+        project = Project.from_state(self._model.project)
         project.apply(chosen_settings(self._model, self._model.kept_settings()))
         return project.to_bytes()

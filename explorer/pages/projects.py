@@ -119,7 +119,9 @@ class ProjectsPage:
             button("Open", partial(self._run, partial(shelf.touch, key)), width=90, disabled=is_open),
             button(
                 "Save as file",
-                partial(self._run, lambda: Project.of(Keeper.of(shelf, key).project).to_bytes(), send),
+                partial(
+                    self._run, lambda: Project.from_state(Keeper.of(shelf, key).project).to_bytes(), send
+                ),
                 width=120,
             ),
             button("Delete…", lambda: sure.update(visible=True), look="danger", width=100),

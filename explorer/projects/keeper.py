@@ -111,7 +111,7 @@ def add_project(shelf: Shelf, project: Project) -> str:
     """As a new project, which is then the open one. Returns its id."""
     keys: list[str] = []
     try:
-        for part in reversed(project.studies()):
+        for part in reversed(project.by_study()):
             keys.append(shelf.create(part.name))
             shelf.write(keys[-1], part.contents())
     except InputError:

@@ -97,7 +97,7 @@ class Project(ProjectState):
             self.apart[page] = ProjectState()
             self.apart[page].apply(own)
 
-    def studies(self) -> list[ProjectState]:
+    def by_study(self) -> list[ProjectState]:
         """The project as one study, and any page that is about something else as a study of its own."""
         main, others = ProjectState(name=self.name), []
         main.apply(self.contents())
@@ -110,7 +110,7 @@ class Project(ProjectState):
         return [main, *others]
 
     @classmethod
-    def of(cls, state: ProjectState) -> "Project":
+    def from_state(cls, state: ProjectState) -> "Project":
         """A copy that can be saved."""
         project = cls(state.name)
         project.apply(state.contents())

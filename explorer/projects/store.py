@@ -147,7 +147,7 @@ class Shelf:
             name, version = db.execute("SELECT name, format FROM projects WHERE id = ?", (key,)).fetchone()
         if version == 1:
             old, lost = self._of_format_1(key, name)
-            return Loaded(old.studies()[0], _damage(lost), False)
+            return Loaded(old.by_study()[0], _damage(lost), False)
         values, lost = self._values(key, "facts", "fact, key", {})
         project = ProjectState(name=name)
         project.apply(values)
@@ -226,7 +226,7 @@ class Shelf:
         project, lost = self._of_format_1(key, name)
         if lost:
             return
-        parts = [(part.name, _packed(part.contents())) for part in project.studies()]
+        parts = [(part.name, _packed(part.contents())) for part in project.by_study()]
         with self._database.transaction() as db:
             query = "UPDATE projects SET format = ? WHERE id = ? AND format = 1 RETURNING opened"
             for (opened,) in db.execute(

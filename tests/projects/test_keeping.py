@@ -110,7 +110,7 @@ def test_a_replaced_file_is_in_no_saved_file_and_goes_with_its_project(visit, tm
     for label in ("replaced", "current"):
         model.truth = pd.Series([f"{label} {'label' * 20}"] * 45, model.own.answers.items)
         saved()
-    with zipfile.ZipFile(io.BytesIO(Project.of(keeper.project).to_bytes())) as file:
+    with zipfile.ZipFile(io.BytesIO(Project.from_state(keeper.project).to_bytes())) as file:
         content = b"".join(map(file.read, file.namelist()))
     assert b"current" in content and b"replaced" not in content and is_on_disk(b"replaced")
     keeper.shelf.delete(keeper.key)

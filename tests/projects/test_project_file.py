@@ -101,13 +101,13 @@ def test_models_of_unrelated_studies_are_each_kept_whole():
     again = reopened(project)
     for model in models[:3]:
         pd.testing.assert_frame_equal(again.model(model.page).table(), model.table(), check_dtype=False)
-    assert len(again.studies()) == 4
+    assert len(again.by_study()) == 4
 
 
 def test_a_platforms_export_is_kept_with_its_ids():
     export, model = files.Upload("export.tsv", EXPORTS["toloka"].encode()), AnswersModel()
     model.use(files.read_answers(export))
-    again = reopened(Project.of(model.project)).model("answers")
+    again = reopened(Project.from_state(model.project)).model("answers")
     again.add_batch(files.read_answers(export))
     assert len(again.own.answers) == len(model.own.answers)
 

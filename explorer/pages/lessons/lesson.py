@@ -121,7 +121,12 @@ class Lesson(Model):
 
     @classmethod
     def settings(cls) -> list[str]:
-        """The parameters that this lesson declares."""
+        """The parameters that this lesson declares.
+
+        Returns
+        -------
+        list of str
+        """
         return [name for name in cls.param if name not in Lesson.param]
 
     def full_model(self) -> Any:
