@@ -5,7 +5,6 @@ import json
 import os
 import zipfile
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from typing import Any
 
 from explorer.analysis.same_study import are_other_items
@@ -175,7 +174,7 @@ class Project(ProjectState):
         """
         name, content = read_bytes(source)
         if not content.startswith(b"PK"):
-            raise InputError(f"{name} is not a project file. Those are zips, saved from the Projects page.")
+            raise InputError(f"{name} is not a project file. Those are zips, saved by the app.")
         try:
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 project = _read(name, archive)
@@ -191,9 +190,9 @@ class Project(ProjectState):
 
 
 def is_project_file(file: Upload) -> bool:
-    with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(read_bytes(file)[1])) as archive:
-        return _INDEX in archive.namelist()
-    return False
+    """By the name of a member, which a file that is cut short still shows."""
+    content = read_bytes(file)[1]
+    return content.startswith(b"PK") and _INDEX.encode() in content
 
 
 def model_of(project: ProjectState, page: str) -> Any:

@@ -15,6 +15,7 @@ from explorer.data import Features
 from explorer.datasets import load_sample, sample_path
 from explorer.models import AnswersModel, CollectModel, PerceptionModel, PlanModel, SortsModel
 from explorer.pages import AnswersPage, PerceptionPage, PlanPage, SortsPage
+from explorer.projects import Project
 from explorer.projects.intake import take_in
 from tests.projects.conftest import study
 
@@ -288,3 +289,5 @@ def test_any_file_finds_its_page(name, page, about):
 def test_a_file_that_is_nothing_known_says_where_to_go():
     with pytest.raises(InputError, match="not recognised"):
         take_in([files.Upload("a.pdf", b"%PDF-1.4\0\0\x01\x02")])
+    with pytest.raises(InputError, match="cut short"):
+        take_in([files.Upload("p.zip", Project().to_bytes()[:-30])])
