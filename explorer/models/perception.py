@@ -446,7 +446,8 @@ class PerceptionModel(ProjectModel):
                 check_fit(features, hints, None if kind == "hints" else file)
             except InputError as error:
                 problems += [str(error)] if kind in new else []
-                changes |= {("waiting", kind): file, ("file_names", f"{kind} waiting"): called}
+                if kind in new:  # an earlier one stays where it waits, and follows into no new project
+                    changes |= {("waiting", kind): file, ("file_names", f"{kind} waiting"): called}
             else:
                 changes |= {("waiting", kind): None, (kind, ""): file, ("file_names", kind): called}
         return problems[0] if problems else ""

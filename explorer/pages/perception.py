@@ -220,7 +220,7 @@ class PerceptionPage(Page):
         picks = parse_edits(self.model.project.picks.get(UPLOAD, ""))
         if isinstance(content, Seeds | Constraints) and picks:
             raise Undecided(
-                f"You have made {counted(len(picks), 'correction')} to the groups. Shall {name} start afresh?",
+                f"You have made {counted(len(picks), 'correction')} to the groups. What should count with {name}?",
                 {
                     "Use the file alone": {"keep_picks": False},
                     "Keep my corrections too": {"keep_picks": True},

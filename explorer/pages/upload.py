@@ -91,6 +91,10 @@ class TableUploads:
         self._page, self._narrow, self._encoding_rows = page, narrow, down()
         self._choices: dict[str, Field] = {}
         self.fields = self._encoding_rows
+        # Reading one of the last project's files again would bring it into this one.
+        page.model.param.watch(
+            lambda _: self.forget(*(key.split("/")[0] for key in self._choices)), "project"
+        )
 
     def button(
         self,

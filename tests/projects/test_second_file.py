@@ -56,8 +56,10 @@ def test_picks_and_hints_stay_with_their_items_and_never_with_row_numbers(as_tex
     first = model.project
     model.use(table([6, *range(6)]))
     assert seeds_of(model) == {"fruit": {"1", "2"}, "cars": {"6"}} and model.project is first
+    with pytest.raises(InputError, match="kept until"):
+        model.use(hints=pd.DataFrame({"group": ["a"], "item": ["nowhere"]}))
     model.use(table(range(7, 13)))
-    assert not seeds_of(model) and not model.picks
+    assert not seeds_of(model) and not model.picks and not model.project.waiting and first.waiting
     assert seeds_of(PerceptionModel(project=first)) == {"fruit": {"1", "2"}, "cars": {"6"}}
 
 

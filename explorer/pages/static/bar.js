@@ -55,7 +55,7 @@ export function render({model, el}) {
       <details class="download"><summary>Download</summary><div class="menu"></div></details>
     </div>
     <div class="offers"></div>
-    <dialog class="question" aria-label="A question"></dialog>
+    <dialog class="asking" aria-label="A question"></dialog>
     <p class="alert" role="alert" hidden></p>
     <p class="old" hidden>What you see below is old or incomplete. <button>Compute again</button></p>`
   const $ = (selector) => el.querySelector(selector)

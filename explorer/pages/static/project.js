@@ -20,7 +20,7 @@ function showProject(model, $) {
 
 // Closing it in any other way than by a choice cancels.
 function showQuestion(model, $) {
-  const {text, choices} = model.question, dialog = $(".question")
+  const {text, choices} = model.question, dialog = $(".asking")
   if (!text) {
     dialog.close()
     return dialog.replaceChildren()
