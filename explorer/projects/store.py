@@ -278,7 +278,10 @@ def _put(db: sqlite3.Connection, key: str, packed: Mapping[tuple[str, str], Pack
             (key, *place, value.text, json.dumps(list(value.files))),
         )
         db.executemany(
-            "INSERT OR IGNORE INTO files VALUES (?, ?, ?)", [(key, *f) for f in value.files.items()]
+            # A file that is uploaded again mends a damaged copy.
+            "INSERT INTO files VALUES (?, ?, ?) "
+            "ON CONFLICT DO UPDATE SET content = excluded.content WHERE content != excluded.content",
+            [(key, *f) for f in value.files.items()],
         )
     db.execute(f"DELETE FROM files WHERE project = :key AND name NOT IN ({_FILES_IN_USE})", {"key": key})
 

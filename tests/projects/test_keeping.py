@@ -196,3 +196,14 @@ def test_whichever_page_of_the_file_is_damaged_it_is_named_and_what_is_whole_ope
             partly_opened += bool(model.own and model.pins)
         assert model.dataset == ("upload" if model.own else "triangles")
     assert partly_opened >= 3
+
+
+def test_a_damaged_file_is_mended_by_loading_it_again(visit, tmp_path):
+    visit("plan")[0].features = Features(np.eye(9))
+    restart(tmp_path / "data")
+    with closing(sqlite3.connect(tmp_path / "data" / "projects.sqlite")) as db, db:
+        db.execute("UPDATE files SET content = zeroblob(length(content))")
+    model, keeper = visit("plan")
+    assert model.features is None and "features" in keeper.damage
+    model.features = Features(np.eye(9))
+    assert len(visit("plan", after_restart=True)[0].features) == 9
