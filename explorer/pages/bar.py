@@ -18,7 +18,6 @@ class Bar(Component):
     state = param.String("busy", doc="busy, partial (some of the new result is shown), ready or outdated.")
     project = param.Dict({}, doc="The open project's id, name, files and news; empty if the page has none.")
     question = param.Dict({}, doc="The `text` and the `choices` of a question that waits for the user.")
-    cookie = param.List(doc="The name and value of the cookie that the browser is to keep.")
     has_result = param.Boolean(True)
     progress = param.List([0, ""])
     downloads = param.List()

@@ -1,6 +1,5 @@
 """Ties a served page to its project: opens it, keeps the page's settings in it, and says what became of it."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from time import monotonic
 from typing import Any
@@ -8,22 +7,22 @@ from typing import Any
 import panel as pn
 
 from explorer.models.project_model import ProjectModel
-from explorer.pages.browser import Browser
 from explorer.pages.page import Page
 from explorer.pages.url import NO_PROJECT, is_link_of
 from explorer.projects.keeper import Keeper
 from explorer.projects.project import STEPS, Project, chosen_settings, file_names, model_of
+from explorer.projects.store import Shelf
 from explorer.server.runner import Schedule
 
 _SECONDS_OF_ONE_DRAG = 0.6
 
 
-def opened(browser: Browser, slug: str, query: dict[str, str]) -> tuple[Keeper | None, ProjectModel]:
+def opened(shelf: Shelf, slug: str, query: dict[str, str]) -> tuple[Keeper | None, ProjectModel]:
     """The project that a link means, and the page's model in it. A link to an example has no project."""
     example = STEPS[slug]()
     if query.get("project") == NO_PROJECT:
         return None, example
-    keeper = Keeper.opened(browser.shelf, query.get("project", ""), query.get("study", ""))
+    keeper = Keeper.opened(shelf, query.get("project", ""), query.get("study", ""))
     model = model_of(keeper.project, slug)
     is_reload = query.get("project") == keeper.key
     if not is_reload and query.keys() & (example.shareable().keys() - model.shareable().keys()):
@@ -42,8 +41,8 @@ def opened(browser: Browser, slug: str, query: dict[str, str]) -> tuple[Keeper |
 class ProjectStrip:
     """Without a keeper the page shows a link's example, until a file of the user's begins a project."""
 
-    def __init__(self, page: Page, keeper: Keeper | None, browser: Browser, schedule: Schedule) -> None:
-        self._page, self._model, self._browser, self._schedule = page, page.model, browser, schedule
+    def __init__(self, page: Page, keeper: Keeper | None, shelf: Shelf, schedule: Schedule) -> None:
+        self._page, self._model, self._shelf, self._schedule = page, page.model, shelf, schedule
         self._keeper: Keeper | None = None
         self._watchers: list[Any] = []
         self._notice, self._is_undoing = "", False
@@ -51,8 +50,7 @@ class ProjectStrip:
         kept = self._model.usual_settings() | self._model.project.about("settings", self._model.page)
         self._from_link = {name for name, value in self._model.kept_settings().items() if value != kept[name]}
         """A link's settings are kept only once the user edits something under them."""
-        browser.introduce(page.bar)
-        page.actions |= {"undo": lambda _: self._undo(), "cookie": self._hear_cookie}
+        page.actions |= {"undo": lambda _: self._undo()}
         page.own_files["Project file"] = "project.zip", self._file
         self._model.param.watch(self._on_settings, list(self._model.kept_settings()), precedence=30)
         self._model.param.watch(lambda _: self._begin(), "project", precedence=29)
@@ -76,18 +74,13 @@ class ProjectStrip:
             watcher.inst.param.unwatch(watcher)
 
     def _begin(self) -> None:
-        keeper = Keeper(self._browser.shelf, self._model.project)
+        keeper = Keeper(self._shelf, self._model.project)
         if self._keeper and self._keeper.is_stored:
             last = self._keeper.project.name
             keeper.notice = f"This begins a new project. “{last}” is kept under “Open a file”."
         self._model.project.apply(chosen_settings(self._model, self._model.kept_settings()))
         keeper.save()
         self._follow(keeper)
-
-    def _hear_cookie(self, request: Mapping[str, Any]) -> None:
-        shelf = self._browser.hear(request.get("token"))
-        if self._keeper:
-            self._keeper.shelf = shelf
 
     def _on_news(self, *_: Any) -> None:
         """From any tab or thread."""

@@ -12,7 +12,6 @@ from markupsafe import Markup
 from explorer.core import InputError, Undecided
 from explorer.files import Upload
 from explorer.pages.bar import Bar
-from explorer.pages.browser import Browser
 from explorer.pages.fields import across, button, down, note, text
 from explorer.pages.form import Field, Form
 from explorer.pages.panes import column, html
@@ -22,6 +21,7 @@ from explorer.projects import Project
 from explorer.projects.intake import take_in
 from explorer.projects.keeper import Keeper, add_project, rename_project, wait_for_writes
 from explorer.projects.store import MOST_BYTES, MOST_PROJECTS, Entry
+from explorer.server.browsers import own_shelf
 from explorer.server.runner import LONG_JOBS, LatestWins, Update
 from explorer.server.session import deliver_promptly, scheduler
 
@@ -49,11 +49,10 @@ class ProjectsPage:
     slug, title = "projects", "Your projects"
 
     def __init__(self) -> None:
-        self._browser, self._list = Browser(), down()
+        self._shelf, self._list = own_shelf(), down()
         intro = "A project holds the files, settings, names and corrections of one study, for all five steps."
         self.bar = Bar(self._on_request, title=self.title, intro=intro, query="page=projects", state="ready")
         self.bar.param.update(owns_window=True, resettable=False, has_result=False)
-        self._browser.introduce(self.bar)
         self._schedule = scheduler(pn.state.curdoc)
         deliver_promptly(pn.state.curdoc)
         self._choices: dict[str, Callable[[], None]] = {}
@@ -65,7 +64,7 @@ class ProjectsPage:
                 note(tag("p", f"{kinds} It opens on the right page, as a new project.")),
             ),
         )
-        new = button("New project", partial(self._run, lambda: self._browser.shelf.create()), width=180)
+        new = button("New project", partial(self._run, lambda: self._shelf.create()), width=180)
         form = Form(note(tag("h2", self.title)), self._list, new, note(tag("p", _LIMITS, class_="muted")))
         self.main = column(
             self.bar, start, html(_ways()), form, margin=(6, 14), max_width=1200, styles={"gap": "14px"}
@@ -74,18 +73,15 @@ class ProjectsPage:
         self._show()
 
     def _on_request(self, request: dict[str, Any]) -> None:
-        if request.get("action") == "cookie":
-            self._browser.hear(request.get("token"))
-            self._show()
-        elif request.get("action") == "answer":
+        if request.get("action") == "answer":
             chosen, self._choices, self.bar.question = self._choices.get(str(request.get("label"))), {}, {}
             if chosen:
                 chosen()
 
     def _show(self, problem: str = "") -> None:
         try:
-            entries = self._browser.shelf.entries()
-            problem = "\n".join(filter(None, [problem, *self._browser.shelf.warnings(entries)]))
+            entries = self._shelf.entries()
+            problem = "\n".join(filter(None, [problem, *self._shelf.warnings(entries)]))
         except InputError as error:
             entries, problem = [], str(error)
         none = note(tag("p", "There is none yet. One begins with the first file that you upload."))
@@ -93,7 +89,7 @@ class ProjectsPage:
         self.bar.problem = problem
 
     def _row(self, entry: Entry, is_open: bool) -> Field:
-        shelf, key = self._browser.shelf, entry.id
+        shelf, key = self._shelf, entry.id
         name = text("Open project" if is_open else "Project", width=280).update(value=entry.name)
         name.on_edit = lambda new: self._run(partial(rename_project, shelf, key, new))
         links = Markup(", ").join(
@@ -134,7 +130,7 @@ class ProjectsPage:
                 intake = take_in(files, **choices)
             except Undecided as doubt:
                 return doubt
-            keeper = Keeper.of(shelf := self._browser.shelf, add_project(shelf, intake.project))
+            keeper = Keeper.of(shelf := self._shelf, add_project(shelf, intake.project))
             keeper.notice = intake.about
             return keeper, intake.page
 

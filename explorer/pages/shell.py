@@ -12,7 +12,6 @@ from threadpoolctl import threadpool_limits
 
 from explorer.experiments.pool import warm_up_workers
 from explorer.pages.answers import AnswersPage
-from explorer.pages.browser import Browser
 from explorer.pages.collect import CollectPage
 from explorer.pages.compare import ComparePage
 from explorer.pages.curves import CurvesPage
@@ -30,6 +29,7 @@ from explorer.pages.url import apply_query
 from explorer.plots import palette
 from explorer.plots.tables import tag
 from explorer.projects.project import STEPS
+from explorer.server.browsers import own_shelf
 from explorer.server.session import scheduler
 
 PRODUCT = "Cluster Explorer"
@@ -86,15 +86,15 @@ def app() -> Any:
     if slug not in PAGES:
         problems.append(f"There is no page called {slug[:40]!r}. The pages are {', '.join(PAGES)}.")
         slug = ComparePage.slug
-    browser = Browser()
+    shelf = own_shelf()
     # A live study has a store of its own.
     is_kept = slug in STEPS and not (slug == CollectPage.slug and query.get("study"))
-    keeper, model = opened(browser, slug, query) if is_kept else (None, PAGES[slug].model_for(query))
+    keeper, model = opened(shelf, slug, query) if is_kept else (None, PAGES[slug].model_for(query))
     problems += apply_query(model, query)
     page = PAGES[slug](model)
     page.bar.owns_window = True
     if is_kept:
-        ProjectStrip(page, keeper, browser, scheduler(pn.state.curdoc))
+        ProjectStrip(page, keeper, shelf, scheduler(pn.state.curdoc))
     page.report("\n".join(problems))
     return frame(page.slug, page.title, page.sidebar, page.main)
 

@@ -78,11 +78,36 @@ def server_megabytes() -> int:
 
 
 class Shelf:
-    """One browser's projects. Every query names the owner, so another's id finds nothing."""
+    """One browser's projects. Every query names the owner, so another's id finds nothing.
 
-    def __init__(self, token: str, folder: Path | None = None) -> None:
-        self._owner = hashlib.sha256(token.encode()).hexdigest()
+    The server's space is no limit for the host, so that visitors cannot take it from her.
+    """
+
+    def __init__(
+        self, token: str, folder: Path | None = None, is_host: Callable[[], bool] = lambda: False
+    ) -> None:
+        self._owner, self._is_host = hashlib.sha256(token.encode()).hexdigest(), is_host
         self._database = _database_in(folder or data_folder())
+
+    @classmethod
+    def of_all_browsers(cls) -> list["Shelf"]:
+        """For whoever can read the data folder; never for a page. The one that was used last comes first."""
+        return cls._of_owners("SELECT owner FROM projects GROUP BY owner ORDER BY max(opened) DESC")
+
+    @classmethod
+    def holding(cls, key: str) -> "Shelf":
+        """The shelf of that project, whoever's it is; never for a page."""
+        if not (found := cls._of_owners("SELECT owner FROM projects WHERE id = ?", key)):
+            raise InputError(f"No project has the id {key!r}. `cluster-explorer projects` lists the ids.")
+        return found[0]
+
+    @classmethod
+    def _of_owners(cls, query: str, *values: object) -> list["Shelf"]:
+        nobodys, shelves = cls(""), []
+        for (owner,) in nobodys._rows(query, *values) if nobodys._database.path.exists() else []:
+            shelves.append(shelf := cls(""))
+            shelf._owner = owner
+        return shelves
 
     @property
     def identity(self) -> object:
@@ -108,6 +133,8 @@ class Shelf:
                 raise InputError(
                     f"This browser has {MOST_PROJECTS} projects already. Delete one under “Open a file”."
                 )
+            if lack := self._lack_of_room(db, key):
+                raise InputError(lack)
             self._insert(db, key, name, time.time())
         return key
 
@@ -134,10 +161,10 @@ class Shelf:
         with self._database.transaction() as db:
             self._check(db, key)
             _put(db, key, packed)
-            if any(value and value.files for value in packed.values()) and _lack_of_room(db, key):
+            if any(value and value.files for value in packed.values()) and self._lack_of_room(db, key):
                 db.execute("DELETE FROM facts WHERE project = ? AND fact = 'history'", (key,))
                 _put(db, key, {})
-                if lack := _lack_of_room(db, key):
+                if lack := self._lack_of_room(db, key):
                     raise InputError(lack)
 
     def load(self, key: str) -> Loaded:
@@ -153,6 +180,18 @@ class Shelf:
         project.apply(values)
         return Loaded(project, _damage(lost), True)
 
+    def export(self, key: str) -> tuple[Project, list[str]]:
+        """All that is whole, to be saved as a file; and the facts that are damaged."""
+        ((name, version),) = self._rows(
+            "SELECT name, format FROM projects WHERE id = ? AND owner = ?", key, self._owner
+        )
+        if version == 1:
+            project, lost = self._of_format_1(key, name)
+        else:
+            values, lost = self._values(key, "facts", "fact, key", {})
+            (project := Project(name)).apply(values)
+        return project, list(dict.fromkeys(lost))
+
     def warnings(self, entries: list[Entry]) -> list[str]:
         """About each limit that is near."""
         found = []
@@ -162,7 +201,7 @@ class Shelf:
             )
         if len(entries) > _NEARLY * MOST_PROJECTS:
             found.append(f"This browser has {len(entries)} projects, and may have {MOST_PROJECTS}.")
-        if entries:
+        if entries and not self._is_host():
             with self._database.transaction(write=False) as db:
                 if _used(db) > _NEARLY * server_megabytes() * _MB:
                     found.append("The server's space for projects is nearly used up. Save yours as a file.")
@@ -238,6 +277,17 @@ class Shelf:
                     self._insert(db, other := secrets.token_hex(8), title, opened - number / 1000)
                     _put(db, other, packed)
 
+    def _lack_of_room(self, db: sqlite3.Connection, key: str) -> str:
+        (size,) = db.execute("SELECT total(length(content)) FROM files WHERE project = ?", (key,)).fetchone()
+        if size > MOST_BYTES:
+            return f"The project would have {size / _MB:.0f} MB, and may have {MOST_BYTES / _MB:.0f} MB."
+        if not self._is_host() and _used(db) > server_megabytes() * _MB:
+            return (
+                f"The server's {server_megabytes():,} MB for projects are used up. "
+                "If the server is yours, choose “Host a study” under “Ask people”, in a new tab."
+            )
+        return ""
+
     def _check(self, db: sqlite3.Connection, key: str) -> None:
         if not db.execute("SELECT 1 FROM projects WHERE id = ? AND owner = ?", (key, self._owner)).fetchone():
             raise Deleted("That project has been deleted.")
@@ -284,15 +334,6 @@ def _put(db: sqlite3.Connection, key: str, packed: Mapping[tuple[str, str], Pack
             [(key, *f) for f in value.files.items()],
         )
     db.execute(f"DELETE FROM files WHERE project = :key AND name NOT IN ({_FILES_IN_USE})", {"key": key})
-
-
-def _lack_of_room(db: sqlite3.Connection, key: str) -> str:
-    (size,) = db.execute("SELECT total(length(content)) FROM files WHERE project = ?", (key,)).fetchone()
-    if size > MOST_BYTES:
-        return f"The project would have {size / _MB:.0f} MB, and may have {MOST_BYTES / _MB:.0f} MB."
-    if _used(db) > server_megabytes() * _MB:
-        return f"The server's {server_megabytes():,} MB for projects are used up."
-    return ""
 
 
 @cache

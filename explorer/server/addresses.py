@@ -37,8 +37,7 @@ def is_loopback(name: str) -> bool:
 
 
 def app_url(request_host: str, secure: bool, for_others: bool = False) -> str:
-    if public := os.environ.get("EXPLORER_PUBLIC_URL", "").strip().rstrip("/"):
-        public = public if "://" in public else f"http://{public}"
+    if public := _public_url():
         if not urlsplit(public).path:
             return public + mount.path
         return public.removesuffix(f"/{APP}") + f"/{APP}"
@@ -48,6 +47,18 @@ def app_url(request_host: str, secure: bool, for_others: bool = False) -> str:
     if for_others and (is_loopback(name) or name == "0.0.0.0"):
         name = _network_address() or name
     return f"{'https' if secure else 'http'}://{name}{colon}{port}{mount.path}"
+
+
+def public_path(request_host: str) -> str:
+    """The app's path as this visitor sees it, if EXPLORER_PUBLIC_URL tells. A proxy may cut its start off."""
+    public = urlsplit(_public_url())
+    is_told = public.path and public.netloc.lower() == request_host.lower()
+    return urlsplit(app_url(request_host, secure=False)).path if is_told else ""
+
+
+def _public_url() -> str:
+    public = os.environ.get("EXPLORER_PUBLIC_URL", "").strip().rstrip("/")
+    return public if "://" in public or not public else f"http://{public}"
 
 
 def _network_address() -> str | None:

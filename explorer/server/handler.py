@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from bokeh.server.views.auth_request_handler import AuthRequestHandler
-from tornado.web import Finish, stream_request_body
+from tornado.web import Finish, RequestHandler, stream_request_body
 
+from explorer.server import access
 from explorer.server.rates import RateLimit
 
 STATIC = Path(__file__).parent / "static"
@@ -28,6 +29,22 @@ Result = TypeVar("Result")
 
 async def off_loop(call: Callable[..., Result], *arguments: Any) -> Result:
     return await asyncio.get_running_loop().run_in_executor(_STORE_THREADS, call, *arguments)
+
+
+def set_private_cookie(handler: RequestHandler, name: str, value: str, days: int, path: str = "") -> None:
+    """Without a path, the cookie belongs to the folder of the address as the browser sees it."""
+    secure = "https" in (handler.request.protocol, handler.request.headers.get("X-Forwarded-Proto"))
+    handler.set_cookie(
+        name, value, path=path, expires_days=days, httponly=True, samesite="Lax", secure=secure
+    )
+
+
+def is_from_own_machine(request: Any) -> bool:
+    # The socket's own peer: with --use-xheaders, `remote_ip` is what a header says.
+    peer = request.connection.context.address
+    return isinstance(peer, tuple) and access.is_own_machine(
+        peer[0], request.host_name, request.version, request.headers
+    )
 
 
 @stream_request_body
@@ -89,8 +106,3 @@ class Handler(AuthRequestHandler):
     def limit(self, rate: RateLimit, visitor: str = "") -> None:
         if not rate.allows(visitor or self.request.remote_ip):
             raise self.refusal(429, "Too many requests at once. Wait a moment.")
-
-    def set_private_cookie(self, name: str, value: str, days: int) -> None:
-        """Without a path, the cookie belongs to the folder of the address as the browser sees it."""
-        secure = "https" in (self.request.protocol, self.request.headers.get("X-Forwarded-Proto"))
-        self.set_cookie(name, value, path="", expires_days=days, httponly=True, samesite="Lax", secure=secure)

@@ -8,7 +8,7 @@ from explorer.collect.records import NotStored, Refused, Study
 from explorer.collect.store import shared_store
 from explorer.server import access
 from explorer.server.addresses import APP
-from explorer.server.handler import STATIC, Handler, off_loop
+from explorer.server.handler import STATIC, Handler, is_from_own_machine, off_loop, set_private_cookie
 from explorer.server.rates import RateLimit
 
 _COLLECT = f"../{APP}?page=collect"
@@ -45,14 +45,9 @@ class LoginHandler(Handler):
 
 class HostLogin(LoginHandler):
     def get(self) -> None:
-        request = self.request
-        # The socket's own peer: with --use-xheaders, `remote_ip` is what a header says.
-        peer = request.connection.context.address
-        if isinstance(peer, tuple) and access.is_own_machine(
-            peer[0], request.host_name, request.version, request.headers
-        ):
+        if is_from_own_machine(self.request):
             self._admit()
-        if request.query:
+        if self.request.query:
             raise self.redirect_to("host")
         self.show(200, "Host a study", asks_key=True)
 
@@ -65,7 +60,7 @@ class HostLogin(LoginHandler):
             self.show(403, "Host a study", "That is not the key.", asks_key=True)
 
     def _admit(self) -> None:
-        self.set_private_cookie(*access.host_cookie(), days=30)
+        set_private_cookie(self, *access.host_cookie(), days=30)
         raise self.redirect_to(f"../{APP}?{self.chosen_settings}" if self.chosen_settings else _COLLECT)
 
 
@@ -81,7 +76,7 @@ class StudyLogin(LoginHandler):
             raise self.redirect_to("open?problem=disk") from None
         if study is None:
             raise self.redirect_to("open?problem=link")
-        self.set_private_cookie(*access.study_cookie(study), days=365)
+        set_private_cookie(self, *access.study_cookie(study), days=365)
         raise self.redirect_to(f"{_COLLECT}&study={study.id}")
 
     async def _study(self, given: dict[str, str]) -> Study | None:

@@ -15,7 +15,7 @@ from explorer.collect.records import Full, NotStored, Refused, Turn
 from explorer.collect.store import Store, shared_store
 from explorer.core import InputError
 from explorer.server.fitting import cluster_apart
-from explorer.server.handler import STATIC, Handler, off_loop
+from explorer.server.handler import STATIC, Handler, off_loop, set_private_cookie
 from explorer.server.rates import RateLimit
 
 ASSETS = dict.fromkeys(("join.js", "sorting.js", "elements.js"), "text/javascript") | {
@@ -107,7 +107,7 @@ class ParticipantApi(Handler):
             if not known:
                 self.limit(_JOINS_OF_AN_ADDRESS)
                 token = await off_loop(room.join, code, platform_id, attempt)
-                self.set_private_cookie(_COOKIE, token, days=30)
+                set_private_cookie(self, _COOKIE, token, days=30)
             return await off_loop(room.turn, token)
         except Refused:
             self.clear_cookie(_COOKIE, path="")

@@ -1,4 +1,4 @@
-"""The URLs of a live study, served beside the app by a plain `panel serve apps/`."""
+"""The app's page and the URLs of a live study, served by a plain `panel serve apps/`."""
 
 import re
 from typing import Any
@@ -8,10 +8,12 @@ from bokeh.server.urls import per_app_patterns
 
 from explorer.server import access
 from explorer.server.addresses import APP, listening_addresses, mount
+from explorer.server.browsers import AppPage
 from explorer.server.hosting import HostLogin, StudyLogin, TrailingSlash
 from explorer.server.joining import ASSETS, Asset, Image, JoinPage, ParticipantApi, SortApi
 
 _ROUTES = [
+    ("/?", AppPage),
     ("/host", HostLogin),
     ("/open", StudyLogin),
     (rf"/{APP}/(host|open|join/\w{{1,64}})", TrailingSlash),
@@ -24,8 +26,8 @@ _ROUTES = [
 
 
 def register_routes() -> None:
-    """Add the routes to those that Bokeh serves under an app. Call this before the server is created."""
-    per_app_patterns.extend(route for route in _ROUTES if route not in per_app_patterns)
+    """Put the routes before those that Bokeh serves under an app. Call this before the server is created."""
+    per_app_patterns[:0] = [route for route in _ROUTES if route not in per_app_patterns]
 
 
 def start_hosting(server_context: Any) -> None:

@@ -190,3 +190,16 @@ def test_a_second_tab_adds_to_a_half_finished_sort(browser, tmp_path):
         tabs[0].reload()
         expect(tabs[0].locator(".pile .card")).to_have_text(["cat 0", "dog 1"])
         context.close()
+
+
+@pytest.mark.slow
+def test_a_project_is_kept_behind_a_proxy(browser, public):
+    visitor = Visitor(browser, public[0], ignore_https_errors=True)
+    page = visitor.open("page=projects")
+    page.get_by_role("button", name="New project").click()
+    expect(page.get_by_label("Open project")).to_be_visible()
+    page.reload()
+    expect(page.get_by_label("Open project")).to_be_visible()
+    (cookie,) = visitor.context.cookies()
+    assert cookie["httpOnly"] and cookie["secure"] and cookie["path"] == "/apps"
+    assert visitor.problems == []

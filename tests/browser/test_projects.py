@@ -121,6 +121,20 @@ def test_a_phone_arrives_at_open_settings_only_if_they_fit_beside_the_page(visit
     expect(page.get_by_role("button", name=toggle)).to_be_visible()
 
 
+def test_two_new_tabs_at_once_have_the_same_projects(visitor):
+    tabs = []
+    visitor.context.on("page", lambda tab: tabs.append(tab))
+    with visitor.context.expect_page(lambda _: len(tabs) == 2):
+        visitor.page.evaluate("url => [1, 2].forEach(() => open(url))", f"{visitor.url}?page=projects")
+    for tab in tabs:
+        tab.get_by_role("button", name="New project").click()
+        expect(tab.get_by_label("Open project")).to_be_visible()
+    page = visitor.open("page=projects")
+    expect(page.get_by_role("button", name="Save as file")).to_have_count(2)
+    assert [cookie["name"] for cookie in visitor.context.cookies()] == ["explorer_projects"]
+    assert page.evaluate("document.cookie") == ""
+
+
 def test_a_new_project_is_listed(visitor):
     page = visitor.open("page=projects")
     expect(page.get_by_text("There is none yet")).to_be_visible()

@@ -95,7 +95,6 @@ export function render({model, el}) {
   })
 
   if (model.owns_window) {
-    keepCookie(model)
     keepToProject(model)
     watchConnection((isOffline) => {
       offline = isOffline

@@ -1,5 +1,4 @@
 // The project's part of the strip: its name and files, Undo, news, and questions.
-const COOKIE_DAYS = 400
 
 function element(name, properties, ...children) {
   const made = Object.assign(document.createElement(name), properties)
@@ -40,15 +39,4 @@ function keepToProject(model) {
     if (!model.project.id || model.project.id === "none" || !link?.getAttribute("href")?.startsWith("?page=")) return
     link.setAttribute("href", `${link.search.replace(/&project=\w*/, "")}&project=${model.project.id}${link.hash}`)
   }, true)
-}
-
-// Setting it again renews it. Of two new tabs, the first one's token holds.
-function keepCookie(model) {
-  const [name, offered] = model.cookie
-  if (!name) return
-  const token = document.cookie.match(new RegExp(`(?:^|; )${name}=([0-9a-f]{32})`))?.[1] ?? offered
-  const path = location.pathname.replace(/\/$/, "") || "/"
-  const secure = location.protocol === "https:" ? "; secure" : ""
-  document.cookie = `${name}=${token}; path=${path}; max-age=${COOKIE_DAYS * 86400}; samesite=lax${secure}`
-  if (token !== offered) model.send_msg({action: "cookie", token})
 }
