@@ -15,6 +15,7 @@ from explorer.cli.next import next_batch
 from explorer.cli.perceive import perceive
 from explorer.cli.plan import plan
 from explorer.cli.project import project
+from explorer.cli.projects import projects
 from explorer.cli.reproduce import reproduce
 from explorer.cli.serve import serve
 from explorer.cli.studies import studies
@@ -25,7 +26,7 @@ _BAD_INPUT, _INTERRUPTED = 2, 130
 
 
 @click.group(
-    commands=[serve, plan, crowd, next_batch, studies, backup, perceive, project, sweep, reproduce],
+    commands=[serve, plan, crowd, next_batch, studies, backup, perceive, project, projects, sweep, reproduce],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="cluster-explorer", message="%(prog)s %(version)s")

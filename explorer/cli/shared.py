@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
@@ -141,6 +141,12 @@ def write_folder(files: dict[str, bytes], folder: Path) -> str:
 def report(lines: Iterable[str]) -> None:
     for line in lines:
         click.echo(line, err=True)
+
+
+def end_incomplete(problems: Iterable[str]) -> NoReturn:
+    """After writing what is whole. The status lets a script notice that something is not."""
+    report(problems)
+    raise click.exceptions.Exit(1)
 
 
 def notes_on(path: Path, notes: Iterable[str]) -> list[str]:

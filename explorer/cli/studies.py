@@ -21,6 +21,7 @@ def studies(study: str | None, links: bool, people: bool, forget: str | None, ou
     import pandas as pd
 
     from explorer.analysis.approval import approval_table
+    from explorer.collect.records import NotStored
     from explorer.collect.store import shared_store
 
     store = shared_store()
@@ -38,16 +39,24 @@ def studies(study: str | None, links: bool, people: bool, forget: str | None, ou
             approval_table(store, study) if people else store.collected(study).answers.to_frame(), out
         )
         return
+    whole, unreadable = [], {}
+    for key in store.ids():
+        try:
+            whole.append((store.study(key), len(store.collected(key).answers)))
+        except NotStored as error:
+            unreadable[key] = str(error)
     rows = [
         (
             s.id,
             s.setup.title,
             f"{pd.Timestamp.fromtimestamp(s.created):%Y-%m-%d %H:%M}",
             s.n_items,
-            len(store.collected(s.id).answers),
+            count,
             s.secret,
         )
-        for s in store.studies()
+        for s, count in sorted(whole, key=lambda pair: pair[0].created, reverse=True)
     ]
     table = pd.DataFrame(rows, columns=["study", "title", "created", "items", "answers", "secret"])
     shared.write_result(table if links else table.drop(columns="secret"), out)
+    if unreadable:
+        shared.end_incomplete([f"Left out: {', '.join(unreadable)}.", *dict.fromkeys(unreadable.values())])

@@ -4,7 +4,8 @@ import json
 import secrets
 import sqlite3
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
@@ -12,10 +13,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from explorer.collect.database import Database, data_folder
+from explorer.collect.database import DAMAGE, Database, data_folder
 from explorer.collect.exports import WHO, answers_of, people_of
 from explorer.collect.records import (
     MAX_STUDIES,
+    Damaged,
     Item,
     LiveStudy,
     Refused,
@@ -105,13 +107,25 @@ class Store:
         Returns
         -------
         list of LiveStudy
-            Newest first.
+            Newest first, without any that is damaged.
+        """
+        whole = []
+        for key in self.ids():
+            with suppress(Damaged):
+                whole.append(self.study(key))
+        return sorted(whole, key=lambda study: study.created, reverse=True)
+
+    def ids(self) -> list[str]:
+        """List the ids of all studies, also of those that are damaged.
+
+        Returns
+        -------
+        list of str
         """
         if not self.database.path.exists():
             return []
         with self.database.transaction(write=False) as db:
-            keys = db.execute("SELECT id FROM studies ORDER BY created DESC").fetchall()
-            return [find_study(db, "id", key) for (key,) in keys]
+            return [key for (key,) in db.execute("SELECT id FROM studies")]
 
     def items(self, study: str) -> StudyItems:
         """Read a study's items.
@@ -165,7 +179,8 @@ class Store:
             items = db.execute(
                 "SELECT name, label FROM items WHERE study = ? ORDER BY position", (study,)
             ).fetchall()
-            answers, times = answers_of(db, found, tuple(name for name, _ in items))
+            with _decoding():
+                answers, times = answers_of(db, found, tuple(name for name, _ in items))
             people, skipped = db.execute(
                 "SELECT (SELECT count(*) FROM participants WHERE study = :s), "
                 "(SELECT count(*) FROM questions WHERE study = :s AND status = 'skipped')",
@@ -246,9 +261,18 @@ def find_study(db: sqlite3.Connection, by: str, value: str) -> LiveStudy:
     query = f"SELECT id, setup, n_items, paused, created, join_code, secret, accurate FROM studies WHERE {column} = ?"
     if (row := db.execute(query, (value,)).fetchone()) is None:
         raise Refused("There is no such study. It may have been deleted, or the link is incomplete.")
-    return LiveStudy(
-        row[0], Setup(**json.loads(row[1])), row[2], bool(row[3]), row[4], row[5], row[6], bool(row[7])
-    )
+    with _decoding():
+        setup = Setup(**json.loads(row[1]))
+    return LiveStudy(row[0], setup, row[2], bool(row[3]), row[4], row[5], row[6], bool(row[7]))
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
+    """SQLite has no checksums, so damage inside a value shows only when the value is used."""
+    try:
+        yield
+    except (ValueError, TypeError, LookupError) as error:
+        raise Damaged(f"The study could not be read: {DAMAGE.format(file='studies.sqlite')}.") from error
 
 
 _store_in = cache(Store)

@@ -30,14 +30,20 @@ def test_a_backup_in_the_middle_of_a_write_has_all_that_was_stored(run, running,
     assert answers("copy/studies.sqlite") == [(1,)]
 
 
-@pytest.mark.parametrize(
-    ("folder", "cause"), [("data", "exists"), ("no/such", "Cannot write"), ("copy", "projects.sqlite in")]
-)
+@pytest.mark.parametrize(("folder", "cause"), [("data", "exists"), ("no/such", "Cannot write")])
 def test_a_refused_backup_leaves_nothing(run, running, tmp_path, folder, cause):
-    (tmp_path / "data" / "projects.sqlite").write_bytes(b"damaged" * 200)
     outcome = run("backup", folder)
     assert outcome.status == 2 and cause in outcome.err
     assert [file.name for file in tmp_path.iterdir()] == ["data"]
+
+
+def test_a_damaged_database_is_set_apart_and_the_other_is_copied(run, running, tmp_path):
+    (tmp_path / "data" / "projects.sqlite").write_bytes(b"damaged" * 200)
+    outcome = run("backup", "copy")
+    assert outcome.status == 1 and "projects.sqlite in the data folder is damaged" in outcome.err
+    assert answers("copy/studies.sqlite") == [(1,)]
+    assert sorted(file.name for file in (tmp_path / "copy").iterdir()) == ["damaged", "studies.sqlite"]
+    assert (tmp_path / "copy/damaged/projects.sqlite").read_bytes() == b"damaged" * 200
 
 
 def test_a_plain_copy_is_whole_soon_after_the_last_answer(running, tmp_path):
