@@ -16,5 +16,7 @@ def test_the_hosts_files_are_kept_when_visitors_have_filled_the_server(tmp_path,
     with pytest.raises(InputError, match="used up"):
         visitor.write(begun, dogs.contents())
     kept = host.load(add_project(host, dogs)).project
-    assert kept.contents().keys() == dogs.contents().keys()
+    assert kept.batches.keys() == dogs.batches.keys() != set()
+    for key, batch in dogs.batches.items():
+        assert kept.batches[key].answers.to_frame().equals(batch.answers.to_frame())
     assert visitor.warnings(visitor.entries()) and not host.warnings(host.entries())
