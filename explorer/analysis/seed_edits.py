@@ -36,7 +36,7 @@ class Edit:
 def parse_edits(text: str) -> list[Edit]:
     def edit(entry: object) -> Edit:
         match entry:
-            case [group, words, list(ids)]:  # as links of release 0.1.0 have them
+            case [group, words, list(ids)]:  # the short form, which saved links and projects may hold
                 return Edit(MOVE, None, str(group), tuple(map(str, ids)), str(words))
             case {"action": action, "user": str() | None as user, **rest} if action in ACTIONS:
                 items, members = (tuple(map(str, rest.get(key, ()))) for key in ("items", "members"))  # type: ignore[call-overload]

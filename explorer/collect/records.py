@@ -242,9 +242,6 @@ class LiveStudy:
     accurate: bool = False
 
 
-Study = LiveStudy  # its name in release 0.1.0
-
-
 @dataclass(frozen=True)
 class Turn:
     """All that a participant may know. `items` are dicts with a `text`, the token of an `image`, or both.

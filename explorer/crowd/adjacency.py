@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from explorer.core import check_dense_size
 from explorer.crowd.population import truly_same
@@ -85,11 +84,6 @@ class Adjacency:
         matrix[self.first, self.second] = matrix[self.second, self.first] = self.same
         np.fill_diagonal(matrix, 1)
         return matrix
-
-    def n_parts(self) -> int:
-        """The number of connected components of the asked pairs, whatever their answers."""
-        asked = sparse.csr_array((np.ones(len(self)), (self.first, self.second)), shape=(self.n, self.n))
-        return int(connected_components(asked, directed=False)[0])
 
     def wrong(self, truth: np.ndarray) -> np.ndarray:
         """A mask of the pairs whose answer contradicts `truth`, in which -1 marks an outlier."""

@@ -52,7 +52,7 @@ class LiveView:
         alone = views.link_button("Try it yourself", access.join_path(study) + preview, target="_blank")
         k = f"&k={study.setup.k}" if study.setup.k else ""
         page = "sorts" if study.setup.kind in (SORT, ODD) else "answers"
-        analyse = views.link_button(f"Open on {page.capitalize()}", f"?page={page}&study={study.id}{k}")
+        analyse = views.link_button(f"Analyse the {page}", f"?page={page}&study={study.id}{k}")
         self._pause = button("Pause", self._toggle_pause)
         confirm = down(
             note(tag("p", "Delete the study and all its answers for good?", class_="warning")),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 import panel as pn
 
-from explorer.collect.records import Item, Refused, Study
+from explorer.collect.records import Item, LiveStudy, Refused
 from explorer.collect.store import shared_store
 from explorer.core import InputError
 from explorer.datasets.own_answers import AnswersBatch
@@ -31,10 +31,10 @@ class Guest:
     def may_host(self) -> bool:
         return not self._served or access.may_host(self._cookies)
 
-    def studies(self) -> list[Study]:
+    def studies(self) -> list[LiveStudy]:
         return [study for study in shared_store().studies() if self._may_open(study)]
 
-    def study(self, key: str) -> Study:
+    def study(self, key: str) -> LiveStudy:
         try:
             study = shared_store().study(key)
         except Refused:
@@ -43,7 +43,7 @@ class Guest:
             raise Refused(_CLOSED)
         return study
 
-    def _may_open(self, study: Study) -> bool:
+    def _may_open(self, study: LiveStudy) -> bool:
         return not self._served or access.may_open(self._cookies, study)
 
 

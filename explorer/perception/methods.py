@@ -122,8 +122,3 @@ def _notes_on_hints(
     if method.needs_two_groups and (lone := int((sizes == 1).sum())):
         notes.append(f"{counted(lone, 'user')} gave one group only, and {method.name} puts every item in it.")
     return notes
-
-
-def method_name(name: str) -> str:
-    """The name as `METHODS` spells it."""
-    return find_method(name).name

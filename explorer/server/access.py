@@ -6,7 +6,7 @@ import secrets
 import time
 from collections.abc import Iterable, Mapping
 
-from explorer.collect.records import Study
+from explorer.collect.records import LiveStudy
 from explorer.server.addresses import APP, app_url, is_loopback
 
 HOST_URL = f"{APP}/host"
@@ -17,34 +17,34 @@ _PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via")
 _made_up_key = "-".join(secrets.token_hex(2) for _ in range(5))
 # With this mixed in, a weak key cannot be guessed through cookies, where no rate is limited.
 _this_run = secrets.token_urlsafe(32)
-_tickets: dict[str, tuple[float, Study]] = {}
+_tickets: dict[str, tuple[float, LiveStudy]] = {}
 
 
 def may_host(cookies: Mapping[str, str]) -> bool:
     return _same(cookies.get(HOST_COOKIE, ""), host_cookie()[1])
 
 
-def may_open(cookies: Mapping[str, str], study: Study) -> bool:
+def may_open(cookies: Mapping[str, str], study: LiveStudy) -> bool:
     name, value = study_cookie(study)
     return _same(cookies.get(name, ""), value)
 
 
-def join_url(study: Study, request_host: str, secure: bool = False) -> str:
+def join_url(study: LiveStudy, request_host: str, secure: bool = False) -> str:
     """With the machine's network address in place of localhost, unless the server listens on loopback only."""
     return f"{app_url(request_host, secure, for_others=True)}/join/{study.join_code}"
 
 
-def join_path(study: Study) -> str:
+def join_path(study: LiveStudy) -> str:
     """The join link relative to the app's page."""
     return f"{APP}/join/{study.join_code}"
 
 
-def secret_url(study: Study, request_host: str, secure: bool = False) -> str:
+def secret_url(study: LiveStudy, request_host: str, secure: bool = False) -> str:
     """For a downloaded file; never for the screen."""
     return f"{app_url(request_host, secure)}/open?study={study.id}&secret={study.secret}"
 
 
-def ticket_url(study: Study) -> str:
+def ticket_url(study: LiveStudy) -> str:
     """A relative address that gives the study's cookie once, within a minute."""
     now, ticket = time.monotonic(), secrets.token_urlsafe(24)
     for old, (expiry, _) in list(_tickets.items()):
@@ -54,7 +54,7 @@ def ticket_url(study: Study) -> str:
     return f"{APP}/open?ticket={ticket}"
 
 
-def redeem(ticket: str) -> Study | None:
+def redeem(ticket: str) -> LiveStudy | None:
     expiry, study = _tickets.pop(_derive(_this_run, ticket), (0.0, None))
     return study if time.monotonic() < expiry else None
 
@@ -71,7 +71,7 @@ def is_host_key(text: str) -> bool:
     return _same(text.strip(), host_key())
 
 
-def is_secret(text: str, study: Study) -> bool:
+def is_secret(text: str, study: LiveStudy) -> bool:
     return _same(text, study.secret)
 
 
@@ -79,7 +79,7 @@ def host_cookie() -> tuple[str, str]:
     return HOST_COOKIE, _derive(_this_run, f"host {host_key()}")
 
 
-def study_cookie(study: Study) -> tuple[str, str]:
+def study_cookie(study: LiveStudy) -> tuple[str, str]:
     return f"explorer_study_{study.id}", _derive(study.secret, "open")
 
 

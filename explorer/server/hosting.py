@@ -4,7 +4,7 @@ from urllib.parse import parse_qs, parse_qsl, urlencode
 
 from tornado.template import Template
 
-from explorer.collect.records import NotStored, Refused, Study
+from explorer.collect.records import LiveStudy, NotStored, Refused
 from explorer.collect.store import shared_store
 from explorer.server import access
 from explorer.server.addresses import APP
@@ -79,7 +79,7 @@ class StudyLogin(LoginHandler):
         set_private_cookie(self, *access.study_cookie(study), days=365)
         raise self.redirect_to(f"{_COLLECT}&study={study.id}")
 
-    async def _study(self, given: dict[str, str]) -> Study | None:
+    async def _study(self, given: dict[str, str]) -> LiveStudy | None:
         if "ticket" in given:
             return access.redeem(given["ticket"])
         if not shared_store().database.path.exists():

@@ -100,7 +100,7 @@ def test_a_class_on_phones_finds_the_clusters(site, window):
     answers = pd.read_csv(io.BytesIO(host.download("Answers")))
     assert (len(answers), answers["worker"].nunique()) == (60, 3)
 
-    page.get_by_role("link", name="Open on Answers").click()
+    page.get_by_role("link", name="Analyse the answers").click()
     expect(host.headline).to_contain_text("by the truth: 0")
     page.get_by_role("button", name="Clusters", exact=True).click()
     expect(page.locator(".wall img")).to_have_count(9)

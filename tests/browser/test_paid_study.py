@@ -142,7 +142,7 @@ def test_a_sort_by_tap_drag_and_keyboard_survives_a_reload_and_grows_on_sorts(br
 
         host = Visitor(browser, server.url)
         host.page.goto(secret_url(study, server.url.split("/")[2]))
-        host.page.get_by_role("link", name="Open on Sorts").click()
+        host.page.get_by_role("link", name="Analyse the sorts").click()
         expect(host.headline).to_contain_text("1 person")
         other = Participant(server.url, study)
         piles = [int(item["text"].startswith("dog")) for item in other.turn["items"]]

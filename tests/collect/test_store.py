@@ -9,7 +9,7 @@ from explorer import InputError
 from explorer.cli import main
 from explorer.collect.asking import QuestionPicker
 from explorer.collect.participation import Participation
-from explorer.collect.records import Item, LiveStudy, NotStored, Refused, Setup, Study
+from explorer.collect.records import Item, LiveStudy, NotStored, Refused, Setup
 from explorer.collect.store import Store
 from explorer.crowd import cluster
 from explorer.data import Items
@@ -170,4 +170,4 @@ def test_items_are_stored_in_either_form_and_come_back_as_both(store):
         study = store.create(Setup(), given)
         items = store.items(study.id)
         assert items == rows and items[1:] == rows[1:] and items.picture("b") == b"2"
-    assert type(study) is LiveStudy is Study
+    assert type(study) is LiveStudy

@@ -16,8 +16,7 @@ from explorer.experiments.perception import (
 from explorer.perception import METHODS, Constraints, Features, Seeds, Settings, perceive
 from explorer.perception.baselines.sec import linear_misfit
 from explorer.perception.baselines.space import Space
-from explorer.perception.method_table import TABLE_1
-from explorer.perception.methods import method_name
+from explorer.perception.method_table import TABLE_1, find_method
 from explorer.perception.problem import GroupingProblem
 
 LABELS = np.arange(60) % 3
@@ -105,7 +104,12 @@ def test_the_default_keeps_the_scores_that_its_groups_follow(pool):
 
 def test_names_and_refusals():
     assert len(TABLE_1) == 12
-    assert [*map(method_name, ["OKM", "seeded-okm", "NPE+okm", "Sec"])] == ["okm", "okm*", "npe+okm*", "sec*"]
+    assert [find_method(each).name for each in ("OKM", "seeded-okm", "NPE+okm", "Sec")] == [
+        "okm",
+        "okm*",
+        "npe+okm*",
+        "sec*",
+    ]
     with pytest.raises(InputError, match="must be one of"):
         perceive(X, SEEDS, "magic")
     with pytest.raises(InputError, match="Only the default"):

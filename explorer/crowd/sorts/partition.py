@@ -15,10 +15,6 @@ def cut(merges: np.ndarray, k: int) -> np.ndarray:
     return np.asarray(np.unique(root[:n], return_inverse=True)[1])
 
 
-def total_gain(gains: np.ndarray, labels: np.ndarray) -> float:
-    return float(gains[labels[:, None] == labels].sum() - gains.trace()) / 2
-
-
 def best_partition(gains: np.ndarray, k: int | None) -> np.ndarray:
     """Join groups while their mean gain is positive, or until there are k. Then move single items."""
     top = gains.max()
