@@ -47,7 +47,7 @@ def test_compare_shows_a_result_or_a_message_at_every_extreme(order):
     for extreme in extremes:
         page.model.param.update(**defaults | extreme)
         assert (page.bar.state, page.bar.problem) == ("ready", ""), extreme
-        assert "nan" not in page._bottom.object.lower()
+        assert "nan" not in (page._outcomes.object + page._cards.object).lower()
     page.model.param.update(**defaults | {"model": "cbm", "p": 0, "q": 1})
     assert page.bar.state == "outdated" and "CBM is undefined" in page.bar.problem
 
