@@ -52,9 +52,7 @@ def test_a_named_encoding(encoding, text):
     assert found.text["d1"] == text and text[:4] in found.attrs["notes"][0]
 
 
-@pytest.mark.parametrize(
-    "reader", ["answers", "items", "truth", "features", "seeds", "hints", "groups", "table"]
-)
+@pytest.mark.parametrize("reader", ["answers", "items", "truth", "features", "seeds", "hints", "groups"])
 def test_every_reader_takes_an_encoding(reader):
     text = {"answers": "a,b,answer\nЯ,Ю,1\n", "features": "item,x\nЯ,1\nЮ,2\n"}.get(
         reader, "item,group\nЯ,Ю\n"

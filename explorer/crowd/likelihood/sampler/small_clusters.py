@@ -11,8 +11,11 @@ from explorer.crowd.likelihood.sampler.crumbs import chance_shuffled, share_miss
 from explorer.crowd.method import ClusterRequest
 from explorer.crowd.sampling import random_stream
 
-_ONLY_NOISE, _GUESSWORK = 0.9, 0.55
-"""Clusters are no finding past this chance of shuffled answers, or below this mean confidence."""
+_ONLY_NOISE, _GUESSWORK = 0.8, 0.55
+"""Clusters are no finding past this chance of shuffled answers, or below this mean confidence.
+
+Random triangles on 12 items have a chance of 0.76 to 1, and answers that can confirm nothing a confidence near half.
+"""
 _FOR_RATING = 20_000
 """Answers about settled items only serve to rate the workers, and this many are enough."""
 
