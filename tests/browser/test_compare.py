@@ -106,6 +106,7 @@ def test_hover_order_presets_and_an_impossible_setting(visitor):
     expect(visitor.alert).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_the_menu_fits_a_projector_and_an_old_result_is_dimmed(visitor):
     page = visitor.open("n=10")
     last = page.get_by_role("group", name="Your study").get_by_role("link").last.bounding_box()

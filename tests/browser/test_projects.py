@@ -121,6 +121,7 @@ def test_a_phone_arrives_at_open_settings_only_if_they_fit_beside_the_page(visit
     expect(page.get_by_role("button", name=toggle)).to_be_visible()
 
 
+@pytest.mark.slow
 def test_two_new_tabs_at_once_have_the_same_projects(visitor):
     tabs = []
     visitor.context.on("page", lambda tab: tabs.append(tab))

@@ -51,6 +51,7 @@ def test_all_browsers_projects_are_listed_as_text_and_one_is_deleted(run, dogs):
     assert set(table(run("projects"))["id"]) == set(listed["id"]) - {dogs}
 
 
+@pytest.mark.slow
 def test_a_releases_project_is_saved_without_its_cookie(run, data):
     data.mkdir()
     shutil.copy(RELEASE / "projects.sqlite", data)

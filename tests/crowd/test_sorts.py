@@ -166,6 +166,7 @@ def test_sorts_mixed_with_votes_are_refused():
         cluster(sorts_of(TRUTH[None]).followed_by(Answers.from_groupings([("0", "1")], ["ll"])))
 
 
+@pytest.mark.slow
 def test_real_sorts_against_people_who_were_held_out(real_data):
     scores = np.array([held_out(read_answers(real_data / f"sorts/{name}.csv"))[:2] for name in SETS])
     assert scores[:, 0].mean() >= 0.37 and (scores[:, 0] >= scores[:, 1] - 0.04).all()
