@@ -36,14 +36,19 @@ def iter_plan_from_pilot(
     yield from iter_plan(study, crowd, seed=seed, progress=progress_between(progress, 0.3, 1))
 
 
-def first_step(plan: Plan, design: str, percent: float, answered: int = 0) -> tuple[str, int, float]:
+def first_step(
+    plan: Plan, design: str, percent: float, pilot: Answers | None = None
+) -> tuple[str, int, float]:
     """The design, queries and dollars of a batch that is `percent` of the plan, but shows every item.
 
-    Queries that a pilot has `answered` already come off the plan.
+    The answers of a `pilot` on the plan's items come off the plan, but not off the share of items that it never showed.
     """
     choice, n = plan.choices.get(design, plan.choice), plan.study.n
     wanted = max(math.ceil(choice.queries * percent / 100), math.ceil(n / choice.size))
-    count = max(min(wanted, min(choice.queries, math.comb(n, choice.size)) - answered, MOST_FIRST_QUERIES), 0)
+    left = min(choice.queries, math.comb(n, choice.size))
+    if pilot is not None:
+        left = max(left - len(pilot), math.ceil(left * (pilot.times_shown[:n] == 0).mean()))
+    count = min(wanted, left, MOST_FIRST_QUERIES)
     return choice.design, count, choice.dollars * count / max(choice.queries, 1)
 
 

@@ -106,9 +106,9 @@ class Model(LazyParameterized):
     def shareable(self) -> dict[str, Any]:
         """The settings that a link can carry: everything but files."""
         plain = (param.Number, param.Boolean, param.Selector, param.String)
-        declared = type(self).param
+        declared, values = type(self).param, self.setting_values()
         return {
-            name: value for name, value in self.setting_values().items() if isinstance(declared[name], plain)
+            name: values[name] for name in declared if name in values and isinstance(declared[name], plain)
         }
 
     def changed_settings(self) -> dict[str, Any]:

@@ -231,8 +231,8 @@ class PlanModel(ProjectModel):
             return [str(number) for number in range(1, self.n + 1)]
         return [*known[: self.n], *(f"new item {number + 1}" for number in range(self.n - len(known)))]
 
-    def _answered(self) -> int:
-        return len(own_answers(self.pilot, self._ids()) or ()) if self.crowd == PILOT else 0
+    def _answered(self) -> Answers | None:
+        return own_answers(self.pilot, self._ids()) if self.crowd == PILOT else None
 
     def questions(self, plan: Plan | None = None) -> pd.DataFrame:
         """The first batch.

@@ -58,7 +58,7 @@ def test_a_link_carries_the_state_and_survives_bad_values(visitor):
     history = page.evaluate("history.length")
     with visitor.recomputing():
         visitor.slider("Clusters, K").press("ArrowRight")
-    expect(page).to_have_url(re.compile(r"\?page=compare&k=4&model=cbm&q=0.3&seed=4$"))
+    expect(page).to_have_url(re.compile(r"\?page=compare&seed=4&model=cbm&q=0.3&k=4$"))
     assert page.evaluate("history.length") == history
 
     expected = CompareModel(q=0.3, model="cbm", seed=4, k=4).result

@@ -65,4 +65,5 @@ def test_a_pilot_s_columns_can_be_named_and_a_download_waits_for_the_new_forecas
     page.get_by_label("Items, n").fill("130")
     with page.expect_download() as download:
         page.get_by_role("button", name="Plain table", exact=True).click()
-    assert pd.read_csv(download.value.path())["item_a"].max() > 120
+    asked = set(pd.read_csv(download.value.path()).filter(like="item_").to_numpy().ravel())
+    assert {f"new item {number}" for number in range(1, 11)} <= asked

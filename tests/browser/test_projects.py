@@ -37,7 +37,7 @@ def test_work_outlives_reload_other_pages_a_restart_and_a_file(browser, tmp_path
         other_tab.get_by_role("button", name="New project").click()
         expect(other_tab.get_by_label("Open project")).to_have_value("Untitled project")
         page.get_by_role("link", name="Plan a budget", exact=True).click()
-        expect(page.get_by_text("Your pilot has")).to_be_visible()
+        expect(page.get_by_text("Your pilot has 3,000 answers")).to_be_visible()
         other_tab.get_by_role("button", name="Delete…").first.click()
         other_tab.get_by_role("button", name="Delete for good").click()
         expect(other_tab.get_by_label("Open project")).to_have_value("pairs.csv")

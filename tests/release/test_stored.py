@@ -38,8 +38,7 @@ def test_routes_links_and_cookies_still_work(stored, tmp_path):
         assert all(phone.get(f"{server.url}/assets/{name}").ok for name in ("join.js", "join.css"))
         assert phone.post(f"{join}/enter", json={}).json()["answered"] == 0
 
-        (cookie,) = phone.cookies
-        assert cookie.name == "explorer_participant"
+        (cookie,) = (each for each in phone.cookies if each.name == "explorer_participant")
         cookie.value = study["tokens"][0]
         turn = phone.post(f"{join}/turn", json={}).json()
         assert turn["answered"] == 3

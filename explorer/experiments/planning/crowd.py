@@ -17,8 +17,9 @@ from explorer.core import (
 )
 from explorer.crowd import cluster
 from explorer.crowd.designs import DOGS3_SECONDS
-from explorer.crowd.likelihood.search import Search
-from explorer.data.answers import Answers, QuestionKind
+from explorer.crowd.likelihood.propagation import Fit
+from explorer.crowd.likelihood.search import CLEAR_GAIN, Search
+from explorer.data.answers import Answers
 from explorer.data.features import Features
 from explorer.experiments.planning.evolution import SHOWINGS, Behaviour, error_curve
 from explorer.experiments.planning.pilot import (
@@ -182,6 +183,15 @@ def misleading_share(p: float, q: float) -> float:
     return USUAL_MISLEADING * min(1.0, (1 - p + q) / _USUAL_ERRORS)
 
 
+def _told_apart(answers: Answers, k: int, seed: int, progress: Progress) -> Fit:
+    """A fit keeps a cluster that was asked for on the benefit of the doubt, which a forecast must not give."""
+    fit = Search(answers, k, False, seed, progress).best()
+    if fit.k == k > 2:
+        fewer = Search(answers, k - 1, False, seed, no_progress).best()
+        return max(fit, fewer, key=lambda each: each.evidence - CLEAR_GAIN * each.k)
+    return fit
+
+
 def _measured(
     answers: Answers, k: int, seed: int, progress: Progress, features: Features | None = None
 ) -> Crowd:
@@ -189,15 +199,12 @@ def _measured(
     check_seed(seed)
     if not len(answers):
         raise InputError("The pilot has no answers.")
-    answers = answers.take(~answers.is_kind(QuestionKind.ODD_ONE_OUT, QuestionKind.NEARER)).only_asked()
+    answers = answers.take(~answers.is_forced).only_asked()
     if not len(answers):
         raise InputError('The pilot has only forced choices, which do not show how often people say "same".')
     seconds, notes = mean_seconds(answers)
     joint = None if features is None else cluster(answers, k, features=features, seed=seed, progress=progress)
-    fit, feature_error = fit_with_features(answers, joint) or (
-        Search(answers, k, False, seed, progress).best(),
-        None,
-    )
+    fit, feature_error = fit_with_features(answers, joint) or (_told_apart(answers, k, seed, progress), None)
     notes += [joint.guide.verdict] if joint and joint.guide else []
     evidence = fit.evidence - Search(answers, 1, False, seed, no_progress).best().evidence
     found = len(np.unique(fit.beliefs.argmax(axis=0)))
