@@ -81,11 +81,10 @@ class AskedPairs:
         """For each item, the number of others that it was compared with."""
         return np.bincount(self.first, minlength=self.n) + np.bincount(self.second, minlength=self.n)
 
-    def totals(self, weight: np.ndarray | None = None) -> np.ndarray:
+    def totals(self) -> np.ndarray:
         """(2, pairs): the summed weight of the votes for "same", and for "different"."""
-        weight = self.weight if weight is None else weight
         return np.stack(
-            [np.bincount(self.pair, weight * said, len(self)) for said in (self.same, ~self.same)]
+            [np.bincount(self.pair, self.weight * said, len(self)) for said in (self.same, ~self.same)]
         )
 
     def matrix(self, values: np.ndarray) -> sparse.csr_array:

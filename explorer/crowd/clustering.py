@@ -42,7 +42,7 @@ class Clustering:
         With over 25 million entries and many small clusters, it is a SciPy sparse array.
     workers : a row a worker, with skill (0 is random clicking), bias towards "same", their 90% intervals,
         and the probability of being `random`.
-    structure : "large clusters", "small clusters" (more than √n, as in record matching), or "none".
+    structure : "large clusters", "small clusters" (most items are in one of under √n), or "none".
     matches : (n, n) sparse, with each asked pair's chance of sharing a cluster; see `match_probabilities`.
     contradicted : whether the clusters go against most of the answers. Then every confidence is 0.
     placed_by : (n,) with features or pins, what placed each item: "both", "answers", "features" or "pin".

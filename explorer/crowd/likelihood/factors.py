@@ -79,14 +79,14 @@ class Factors:
                 continue
             weights = np.full(len(rows), 1 if size == form.size else pair_weight(size), np.float32)
             for chosen in combinations(range(size), form.size):
-                said = _answer_numbers(answers.groups[rows][:, chosen])
+                said = answer_numbers(answers.groups[rows][:, chosen])
                 items = answers.queries[rows][:, chosen]
                 parts.setdefault(form, []).append((*_in_standard_order(items, said), workers[rows], weights))
                 if answers.gold is not None:
                     gold, cases = answers.gold[rows][:, chosen], len(form.offered)
                     np.add.at(
                         self.controls.setdefault(form, np.zeros((cases, cases, self.n_workers))),
-                        (said, _answer_numbers(gold), workers[rows]),
+                        (said, answer_numbers(gold), workers[rows]),
                         weights * (gold[:, 0] != EMPTY),
                     )
 
@@ -140,7 +140,7 @@ def centred_votes(answers: Answers) -> tuple[Pairs, np.ndarray]:
     return pairs, pairs.same - blind[pairs.answer]
 
 
-def _answer_numbers(groups: np.ndarray) -> np.ndarray:
+def answer_numbers(groups: np.ndarray) -> np.ndarray:
     """The row of `EDGES` that each grouping of two or three items stands for."""
     first = groups[:, 0] == groups[:, 1]
     if groups.shape[1] == 2:

@@ -3,19 +3,14 @@
 import numpy as np
 
 from explorer.crowd.likelihood.crowd_model import CrowdModel
-from explorer.crowd.likelihood.factors import Form, forms_of
+from explorer.crowd.likelihood.factors import Form, answer_numbers, forms_of
 from explorer.crowd.likelihood.sampler.noise import Noise
 from explorer.crowd.likelihood.sampler.terms import Rows
 from explorer.crowd.likelihood.truths import SameOrNot
 from explorer.data.answers import EMPTY, Answers
 
-_LEFT, _RIGHT = np.triu_indices(3, 1)
 _CASE_OF_BITS = np.array([4, 3, 2, 0, 1, 0, 0, 0])
 """The row of `EDGES[3]` for each way in which three pairs, read as bits, can share clusters."""
-
-
-def _cases(groups: np.ndarray) -> np.ndarray:
-    return np.asarray(_CASE_OF_BITS[(groups[:, _LEFT] == groups[:, _RIGHT]) @ [4, 2, 1]])
 
 
 class Triads:
@@ -26,7 +21,7 @@ class Triads:
         rows = np.flatnonzero(forms != Form.PAIR)
         self.items = np.ascontiguousarray(answers.queries[rows, :3].reshape(-1, 3), np.int64)
         self.of_item = Rows.of(self.items, answers.n_items)
-        self._noise, self._said = noise, _cases(answers.groups[rows, :3].reshape(-1, 3))
+        self._noise, self._said = noise, answer_numbers(answers.groups[rows, :3].reshape(-1, 3))
         self._gold = (
             np.full((len(rows), 3), EMPTY) if answers.gold is None else answers.gold[rows, :3].reshape(-1, 3)
         )
@@ -46,7 +41,7 @@ class Triads:
         """Learn the crowd model. Returns the (workers, kinds) log-likelihood of the workers' triads."""
         logs = np.zeros(self._noise.worker_beliefs.T.shape)
         if self._forms:
-            case = _cases(np.where(self._gold == EMPTY, labels[self.items], self._gold))
+            case = answer_numbers(np.where(self._gold == EMPTY, labels[self.items], self._gold))
             counts = np.zeros_like(self._logs)
             np.add.at(counts, (self._form, self._said, self._noise.kind_of[self._worker], case), 1)
             self._model.learn(dict(zip(self._forms, counts, strict=True)))
