@@ -18,9 +18,10 @@ from explorer.cli.project import project
 from explorer.cli.projects import projects
 from explorer.cli.reproduce import reproduce
 from explorer.cli.serve import serve
+from explorer.cli.shared import as_flags
 from explorer.cli.studies import studies
 from explorer.cli.sweep import sweep
-from explorer.core import InputError
+from explorer.core import InputError, Undecided
 
 _BAD_INPUT, _INTERRUPTED = 2, 130
 
@@ -43,6 +44,9 @@ def main(args: Sequence[str] | None = None) -> NoReturn:
     except click.UsageError as error:
         hint = f" See '{error.ctx.command_path} --help'." if error.ctx else ""
         _refuse(error.format_message() + hint)
+    except Undecided as doubt:
+        ways = (f"{as_flags(keywords)} for “{label}”" for label, keywords in doubt.choices.items())
+        _refuse(f"{doubt.question} Give {', or '.join(ways)}.")
     except InputError as error:
         _refuse(str(error))
     except MemoryError:

@@ -1,6 +1,7 @@
 """The arguments that name answers, shared by `crowd` and `next`."""
 
 from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,12 +31,48 @@ def _column_map(context: object, option: object, pairs: tuple[str, ...]) -> dict
     return dict(pair.split("=", 1) for pair in pairs)
 
 
-repeated_option = click.option(
-    "--repeated",
-    type=click.Choice(["copy", "correction", "new"]),
-    help="What a file is that answers an earlier file's questions again: a copy (the earlier answers count), "
-    "a correction (the later ones count) or the work of new people (both count).",
-)
+_READING_OPTIONS = {
+    "columns": click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        metavar="OURS=YOURS",
+        callback=_column_map,
+        help="Say which column is which, by its name or its number from 1. OURS is item_a, item_b, item_c, answer, "
+        "worker or seconds; for sorts item, group or group_name; for triplets odd, anchor, nearer or farther. "
+        "Repeatable.",
+    ),
+    "higher": click.option(
+        "--higher",
+        type=click.Choice(["alike", "apart"]),
+        help="What a higher number means in graded pairs or a matrix.",
+    ),
+    "tables": click.option(
+        "--tables",
+        type=shared.WholeNumber(1, 2),
+        metavar="N",
+        help="2 if each pair joins records of two tables, whose ids may overlap; 1 if they are one set.",
+    ),
+    "repeated": click.option(
+        "--repeated",
+        type=click.Choice(["copy", "correction", "new"]),
+        help="What a file is that answers an earlier file's questions again: a copy (the earlier answers count), "
+        "a correction (the later ones count) or the work of new people (both count).",
+    ),
+}
+
+
+def reading_options(command: Callable[..., None]) -> Any:
+    """The flags that say how to read answers. The command gets them as `reading`, keywords for `read_answers`."""
+
+    @wraps(command)
+    def gathered(**options: Any) -> None:
+        reading = {name: options.pop(name) for name in _READING_OPTIONS}
+        command(reading=reading, **options)
+
+    for option in reversed(_READING_OPTIONS.values()):
+        gathered = option(gathered)
+    return gathered
 
 
 def answers_options(command: Callable[..., None]) -> Any:
@@ -51,17 +88,7 @@ def answers_options(command: Callable[..., None]) -> Any:
             metavar="FILE",
             help="All items, in the order for the output, including any that were never asked about.",
         ),
-        click.option(
-            "--column",
-            "columns",
-            multiple=True,
-            metavar="OURS=YOURS",
-            callback=_column_map,
-            help="Say which column is which, by its name or its number from 1. OURS is item_a, item_b, item_c, answer, "
-            "worker or seconds; for sorts item, group or group_name; for triplets odd, anchor, nearer or farther. "
-            "Repeatable.",
-        ),
-        repeated_option,
+        reading_options,
         shared.features_option,
         shared.encoder_option,
         shared.encoding_option,
@@ -71,37 +98,25 @@ def answers_options(command: Callable[..., None]) -> Any:
     return command
 
 
-def read_batches(
-    files: tuple[Path, ...], columns: dict[str, str] | None, encoding: str | None, repeated: str | None
-) -> "Answers":
-    """`read_answers`, whose questions name the flags. Without `columns`, the command has no flag for them."""
+def read_batches(files: tuple[Path, ...], reading: dict[str, Any], encoding: str | None) -> "Answers":
+    """`read_answers`, whose questions name the flags."""
     from explorer.files import UnknownColumns, read_answers
-    from explorer.files.merging import RepeatedQueries
 
     try:
-        return read_answers(list(files), columns=columns, encoding=encoding, repeated=repeated)
-    except RepeatedQueries as error:
-        flags = "--repeated copy, --repeated correction or --repeated new"
-        raise InputError(f"{error.question} Say which with {flags}.") from None
+        return read_answers(list(files), encoding=encoding, **reading)
     except UnknownColumns as error:
-        if columns is None:
-            raise
         roles, by_number = _EXAMPLE_ROLES[error.kind], bool(error.samples) and not error.header
         flags = " ".join(f"--column {role}={'NUMBER' if by_number else 'NAME'}" for role in roles)
         raise InputError(f"{error} Or name your columns, as in {flags}.") from None
 
 
 def read_inputs(
-    files: tuple[Path, ...],
-    columns: dict[str, str],
-    items_file: Path | None,
-    encoding: str | None,
-    repeated: str | None,
+    files: tuple[Path, ...], reading: dict[str, Any], items_file: Path | None, encoding: str | None
 ) -> "tuple[Answers, Answers, pd.DataFrame | None, list[str]]":
     """The merged answers as read and over all items, the items, and the lines that say what was left out."""
     from explorer.files import read_items
 
-    answers = read_batches(files, columns, encoding, repeated)
+    answers = read_batches(files, reading, encoding)
     lines = shared.notes_on(files[0], answers.notes) if len(files) == 1 else list(answers.notes)
     if not items_file:
         return answers, answers, None, lines

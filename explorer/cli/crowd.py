@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -45,7 +46,7 @@ from explorer.core import InputError, check_choice, counted
 @shared.out_option
 def crowd(
     answers_files: tuple[Path, ...],
-    columns: dict[str, str],
+    reading: dict[str, Any],
     k: int | None,
     method: str,
     truth_file: Path | None,
@@ -56,7 +57,6 @@ def crowd(
     features_file: Path | None,
     encoder: str | None,
     encoding: str | None,
-    repeated: str | None,
     seed: int,
     out: Path | None,
 ) -> None:
@@ -86,7 +86,7 @@ def crowd(
         raise InputError("--report shows the default method's groups. Leave out --method and --outliers.")
 
     with shared.progress_bar("Reading") as progress:
-        as_read, answers, items, lines = read_inputs(answers_files, columns, items_file, encoding, repeated)
+        as_read, answers, items, lines = read_inputs(answers_files, reading, items_file, encoding)
         truth = None
         if truth_file:
             truth = read_truth(truth_file, encoding=encoding)

@@ -1,6 +1,7 @@
 """`cluster-explorer next`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -33,7 +34,7 @@ from explorer.cli.answers_input import answers_options, read_inputs, read_item_f
 @shared.out_option
 def next_batch(
     answers_files: tuple[Path, ...],
-    columns: dict[str, str],
+    reading: dict[str, Any],
     k: int | None,
     items_file: Path | None,
     count: int,
@@ -47,7 +48,6 @@ def next_batch(
     features_file: Path | None,
     encoder: str | None,
     encoding: str | None,
-    repeated: str | None,
     seed: int,
     out: Path | None,
 ) -> None:
@@ -64,7 +64,7 @@ def next_batch(
     check_choice("--platform", platform, PLATFORMS)
     shared.check_out(out, [*answers_files, items_file, features_file])
     with shared.progress_bar("Reading") as progress:
-        as_read, answers, items, lines = read_inputs(answers_files, columns, items_file, encoding, repeated)
+        as_read, answers, items, lines = read_inputs(answers_files, reading, items_file, encoding)
         lines.append(f"Read {summarise(answers, seed=seed)}.")
         features, notes = read_item_features(features_file, encoder, encoding, progress)
         lines += notes

@@ -8,7 +8,7 @@ import click
 from click.core import ParameterSource
 
 from explorer.cli import shared
-from explorer.cli.answers_input import read_batches, read_item_features, repeated_option
+from explorer.cli.answers_input import read_batches, read_item_features, reading_options
 from explorer.core import InputError, check_choice, counted
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def _fee(context: object, option: object, text: str) -> float:
 )
 @shared.features_option
 @shared.encoder_option
-@repeated_option
+@reading_options
 @shared.encoding_option
 @shared.seed_option
 @shared.out_option
@@ -93,7 +93,7 @@ def plan(
     features_file: Path | None,
     encoder: str | None,
     encoding: str | None,
-    repeated: str | None,
+    reading: dict[str, Any],
     seed: int,
     out: Path | None,
     **study_options: Any,
@@ -129,7 +129,7 @@ def plan(
         if p is not None and q is not None:
             crowd = experiments.Crowd.guess(p, q)
         elif pilots:
-            answers = read_batches(pilots, None, encoding, repeated)
+            answers = read_batches(pilots, reading, encoding)
             lines += answers.notes
             crowd = experiments.Crowd.from_pilot(answers, study.k, seed, progress, features=features)
         else:

@@ -1,8 +1,9 @@
 """The options and the output that the computing commands share."""
 
 import os
+import shlex
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from pkgutil import resolve_name
@@ -82,6 +83,21 @@ out_option = click.option(
     callback=lambda context, option, path: None if path == Path("-") else path,
     help="Write here, not to standard output: CSV, unless the name ends in .tsv, .xlsx, .json or .jsonl.",
 )
+
+
+def as_flags(keywords: Mapping[str, Any]) -> str:
+    """A reader's keywords as they are typed after a command.
+
+    >>> print(as_flags({"columns": {"item": "my card"}, "higher": "alike"}))
+    --column 'item=my card' --higher alike
+    """
+    words = []
+    for name, value in keywords.items():
+        if name == "columns":
+            words += [word for ours, theirs in value.items() for word in ("--column", f"{ours}={theirs}")]
+        else:
+            words += [f"--{name.replace('_', '-')}", str(value)]
+    return shlex.join(words)
 
 
 def check_out(out: Path | None, inputs: Iterable[Path | None], flag: str = "--out") -> None:

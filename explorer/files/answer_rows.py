@@ -1,7 +1,6 @@
 """A table with one row for each answer."""
 
 import re
-from collections.abc import Mapping
 from itertools import combinations
 from string import ascii_lowercase
 
@@ -20,14 +19,15 @@ from explorer.files.answer_gold import GOLD_NAMES, gold_groups
 from explorer.files.answer_kinds import kind_column, question_kinds, share_column
 from explorer.files.columns import note_lookalikes, note_unused, optional_seconds
 from explorer.files.merging import without_pasted_copies
+from explorer.files.stated import Stated
 from explorer.files.table import Table
 
 _LAYOUT = "item_a,item_b,answer"
 
 
-def read(table: Table, mapping: Mapping[str, str]) -> Answers:
+def read(table: Table, stated: Stated) -> Answers:
     try:
-        answers, kept = table_answers(with_mapped_header(table, mapping) if mapping else table)
+        answers, kept = table_answers(with_mapped_header(table, stated.columns) if stated.columns else table)
     except UnknownColumns as error:
         raise UnknownColumns(str(error), table.header) from None
     if not len(answers):

@@ -13,6 +13,7 @@ from explorer.files.positions import by_position, only_positions, with_samples
 from explorer.files.reading import read_table
 from explorer.files.sort_rows import one_sort_a_table
 from explorer.files.sources import Source
+from explorer.files.stated import Stated
 from explorer.files.table import Table
 
 
@@ -22,6 +23,8 @@ def read_answers(
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
     repeated: str | None = None,
+    higher: str | None = None,
+    tables: int | None = None,
 ) -> Answers:
     """Read groupings, sorts, forced choices, a square matrix, or a platform's export.
 
@@ -41,6 +44,10 @@ def read_answers(
     repeated : {"copy", "correction", "new"}, optional
         What a file is that answers an earlier file's queries again: a copy, so that the earlier answers count;
         a correction, so that the later ones do; or the work of new people. If that is unclear, it must be given.
+    higher : {"alike", "apart"}, optional
+        What a higher number means in graded pairs or a matrix. If that is unclear, it must be given.
+    tables : {1, 2}, optional
+        Whether the two items of a pair are from one table, or from two whose ids may overlap.
 
     Returns
     -------
@@ -60,20 +67,21 @@ def read_answers(
     ("Left out 1 row with a blank or skipped answer, such as 'skip' (row 3).",)
     """
     mapping = checked_mapping(columns, [name for layout in LAYOUTS.values() for name in layout.mappable])
+    stated = Stated(mapping, higher=higher, tables=tables)
     sources: Sequence[Any] = source if isinstance(source, list | tuple) else [source]
     names, batches, misfits = [], [], []
     for each in sources:
         try:
-            name, batch = _read_file(each, mapping, encoding)
+            name, batch = _read_file(each, stated, encoding)
         except UnknownColumns as error:
             if error.kind == "sort" and len(sources) > 1 and not mapping:
-                tables = [read_table(file, known_columns(), encoding=encoding) for file in sources]
-                if (joined := one_sort_a_table(tables)) is not None:
-                    return _read_table(joined, {})
+                each_read = [read_table(file, known_columns(), encoding=encoding) for file in sources]
+                if (joined := one_sort_a_table(each_read)) is not None:
+                    return _read_table(joined, stated)
             misfits.append(error)
             if not mapping or len(misfits) == len(sources):
                 raise misfits[0] from None
-            name, batch = _read_file(each, {}, encoding)  # the mapping may be meant for the other files
+            name, batch = _read_file(each, replace(stated, columns={}), encoding)  # meant for other files
         if len(sources) > 1:
             batch = replace(batch, notes=tuple(f"{name}: {note}" for note in batch.notes))
         names.append(name)
@@ -84,24 +92,26 @@ def read_answers(
     return answers
 
 
-def _read_file(source: Source, mapping: Mapping[str, str], encoding: str | None) -> tuple[str, Answers]:
+def _read_file(source: Source, stated: Stated, encoding: str | None) -> tuple[str, Answers]:
+    mapping = stated.columns
     known = {} if only_positions(mapping) else {**dict.fromkeys(mapping.values(), ()), **known_columns()}
     table = read_table(source, known, encoding=encoding)
     try:
-        return table.name, _read_table(table, mapping)
+        return table.name, _read_table(table, stated)
     except UnknownColumns as first:
         error = first
         # Cells such as "A" or "card" can make a row of data pass for the header, so try the first row too.
         plain = read_table(source, encoding=encoding) if known else table
         if plain.header != table.header:
             try:
-                return plain.name, _read_table(plain, mapping)
+                return plain.name, _read_table(plain, stated)
             except UnknownColumns as second:
                 if second.kind == "grid":
                     error, table = second, plain
         raise with_samples(error, table, plain, bool(mapping)) from None
 
 
-def _read_table(table: Table, mapping: Mapping[str, str]) -> Answers:
-    table, mapping = by_position(replace(table, notes=[*table.notes]), mapping)
-    return layout_of(table, mapping).read(table, mapping)
+def _read_table(table: Table, stated: Stated) -> Answers:
+    table, mapping = by_position(replace(table, notes=[*table.notes]), stated.columns)
+    stated = replace(stated, columns=mapping)
+    return layout_of(table, stated).read(table, stated)

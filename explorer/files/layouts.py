@@ -1,6 +1,6 @@
 """The table of layouts that `read_answers` knows. A new layout is one file and one line here."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -11,23 +11,24 @@ from explorer.files import answer_rows, matrix, sort_grid, sort_piles, sort_rows
 from explorer.files.exports import label_studio, mturk, toloka, zooniverse
 from explorer.files.exports.reading import export_answers
 from explorer.files.exports.submissions import Submission
+from explorer.files.stated import Stated
 from explorer.files.table import Table
 
-Recogniser = Callable[[Table, Mapping[str, str]], bool]
+Recogniser = Callable[[Table, Stated], bool]
 
 
 @dataclass(frozen=True)
 class Layout:
     """One way to lay out answers in a table.
 
-    `recognises` and `read` get the table and the user's mapping of columns, which may be empty. `columns` are
+    `recognises` and `read` get the table and what the user has stated about it. `columns` are
     names, with their synonyms, that help to find the header and the sheet. `mappable` are the names that the
     user may map for this layout, besides those of a row for each answer.
     """
 
     label: str
     recognises: Recogniser
-    read: Callable[[Table, Mapping[str, str]], Answers]
+    read: Callable[[Table, Stated], Answers]
     columns: Columns = field(default_factory=dict)
     mappable: tuple[str, ...] = ()
 
@@ -66,13 +67,11 @@ LAYOUTS = {
 }
 """The first that recognises a table reads it."""
 
-DEFAULT_LAYOUT = Layout(
-    "A row for each answer", lambda table, mapping: True, answer_rows.read, ANSWER_COLUMNS
-)
+DEFAULT_LAYOUT = Layout("A row for each answer", lambda table, stated: True, answer_rows.read, ANSWER_COLUMNS)
 
 
-def layout_of(table: Table, mapping: Mapping[str, str]) -> Layout:
-    return next(layout for layout in (*LAYOUTS.values(), DEFAULT_LAYOUT) if layout.recognises(table, mapping))
+def layout_of(table: Table, stated: Stated) -> Layout:
+    return next(layout for layout in (*LAYOUTS.values(), DEFAULT_LAYOUT) if layout.recognises(table, stated))
 
 
 def known_columns() -> Columns:

@@ -1,6 +1,6 @@
 """Pair answers or similarities, laid out as a square matrix."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from explorer.data.ids import item_positions
 from explorer.files.columns import is_number, note_unused
 from explorer.files.piles import Coded
 from explorer.files.similarity import cell_numbers, holds_similarities, similarity_answers
+from explorer.files.stated import Stated
 from explorer.files.table import Table
 
 _ROWS_JUDGED = 200
@@ -32,11 +33,11 @@ class _Square(NamedTuple):
         return np.asarray(self.item_of_row[:, None] != np.arange(len(self.columns)))
 
 
-def recognises(table: Table, mapping: Mapping[str, str]) -> bool:
-    return not mapping and not _names_an_answer(table) and bool(_labelled(table) or _unlabelled(table))
+def recognises(table: Table, stated: Stated) -> bool:
+    return not stated.columns and not _names_an_answer(table) and bool(_labelled(table) or _unlabelled(table))
 
 
-def read(table: Table, mapping: Mapping[str, str]) -> Answers:
+def read(table: Table, stated: Stated) -> Answers:
     """One answer for each filled pair of cells, or two if they disagree."""
     square = _labelled(table) or _unlabelled(table)
     assert square, "the table was recognised"

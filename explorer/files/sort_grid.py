@@ -17,6 +17,7 @@ from explorer.files.columns import data_columns, filled_ids, holds_text, note_un
 from explorer.files.piles import Coded, is_blank, pile_codes, says_unsorted, sort_answers
 from explorer.files.positions import starts_with_data
 from explorer.files.similarity import cell_numbers
+from explorer.files.stated import Stated
 from explorer.files.table import Table
 
 _ITEM_KEYS = set(map(name_key, [*ITEM_LABEL_NAMES, *ITEM_ID_NAMES]))
@@ -31,12 +32,16 @@ _LINES_JUDGED, _FEWEST_LINES = 200, 5
 _ITEMS_DOWN, _PEOPLE_DOWN = "a row for each item", "a row for each person"
 
 
-def recognises(table: Table, mapping: Mapping[str, str]) -> bool:
-    if len(table.header) < 2 or mapping.keys() not in (set(), {"item"}, {"worker"}) or names_a_query(table):
+def recognises(table: Table, stated: Stated) -> bool:
+    if (
+        len(table.header) < 2
+        or stated.columns.keys() not in (set(), {"item"}, {"worker"})
+        or names_a_query(table)
+    ):
         return False
-    side = _side_column(table, mapping)
-    if mapping:
-        return "item" in mapping or pd.Index(table.text(side)).is_unique
+    side = _side_column(table, stated.columns)
+    if stated.columns:
+        return "item" in stated.columns or pd.Index(table.text(side)).is_unique
     if len(table) < 2 or len(table.header) - side < 3 or starts_with_data(table):
         return False
     ids = table.text(side)
@@ -49,9 +54,9 @@ def recognises(table: Table, mapping: Mapping[str, str]) -> bool:
     return _have_piles(piles.T) or (len(piles[0]) > 2 and _have_piles(piles))
 
 
-def read(table: Table, mapping: Mapping[str, str]) -> Answers:
-    side = _side_column(table, mapping)
-    columns = [at for at in data_columns(table, [side]) if at > side or mapping]
+def read(table: Table, stated: Stated) -> Answers:
+    side = _side_column(table, stated.columns)
+    columns = [at for at in data_columns(table, [side]) if at > side or stated.columns]
     columns = _without_details(table, columns) if columns and len(table) else columns
     note_unused(table, table.other_columns({side, *columns}))
     if not columns or not len(table):
@@ -64,12 +69,14 @@ def read(table: Table, mapping: Mapping[str, str]) -> Answers:
         )
 
     cells = _cells(table, columns)
-    if not mapping and _are_counts(cells):
+    if not stated.columns and _are_counts(cells):
         raise table.error(
             "every row adds up to the same number, so this seems to count how often each item went to each "
             "category. That does not say who sorted how. Export the raw data, with a row for each person and item."
         )
-    items_down = "item" in mapping if mapping else _items_run_down(table, side, down, across, cells)
+    items_down = (
+        "item" in stated.columns if stated.columns else _items_run_down(table, side, down, across, cells)
+    )
     row, column = (index.ravel() for index in np.indices(cells.codes.shape))
     items, people = (Coded(row, down), Coded(column, across))[:: 1 if items_down else -1]
     table.notes.append(

@@ -18,6 +18,7 @@ from explorer.data.header import name_key
 from explorer.files.answer_columns import ColumnFinder, names_a_query
 from explorer.files.columns import filled_ids, note_unused
 from explorer.files.piles import Coded, says_unsorted, sort_answers
+from explorer.files.stated import Stated
 from explorer.files.table import Table
 
 _SEPARATORS = "\n|;,"
@@ -35,12 +36,12 @@ class _Piles(NamedTuple):
     how: str
 
 
-def recognises(table: Table, mapping: Mapping[str, str]) -> bool:
-    return _piles(table, mapping) is not None
+def recognises(table: Table, stated: Stated) -> bool:
+    return _piles(table, stated.columns) is not None
 
 
-def read(table: Table, mapping: Mapping[str, str]) -> Answers:
-    found = _piles(table, mapping)
+def read(table: Table, stated: Stated) -> Answers:
+    found = _piles(table, stated.columns)
     assert found, "the table was recognised"
     note_unused(table, table.other_columns({found.worker, found.name, *found.columns}))
     row, items = found.items.index.to_numpy(), Coded(*pd.factorize(found.items.to_numpy(object)))

@@ -25,6 +25,7 @@ from explorer.files.answer_columns import ColumnFinder, UnknownColumns, names_a_
 from explorer.files.columns import filled_codes, note_unused, optional_seconds
 from explorer.files.piles import Coded, is_blank, pile_codes, says_unsorted, sort_answers
 from explorer.files.positions import starts_with_data
+from explorer.files.stated import Stated
 from explorer.files.table import Table
 
 COLUMNS = {
@@ -46,30 +47,30 @@ class _Columns(NamedTuple):
     seconds: int | None
 
 
-def recognises(table: Table, mapping: Mapping[str, str]) -> bool:
-    if "group" in mapping or "group_name" in mapping:
+def recognises(table: Table, stated: Stated) -> bool:
+    if "group" in stated.columns or "group_name" in stated.columns:
         return True
-    if mapping.keys() - {"item", "worker", "seconds"} or names_a_query(table):
+    if stated.columns.keys() - {"item", "worker", "seconds"} or names_a_query(table):
         return False
-    columns = _columns(table, mapping)
+    columns = _columns(table, stated.columns)
     return columns.item is not None and columns.group is not None
 
 
-def resembles(table: Table, mapping: Mapping[str, str]) -> bool:
+def resembles(table: Table, stated: Stated) -> bool:
     """Under names that we do not know. `read` then asks for the columns of a sort, not for those of pairs."""
-    if mapping or not 3 <= len(table.header) <= _COLUMNS_JUDGED or starts_with_data(table):
+    if stated.columns or not 3 <= len(table.header) <= _COLUMNS_JUDGED or starts_with_data(table):
         return False
     if known_names(ITEM_SYNONYMS).keys() & set(map(name_key, table.header)):
         return False
     return any(_are_crossed(table, *pair) for pair in combinations(range(len(table.header)), 2))
 
 
-def read(table: Table, mapping: Mapping[str, str]) -> Answers:
-    columns = _columns(table, mapping)
+def read(table: Table, stated: Stated) -> Answers:
+    columns = _columns(table, stated.columns)
     if columns.worker is None or columns.item is None or columns.group is None:
         role = next(role for role in ("item", "group", "worker") if getattr(columns, role) is None)
         raise UnknownColumns(str(table.missing(role, "worker,item,group")), table.header, "sort")
-    if "worker" not in mapping and name_key(who := table.header[columns.worker]) not in _PERSON_KEYS:
+    if "worker" not in stated.columns and name_key(who := table.header[columns.worker]) not in _PERSON_KEYS:
         table.notes.append(f"There is no column 'worker', so {quoted(who)} gives the people.")
     note_unused(table, table.other_columns(columns))
     remarks = _empty(table, columns.item) & _empty(table, columns.group)

@@ -14,6 +14,7 @@ from explorer.files.answer_columns import ColumnFinder, UnknownColumns
 from explorer.files.answer_rows import repeating_an_item
 from explorer.files.columns import filled_ids, note_lookalikes, note_unused, optional_seconds
 from explorer.files.merging import without_pasted_copies
+from explorer.files.stated import Stated
 from explorer.files.table import Table
 
 COLUMNS = {
@@ -51,10 +52,10 @@ class _Columns(NamedTuple):
     seconds: int | None
 
 
-def recognises(table: Table, mapping: Mapping[str, str]) -> bool:
-    if mapping.keys() & COLUMNS.keys():
+def recognises(table: Table, stated: Stated) -> bool:
+    if stated.columns.keys() & COLUMNS.keys():
         return True
-    if (columns := _columns(table, mapping)) is None:
+    if (columns := _columns(table, stated.columns)) is None:
         return False
     if columns.named or columns.choice is None:
         return True
@@ -70,9 +71,9 @@ def recognises(table: Table, mapping: Mapping[str, str]) -> bool:
     return bool((fits & (shown != "").all(axis=1)).sum() > len(choices) / 2)
 
 
-def read(table: Table, mapping: Mapping[str, str]) -> Answers:
-    if (columns := _columns(table, mapping)) is None:
-        odd = "odd" in mapping
+def read(table: Table, stated: Stated) -> Answers:
+    if (columns := _columns(table, stated.columns)) is None:
+        odd = "odd" in stated.columns
         needed = "item_a and item_b" if odd else "anchor and nearer, and also farther or item_a and item_b"
         raise UnknownColumns(f"{table.name}: also map {needed}.", table.header, "odd" if odd else "nearer")
     note_unused(table, table.other_columns([*columns.items, columns.choice, columns.worker, columns.seconds]))

@@ -10,13 +10,13 @@ from explorer.files.layouts import LAYOUTS, Layout, export
 from explorer.files.tasks.platforms import PLATFORMS, Platform
 
 
-def recognises(table, mapping):
-    return table.find(mapping.get("twin", "twin")) is not None
+def recognises(table, stated):
+    return table.find(stated.columns.get("twin", "twin")) is not None
 
 
-def read(table, mapping):
+def read(table, stated):
     pairs = zip(
-        table.ids(table.find("item")), table.ids(table.find(mapping.get("twin", "twin"))), strict=True
+        table.ids(table.find("item")), table.ids(table.find(stated.columns.get("twin", "twin"))), strict=True
     )
     return Answers.from_groupings(list(pairs), ["ll"] * len(table))
 

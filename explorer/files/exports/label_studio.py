@@ -17,13 +17,14 @@ from explorer.files.exports.submissions import (
     seconds_in,
     texts_in,
 )
+from explorer.files.stated import Stated
 from explorer.files.table import Table
 
 COLUMNS = dict.fromkeys(("annotation_id", "annotations"), ())
 _LABEL_STUDIO_OWN = {"id", "annotationid", "annotator", "createdat", "updatedat", "leadtime", "wascancelled"}
 
 
-def recognises(table: Table, mapping: Mapping[str, str]) -> bool:
+def recognises(table: Table, stated: Stated) -> bool:
     keys = set(map(name_key, table.header))
     from_our_tasks = "leadtime" in keys and any(re.fullmatch(r"\D+[ab]1", key) for key in keys)
     return _is_nested(table) or ("annotator" in keys and ("annotationid" in keys or from_our_tasks))

@@ -1,7 +1,7 @@
 """Mechanical Turk's batch results."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -18,13 +18,14 @@ from explorer.files.exports.submissions import (
     seconds_in,
     texts_in,
 )
+from explorer.files.stated import Stated
 from explorer.files.table import Table
 
 COLUMNS = dict.fromkeys(("HITId", "AssignmentId", "AssignmentStatus"), ())
 _FOUR_BYTE_REFERENCE = re.compile(r"&#(\d{6});")
 
 
-def recognises(table: Table, mapping: Mapping[str, str]) -> bool:
+def recognises(table: Table, stated: Stated) -> bool:
     return bool(columns_under(table, r"input\.") and columns_under(table, r"answer\."))
 
 

@@ -18,6 +18,7 @@ from explorer.files.columns import durations
 from explorer.files.exports.fields import QuestionFields, find_questions
 from explorer.files.exports.submissions import Submission
 from explorer.files.merging import TracedAnswers, traced
+from explorer.files.stated import Stated
 from explorer.files.table import Table
 from explorer.files.tasks.questions import CHOICES
 
@@ -26,10 +27,10 @@ _OUR_WORDING = {name_key(words): value for choices in CHOICES.values() for value
 
 
 def export_answers(
-    platform: str, read: Callable[[Table], Iterable[Submission]], table: Table, columns: Mapping[str, str]
+    platform: str, read: Callable[[Table], Iterable[Submission]], table: Table, stated: Stated
 ) -> TracedAnswers:
     """The answers of all good work, perhaps none. Messages name the export's own rows."""
-    submissions = list(read(table))
+    submissions, columns = list(read(table)), stated.columns
     if not any(each.outputs or each.left_out for each in submissions):
         raise table.error(f"this {platform} export holds no answers yet.")
     questions = _questions(table, platform, submissions, columns)

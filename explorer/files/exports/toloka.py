@@ -1,7 +1,7 @@
 """Toloka's assignments."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -13,12 +13,13 @@ from explorer.files.exports.submissions import (
     seconds_between,
     texts_in,
 )
+from explorer.files.stated import Stated
 from explorer.files.table import Table
 
 COLUMNS = dict.fromkeys(("ASSIGNMENT:assignment_id", "ASSIGNMENT:worker_id", "ASSIGNMENT:status"), ())
 
 
-def recognises(table: Table, mapping: Mapping[str, str]) -> bool:
+def recognises(table: Table, stated: Stated) -> bool:
     return bool(columns_under(table, "input:") and columns_under(table, "output:"))
 
 

@@ -1,6 +1,6 @@
 """Zooniverse's classifications."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from explorer.data.cells import cell_text
 from explorer.data.header import name_key
@@ -12,12 +12,13 @@ from explorer.files.exports.submissions import (
     seconds_between,
     texts_in,
 )
+from explorer.files.stated import Stated
 from explorer.files.table import Table
 
 COLUMNS = dict.fromkeys(("classification_id", "annotations", "subject_data"), ())
 
 
-def recognises(table: Table, mapping: Mapping[str, str]) -> bool:
+def recognises(table: Table, stated: Stated) -> bool:
     return {"annotations", "subjectdata"} <= set(map(name_key, table.header))
 
 
