@@ -15,14 +15,7 @@ if TYPE_CHECKING:
 
     from explorer.crowd import Answers
     from explorer.data import Features
-
-_EXAMPLE_ROLES = {
-    "groupings": ("item_a", "answer"),
-    "sort": ("worker", "item", "group"),
-    "grid": ("item",),
-    "odd": ("item_a", "item_b", "item_c", "odd"),
-    "nearer": ("anchor", "nearer", "farther"),
-}
+    from explorer.files import UnknownColumns
 
 
 def _column_map(context: object, option: object, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -52,6 +45,17 @@ _READING_OPTIONS = {
         type=shared.WholeNumber(1, 2),
         metavar="N",
         help="2 if each pair joins records of two tables, whose ids may overlap; 1 if they are one set.",
+    ),
+    "first": click.option(
+        "--first",
+        metavar="ANSWER",
+        help="In triplets with answers such as 0 and 1: the one that means the first item.",
+    ),
+    "layout": click.option(
+        "--layout",
+        type=click.Choice(["pile-columns", "one-sort"]),
+        help="For sorts that are not recognised: a row for each person and a column for each pile, "
+        "or a file for each person.",
     ),
     "repeated": click.option(
         "--repeated",
@@ -105,9 +109,19 @@ def read_batches(files: tuple[Path, ...], reading: dict[str, Any], encoding: str
     try:
         return read_answers(list(files), encoding=encoding, **reading)
     except UnknownColumns as error:
-        roles, by_number = _EXAMPLE_ROLES[error.kind], bool(error.samples) and not error.header
-        flags = " ".join(f"--column {role}={'NUMBER' if by_number else 'NAME'}" for role in roles)
-        raise InputError(f"{error} Or name your columns, as in {flags}.") from None
+        ways = [shared.as_flags(_keywords_for(kind, error)) for kind in error.kinds]
+        order = ", in that order" if ways[1:] else ""
+        raise InputError(f"{error} The flags for that are{order}: {'; '.join(ways)}.") from None
+
+
+def _keywords_for(name: str, error: "UnknownColumns") -> dict[str, Any]:
+    from explorer.data.answer_roles import TABLE_KINDS
+
+    kind = TABLE_KINDS[name]
+    if kind.layout:
+        return {"layout": kind.layout}
+    unknown = "NAME" if error.header and len(error.header) == error.first_rows.shape[1] else "NUMBER"
+    return {"columns": {role: role if role in error.header else unknown for role in kind.usual}}
 
 
 def read_inputs(

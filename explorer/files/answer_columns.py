@@ -3,12 +3,16 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+import pandas as pd
+
 from explorer.core import InputError
 from explorer.data.answer_synonyms import ANSWER_COLUMNS, ITEM_SYNONYMS
 from explorer.data.answers import ITEM_COLUMNS
 from explorer.data.cells import listed, quoted
 from explorer.data.header import known_names, name_key
 from explorer.files.table import Table
+
+ROWS_SHOWN = 4
 
 
 class UnknownColumns(InputError):
@@ -19,20 +23,30 @@ class UnknownColumns(InputError):
     message : str
     header : collection of str
         The file's column names. The attribute `header` holds those that are not blank.
-    kind : str
-        What the table seems to hold: "groupings", "sort", "grid", "odd" or "nearer".
+    kind, *others : str
+        What the table may hold, the likeliest first, as keys of `explorer.data.answer_roles.TABLE_KINDS`.
 
     Attributes
     ----------
-    samples : dict of int to list of str
-        The first cells of each column that has no name, by its position from 1.
+    first_rows : DataFrame
+        The table's opening. A column without a name goes by its number from 1.
     """
 
-    def __init__(self, message: str, header: Collection[str] = (), kind: str = "groupings") -> None:
+    def __init__(
+        self, message: str, header: Collection[str] = (), kind: str = "groupings", *others: str
+    ) -> None:
         super().__init__(message)
         self.header = tuple(name for name in header if name)
-        self.kind = kind
-        self.samples: dict[int, list[str]] = {}
+        self.kind, self.kinds = kind, (kind, *others)
+        self.first_rows = pd.DataFrame()
+
+
+def first_rows(table: Table) -> pd.DataFrame:
+    columns = {}
+    for at, name in enumerate(table.header):
+        codes, texts = table.coded(at, slice(ROWS_SHOWN))
+        columns[name if name and table.header.count(name) == 1 else at + 1] = texts[codes]
+    return pd.DataFrame(columns)
 
 
 class ColumnFinder:
@@ -60,6 +74,13 @@ def names_a_query(table: Table) -> bool:
     known = known_names(ANSWER_COLUMNS)
     roles = {known.get(name_key(name)) for name in table.header}
     return "answer" in roles and "item_a" in roles
+
+
+def names_a_pair(table: Table, mapping: Mapping[str, str]) -> bool:
+    """Whether the header or the user names two of the first item, the second and the answer."""
+    known = known_names(ANSWER_COLUMNS)
+    roles = {*mapping, *(known.get(name_key(name)) for name in table.header)}
+    return len(roles & {"item_a", "item_b", "answer"}) > 1
 
 
 def checked_mapping(columns: Mapping[str, str] | None, others: Collection[str]) -> dict[str, str]:

@@ -4,17 +4,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from explorer.core import InputError
+from explorer.core import InputError, check_choice
 from explorer.data.answers import Answers
-from explorer.files.answer_columns import UnknownColumns, checked_mapping
+from explorer.files import sort_files
+from explorer.files.answer_columns import UnknownColumns, checked_mapping, first_rows, names_a_query
 from explorer.files.layouts import LAYOUTS, known_columns, layout_of
 from explorer.files.merging import merge_answers
-from explorer.files.positions import by_position, only_positions, with_samples
+from explorer.files.positions import by_position, only_positions, starts_with_data
 from explorer.files.reading import read_table
-from explorer.files.sort_rows import one_sort_a_table
 from explorer.files.sources import Source
 from explorer.files.stated import Stated
 from explorer.files.table import Table
+from explorer.files.unrecognised import unrecognised
+
+STATED_LAYOUTS = ("pile-columns", sort_files.LAYOUT)
+"""Those that the names of columns cannot tell."""
 
 
 def read_answers(
@@ -25,6 +29,8 @@ def read_answers(
     repeated: str | None = None,
     higher: str | None = None,
     tables: int | None = None,
+    first: str | int | None = None,
+    layout: str | None = None,
 ) -> Answers:
     """Read groupings, sorts, forced choices, a square matrix, or a platform's export.
 
@@ -48,6 +54,10 @@ def read_answers(
         What a higher number means in graded pairs or a matrix. If that is unclear, it must be given.
     tables : {1, 2}, optional
         Whether the two items of a pair are from one table, or from two whose ids may overlap.
+    first : str or int, optional
+        In a choice of the nearer of two, the answer that stands for the first, if the answers are such as 0 and 1.
+    layout : {"pile-columns", "one-sort"}, optional
+        For sorts that are not recognised: a row for each person and a column for each pile, or a file for each person.
 
     Returns
     -------
@@ -67,17 +77,25 @@ def read_answers(
     ("Left out 1 row with a blank or skipped answer, such as 'skip' (row 3).",)
     """
     mapping = checked_mapping(columns, [name for layout in LAYOUTS.values() for name in layout.mappable])
-    stated = Stated(mapping, higher=higher, tables=tables)
+    stated = Stated(
+        mapping,
+        layout and check_choice("layout", layout, STATED_LAYOUTS),
+        higher,
+        tables,
+        None if first is None else str(first),
+    )
     sources: Sequence[Any] = source if isinstance(source, list | tuple) else [source]
+    if layout == sort_files.LAYOUT:
+        return sort_files.read([read_table(each, encoding=encoding) for each in sources], stated)
     names, batches, misfits = [], [], []
     for each in sources:
         try:
             name, batch = _read_file(each, stated, encoding)
         except UnknownColumns as error:
-            if error.kind == "sort" and len(sources) > 1 and not mapping:
-                each_read = [read_table(file, known_columns(), encoding=encoding) for file in sources]
-                if (joined := one_sort_a_table(each_read)) is not None:
-                    return _read_table(joined, stated)
+            if len(sources) > 1 and not mapping:
+                plain = [read_table(file, encoding=encoding) for file in sources]
+                if sort_files.recognises(plain):
+                    return sort_files.read(plain, stated)
             misfits.append(error)
             if not mapping or len(misfits) == len(sources):
                 raise misfits[0] from None
@@ -100,18 +118,22 @@ def _read_file(source: Source, stated: Stated, encoding: str | None) -> tuple[st
         return table.name, _read_table(table, stated)
     except UnknownColumns as first:
         error = first
-        # Cells such as "A" or "card" can make a row of data pass for the header, so try the first row too.
-        plain = read_table(source, encoding=encoding) if known else table
-        if plain.header != table.header:
-            try:
-                return plain.name, _read_table(plain, stated)
-            except UnknownColumns as second:
-                if second.kind == "grid":
-                    error, table = second, plain
-        raise with_samples(error, table, plain, bool(mapping)) from None
+    # Cells such as "A" or "card" can make a row of data pass for the header, so try the first row too.
+    plain = read_table(source, encoding=encoding) if known else table
+    if plain.header != table.header:
+        try:
+            return plain.name, _read_table(plain, stated)
+        except UnknownColumns as second:
+            if not mapping and not names_a_query(table):
+                error, table = second, plain
+    if error.first_rows.empty:
+        error.first_rows = first_rows(plain.without_header() if starts_with_data(plain) else table)
+    raise error
 
 
 def _read_table(table: Table, stated: Stated) -> Answers:
     table, mapping = by_position(replace(table, notes=[*table.notes]), stated.columns)
     stated = replace(stated, columns=mapping)
-    return layout_of(table, stated).read(table, stated)
+    if (layout := layout_of(table, stated)) is None:
+        raise unrecognised(table)
+    return layout.read(table, stated)

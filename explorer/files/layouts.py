@@ -7,7 +7,8 @@ from functools import partial
 from explorer.data.answer_synonyms import ANSWER_COLUMNS
 from explorer.data.answers import Answers
 from explorer.data.header import Columns
-from explorer.files import answer_rows, matrix, sort_grid, sort_piles, sort_rows, triplets
+from explorer.files import answer_rows, matrix, sort_columns, sort_grid, sort_piles, sort_rows, triplets
+from explorer.files.answer_columns import names_a_pair
 from explorer.files.exports import label_studio, mturk, toloka, zooniverse
 from explorer.files.exports.reading import export_answers
 from explorer.files.exports.submissions import Submission
@@ -54,6 +55,9 @@ LAYOUTS = {
         "Forced choices", triplets.recognises, triplets.read, triplets.COLUMNS, triplets.MAPPABLE
     ),
     "matrix": Layout("Square matrix", matrix.recognises, matrix.read),
+    "pile-columns": Layout(
+        "A column for each pile", sort_columns.recognises, sort_columns.read, sort_columns.COLUMNS
+    ),
     "sort-piles": Layout("A row for each pile", sort_piles.recognises, sort_piles.read),
     "sort-rows": Layout(
         "A row for each person and item",
@@ -63,21 +67,26 @@ LAYOUTS = {
         sort_rows.MAPPABLE,
     ),
     "sort-grid": Layout("Items × people", sort_grid.recognises, sort_grid.read),
-    "sort-unnamed": Layout("A sort with unknown column names", sort_rows.resembles, sort_rows.read),
+    "rows": Layout(
+        "A row for each answer",
+        lambda table, stated: names_a_pair(table, stated.columns),
+        answer_rows.read,
+        ANSWER_COLUMNS,
+    ),
 }
-"""The first that recognises a table reads it."""
-
-DEFAULT_LAYOUT = Layout("A row for each answer", lambda table, stated: True, answer_rows.read, ANSWER_COLUMNS)
+"""The first that finds evidence of itself in a table reads it."""
 
 
-def layout_of(table: Table, stated: Stated) -> Layout:
-    return next(layout for layout in (*LAYOUTS.values(), DEFAULT_LAYOUT) if layout.recognises(table, stated))
+def layout_of(table: Table, stated: Stated) -> Layout | None:
+    if stated.layout:
+        return LAYOUTS[stated.layout]
+    return next((layout for layout in LAYOUTS.values() if layout.recognises(table, stated)), None)
 
 
 def known_columns() -> Columns:
     """Every layout's columns. Where two share a name, it has the synonyms of both."""
     known: dict[str, list[str]] = {}
-    for layout in (*LAYOUTS.values(), DEFAULT_LAYOUT):
+    for layout in LAYOUTS.values():
         for name, synonyms in layout.columns.items():
             known.setdefault(name, []).extend(synonyms)
     return known

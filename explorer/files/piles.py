@@ -135,6 +135,23 @@ def sort_answers(
     )
 
 
+def listed_sorts(
+    table: Table, people: np.ndarray, items: pd.Series, piles: np.ndarray, names: np.ndarray
+) -> Answers:
+    """`people` has an entry for each row. `items` is indexed by row, and `piles` and `names` go with it."""
+    if items.empty:
+        raise table.error("no cell lists a pile's items. Part them with commas.")
+    row = items.index.to_numpy(int)
+    who, what, called = (
+        Coded(*pd.factorize(np.asarray(each, object))) for each in (people[row], items, names)
+    )
+    if (again := pd.MultiIndex.from_arrays([who.codes, what.codes]).duplicated()).any():
+        item = quoted(items.iloc[again.argmax()])
+        raise table.error(f"this person has {item} a second time. Keep it in one pile.", row[again.argmax()])
+    table.note_left_out(~np.isin(np.arange(len(table)), row), "without any item")
+    return sort_answers(table, who, what, np.where(says_unsorted(called), EMPTY, piles), called)
+
+
 def _note_split_piles(table: Table, people: Coded, piles: np.ndarray, names: Coded) -> None:
     """A slip of the shift key makes two piles of one."""
     plain, distinct = pd.factorize(np.array([plain_spelling(text) for text in names.texts], object))

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import combinations
 
 from explorer.data.answer_synonyms import ITEM_ID_NAMES, ITEM_LABEL_NAMES, PERSON_NAMES
 from explorer.data.cells import listed
@@ -14,8 +13,6 @@ from explorer.files.table import Table
 
 _CORNERS = set(map(name_key, ["", "id", "name", *ITEM_LABEL_NAMES, *ITEM_ID_NAMES, *PERSON_NAMES]))
 _COLUMNS_JUDGED, _ROWS_JUDGED = 30, 5000
-_PLAIN_ANSWERS = (Spelling.WORD, Spelling.PLUS_ONE, Spelling.ZERO, Spelling.MINUS_ONE, Spelling.SKIPPED)
-_SORT = "sorts (worker,item,group)"
 
 
 def only_positions(mapping: Mapping[str, str]) -> bool:
@@ -67,46 +64,6 @@ def by_position(table: Table, mapping: Mapping[str, str]) -> tuple[Table, dict[s
             header[number - 1] = f"column {number}"
     names = {ours: header[number - 1] for ours, number in numbers.items()}
     return replace(table, header=tuple(header)), {**mapping, **names}
-
-
-def with_samples(error: UnknownColumns, table: Table, plain: Table, mapped: bool) -> UnknownColumns:
-    """Add cells to choose the nameless columns by. `plain` is the table with its first row as the header."""
-    if starts_with_data(plain):
-        table = plain.without_header()
-        message, kind = (str(error), error.kind) if mapped else _no_header(table)
-        error = UnknownColumns(message, (), kind)
-    for at in [at for at, name in enumerate(table.header) if not name][:_COLUMNS_JUDGED]:
-        if cells := [text for text in table.coded(at, slice(_ROWS_JUDGED))[1] if text]:
-            error.samples[at + 1] = cells[:3]
-    return error
-
-
-def _no_header(table: Table) -> tuple[str, str]:
-    """A message that names what the table could be, and the kind that is likeliest."""
-    columns = [set(table.coded(at)[1]) for at in range(min(4, len(table.header)))]
-    triplets = any(one & other for one, other in combinations(columns[:3], 2))
-    triplets &= len({all(map(is_number, texts)) for texts in columns[:3]}) == 1
-    if len(columns) >= 3 and all(meaning(text).spelling in _PLAIN_ANSWERS for text in columns[2]):
-        kind, readings = "groupings", ["pairs (item_a,item_b,answer)", _SORT]
-    elif len(columns) == 3 and triplets:
-        kind = "nearer"
-        readings = [
-            "an anchor with its nearer and farther item (anchor,nearer,farther)",
-            "two alike and the odd one out (item_a,item_b,odd)",
-        ]
-    elif len(columns) == 4 and triplets:
-        kind = "odd"
-        readings = [
-            "three items and the odd one out (item_a,item_b,item_c,odd)",
-            "an anchor, two items and the nearer one (anchor,item_a,item_b,nearer)",
-        ]
-    else:
-        kind, readings = "sort", [_SORT, "groupings (item_a,item_b,answer)"]
-    first = listed([table.coded(at, slice(1))[1][0] for at in range(len(table.header))[:7]], 6)
-    return (
-        f"{table.name} seems to have no header: row {table.rows[0]} has {first}. "
-        f"It may hold {', or '.join(readings)}. Add a first row that names the columns."
-    ), kind
 
 
 def _maps_names(table: Table, mapping: Mapping[str, str]) -> bool:

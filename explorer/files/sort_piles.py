@@ -12,12 +12,12 @@ import pandas as pd
 
 from explorer.core import counted
 from explorer.data.answer_synonyms import ITEM_LABEL_NAMES, PERSON_NAMES, PILE_ID_NAMES, PILE_LABEL_NAMES
-from explorer.data.answers import EMPTY, Answers
+from explorer.data.answers import Answers
 from explorer.data.cells import quoted
 from explorer.data.header import name_key
 from explorer.files.answer_columns import ColumnFinder, names_a_query
 from explorer.files.columns import filled_ids, note_unused
-from explorer.files.piles import Coded, says_unsorted, sort_answers
+from explorer.files.piles import listed_sorts
 from explorer.files.stated import Stated
 from explorer.files.table import Table
 
@@ -44,18 +44,14 @@ def read(table: Table, stated: Stated) -> Answers:
     found = _piles(table, stated.columns)
     assert found, "the table was recognised"
     note_unused(table, table.other_columns({found.worker, found.name, *found.columns}))
-    row, items = found.items.index.to_numpy(), Coded(*pd.factorize(found.items.to_numpy(object)))
-    people = Coded(*pd.factorize(filled_ids(table, found.worker, "the person who sorted"))).take(row)
-    if (again := pd.MultiIndex.from_arrays([people.codes, items.codes]).duplicated()).any():
-        item = quoted(found.items.iloc[again.argmax()])
-        raise table.error(f"this person has {item} a second time. Keep it in one pile.", row[again.argmax()])
-    unnamed = Coded(np.zeros(len(table), int), np.array([""], object))
-    names = (unnamed if found.name is None else Coded(*table.coded(found.name))).take(row)
+    people = filled_ids(table, found.worker, "the person who sorted")
+    row = found.items.index.to_numpy()
+    names = np.full(len(row), "", object) if found.name is None else table.text(found.name)[row]
     table.notes.append(
         f"Read a row for each pile, with its items {found.how}: "
-        f"{counted(len(items.texts), 'item')}, such as {quoted(items.texts[0])}."
+        f"{counted(found.items.nunique(), 'item')}, such as {quoted(found.items.iloc[0])}."
     )
-    return sort_answers(table, people, items, np.where(says_unsorted(names), EMPTY, row), names)
+    return listed_sorts(table, people, found.items, row, names)
 
 
 def _piles(table: Table, mapping: Mapping[str, str]) -> _Piles | None:

@@ -1,8 +1,6 @@
 """Sorts with a row for each person and item, as card sorting tools export them."""
 
 from collections.abc import Mapping
-from itertools import combinations
-from pathlib import PurePath
 from typing import NamedTuple
 
 import numpy as np
@@ -13,18 +11,16 @@ from explorer.data.answer_synonyms import (
     ANSWER_COLUMNS,
     ITEM_ID_NAMES,
     ITEM_LABEL_NAMES,
-    ITEM_SYNONYMS,
     PERSON_NAMES,
     PILE_ID_NAMES,
     PILE_LABEL_NAMES,
 )
 from explorer.data.answers import EMPTY, Answers
 from explorer.data.cells import quoted
-from explorer.data.header import known_names, name_key
+from explorer.data.header import name_key
 from explorer.files.answer_columns import ColumnFinder, UnknownColumns, names_a_query
 from explorer.files.columns import filled_codes, note_unused, optional_seconds
 from explorer.files.piles import Coded, is_blank, pile_codes, says_unsorted, sort_answers
-from explorer.files.positions import starts_with_data
 from explorer.files.stated import Stated
 from explorer.files.table import Table
 
@@ -34,11 +30,10 @@ COLUMNS = {
     "worker": PERSON_NAMES,
 }
 MAPPABLE = ("item", "group", "group_name")
-_COLUMNS_JUDGED = 6
 _PERSON_KEYS = set(map(name_key, [*PERSON_NAMES, "query"]))
 
 
-class _Columns(NamedTuple):
+class SortColumns(NamedTuple):
     worker: int | None
     item: int | None
     item_id: int | None
@@ -52,21 +47,12 @@ def recognises(table: Table, stated: Stated) -> bool:
         return True
     if stated.columns.keys() - {"item", "worker", "seconds"} or names_a_query(table):
         return False
-    columns = _columns(table, stated.columns)
+    columns = sort_columns(table, stated.columns)
     return columns.item is not None and columns.group is not None
 
 
-def resembles(table: Table, stated: Stated) -> bool:
-    """Under names that we do not know. `read` then asks for the columns of a sort, not for those of pairs."""
-    if stated.columns or not 3 <= len(table.header) <= _COLUMNS_JUDGED or starts_with_data(table):
-        return False
-    if known_names(ITEM_SYNONYMS).keys() & set(map(name_key, table.header)):
-        return False
-    return any(_are_crossed(table, *pair) for pair in combinations(range(len(table.header)), 2))
-
-
 def read(table: Table, stated: Stated) -> Answers:
-    columns = _columns(table, stated.columns)
+    columns = sort_columns(table, stated.columns)
     if columns.worker is None or columns.item is None or columns.group is None:
         role = next(role for role in ("item", "group", "worker") if getattr(columns, role) is None)
         raise UnknownColumns(str(table.missing(role, "worker,item,group")), table.header, "sort")
@@ -79,35 +65,14 @@ def read(table: Table, stated: Stated) -> Answers:
     if not len(table):
         raise table.error("there are no sorts to read. Give each person and item a row.")
 
+    table, people = _with_people(table, columns.worker)
     items = _items(table, columns.item, columns.item_id)
-    people = _people(table, columns.worker, items)
     piles, names = _piles(table, people, columns.group, columns.group_name)
     piles[_not_once(table, people, items, piles, columns.item)] = EMPTY
     return sort_answers(table, people, items, piles, names, optional_seconds(table, columns.seconds))
 
 
-def one_sort_a_table(tables: list[Table]) -> Table | None:
-    """Tables of just items and piles as one, in which each person goes by their file's name."""
-    parts, people = [], [PurePath(table.name).stem for table in tables]
-    for table, person in zip(tables, people, strict=True):
-        found = _columns(table, {})
-        if found.item is None or found.group is None or found.worker is not None:
-            return None
-        name = person if people.count(person) == 1 else table.name
-        pile = found.group if found.group_name is None else found.group_name
-        parts.append(
-            pd.DataFrame(
-                {0: name, 1: table.text(found.item), 2: table.text(found.group), 3: table.text(pile)}
-            )
-        )
-    notes = [f"Read each of the {len(tables)} files as one person's sort."]
-    notes += [f"{table.name}: {note}" for table in tables for note in table.notes]
-    name, rows = f"{tables[0].name} and the others", np.concatenate([table.rows for table in tables])
-    header = ("worker", "item", "group id", "group name")
-    return Table(name, header, pd.concat(parts, ignore_index=True), rows, notes=notes)
-
-
-def _columns(table: Table, mapping: Mapping[str, str]) -> _Columns:
+def sort_columns(table: Table, mapping: Mapping[str, str]) -> SortColumns:
     find = ColumnFinder(table, mapping)
     worker, item = find("worker", PERSON_NAMES), find("item", [*ITEM_LABEL_NAMES, *ITEM_ID_NAMES])
     item_id = None if "item" in mapping else find("item_id", ITEM_ID_NAMES)
@@ -129,7 +94,7 @@ def _columns(table: Table, mapping: Mapping[str, str]) -> _Columns:
     if worker is None and item is not None and group is not None:
         others = table.other_columns({item, item_id, group, name})
         worker = next((at for at in others if _are_crossed(table, at, item)), None)
-    return _Columns(
+    return SortColumns(
         worker, item, item_id, group, name, find("seconds", ["seconds", *ANSWER_COLUMNS["seconds"]])
     )
 
@@ -168,21 +133,16 @@ def _items(table: Table, label_column: int, id_column: int | None) -> Coded:
     return Coded(ids.codes, texts)
 
 
-def _people(table: Table, column: int, items: Coded) -> Coded:
+def _with_people(table: Table, column: int) -> tuple[Table, Coded]:
+    """The rows that have a person, and who that is."""
     people, blank = Coded(*table.coded(column)), _empty(table, column)
-    if not blank.any():
-        return people
-    named = people.codes[~blank]
-    if not blank[0] and len(set(named)) == len(named):
+    if blank.any() and not blank[0] and pd.Index(people.codes[~blank]).is_unique:
         table.notes.append("Each person is named once, so the rows below a name were read as that person's.")
-        return _filled_down(people, blank)
-    if pd.Index(items.codes[blank]).has_duplicates:
+        return table, _filled_down(people, blank)
+    if blank.mean() > 0.5:
         table.refuse(blank, column, "needs the person who sorted. Fill it in, or remove the row.")
-    table.notes.append(
-        f"Read {counted(int(blank.sum()), 'row')} without a person, from row {table.rows[blank][0]} on, "
-        "as the sort of one unknown person."
-    )
-    return people
+    table.note_left_out(blank, "without a person")
+    return table.take(~blank), people.take(~blank)
 
 
 def _piles(table: Table, people: Coded, column: int, name_column: int | None) -> tuple[np.ndarray, Coded]:

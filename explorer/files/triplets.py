@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explorer.core import Undecided
 from explorer.data.answer_synonyms import ANSWER_COLUMNS, ITEM_SYNONYMS
 from explorer.data.answers import Answers, QuestionKind
 from explorer.data.groupings import Spelling, meaning
@@ -72,6 +73,12 @@ def recognises(table: Table, stated: Stated) -> bool:
 
 
 def read(table: Table, stated: Stated) -> Answers:
+    answers, kept = table_answers(table, stated)
+    return without_pasted_copies(answers, np.searchsorted(table.later_headers, table.rows[kept]))
+
+
+def table_answers(table: Table, stated: Stated) -> tuple[Answers, np.ndarray]:
+    """With a mask of the rows that gave them."""
     if (columns := _columns(table, stated.columns)) is None:
         odd = "odd" in stated.columns
         needed = "item_a and item_b" if odd else "anchor and nearer, and also farther or item_a and item_b"
@@ -83,7 +90,9 @@ def read(table: Table, stated: Stated) -> Answers:
     shown = np.column_stack([filled_ids(table, at, "an item") for at in columns.items])
     queries, items = item_positions(shown)
     note_lookalikes(table, items, "items")
-    apart = np.full(len(table), 2) if columns.choice is None else _set_apart(table, columns, shown)
+    apart = (
+        np.full(len(table), 2) if columns.choice is None else _set_apart(table, columns, shown, stated.first)
+    )
     skipped = apart < 0
     table.note_left_out(skipped, "with a blank or skipped answer")
     twice = repeating_an_item(table, queries, np.ones(len(table), bool))
@@ -102,7 +111,7 @@ def read(table: Table, stated: Stated) -> Answers:
         kinds=np.full(len(table), columns.kind),
         skipped=queries[skipped & ~twice] if (skipped & ~twice).any() else None,
     )
-    return without_pasted_copies(answers, np.searchsorted(table.later_headers, table.rows))
+    return answers, np.isin(np.arange(len(remarks)), np.flatnonzero(~remarks)[kept])
 
 
 def _columns(table: Table, mapping: Mapping[str, str]) -> _Columns | None:
@@ -133,13 +142,15 @@ def _columns(table: Table, mapping: Mapping[str, str]) -> _Columns | None:
     return None
 
 
-def _set_apart(table: Table, columns: _Columns, shown: np.ndarray) -> np.ndarray:
+def _set_apart(table: Table, columns: _Columns, shown: np.ndarray, first: str | None) -> np.ndarray:
     """For each row, the place of the item that was not kept with the others, or -1 if there is no answer."""
     assert columns.choice is not None
     anchored = columns.kind == QuestionKind.NEARER
     offered, choices = shown[:, 1:] if anchored else shown, table.text(columns.choice)
     answered = ~_skipped(choices, offered)
     by_id, by_place = _by_id(choices, offered), _by_place(choices, offered.shape[1])
+    if anchored and (codes := _two_codes(choices[answered], by_id[answered], by_place[answered])):
+        return np.where(answered, 2 - _by_code(table, columns, choices, codes, first), -1)
     ids, places = ((chosen >= 0)[answered].sum() for chosen in (by_id, by_place))
     if ids == places == answered.sum() and (by_id != by_place)[answered].any():
         raise table.error(
@@ -154,14 +165,34 @@ def _set_apart(table: Table, columns: _Columns, shown: np.ndarray) -> np.ndarray
         columns.choice,
         f"is not one of {what}. Write the chosen item's id in every row, or else its position in every row.",
     )
-    if ids < places and (first := choices[answered][0])[0].isdecimal():
+    if ids < places and (example := choices[answered][0])[0].isdecimal():
         column = columns.items[chosen[answered][0] + anchored]
         table.notes.append(
-            f"Read the choices as positions, so {first} means the item in {table.header[column]!r}."
+            f"Read the choices as positions, so {example} means the item in {table.header[column]!r}."
         )
     if not anchored and not columns.named and answered.sum() >= _TOO_MANY_FOR_CHANCE:
         _refuse_hidden_anchor(table, columns, chosen[answered])
     return np.where(answered, 2 - chosen if anchored else chosen, -1)
+
+
+def _two_codes(choices: np.ndarray, by_id: np.ndarray, by_place: np.ndarray) -> list[str]:
+    """Answers such as 0 and 1, true and false, or two keys, which do not say which item they stand for."""
+    codes = sorted({_whole(text).casefold() for text in set(choices)})
+    signs = {"0", "-1"} & set(codes) and (by_id < 0).any()
+    return codes if len(codes) <= 2 and (signs or (np.maximum(by_id, by_place) < 0).all()) else []
+
+
+def _by_code(
+    table: Table, columns: _Columns, choices: np.ndarray, codes: list[str], first: str | None
+) -> np.ndarray:
+    one, other = (table.header[at] for at in columns.items[1:])
+    if first is None or (len(codes) == 2 and first.casefold() not in codes):
+        raise Undecided(
+            f"{table.name}: the answers are {' and '.join(codes)}. Which means that {one!r} is the nearer?",
+            {f"{code} means {one}": {"first": code} for code in (["0", "1"] if codes == ["0"] else codes)},
+        )
+    table.notes.append(f"Read {first} as a choice of {one!r}, and the other answer as one of {other!r}.")
+    return np.array([_whole(text).casefold() != first.casefold() for text in choices], int)
 
 
 def _refuse_hidden_anchor(table: Table, columns: _Columns, chosen: np.ndarray) -> None:

@@ -2,77 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+
+import pandas as pd
+from markupsafe import Markup
 
 from explorer.analysis.same_study import is_same_study
 from explorer.core import InputError, Undecided, counted
 from explorer.crowd import Answers
+from explorer.data.answer_roles import ROLES, TABLE_KINDS
 from explorer.datasets.own_answers import AnswersBatch
 from explorer.files import UnknownColumns, read_answers
 from explorer.pages.fields import across, button, down, note
 from explorer.pages.form import Field
 from explorer.pages.page import Page
 from explorer.pages.upload import TableUpload, TableUploads
-from explorer.plots.tables import tag
+from explorer.plots.tables import table, tag
 
-_ROLES = {
-    "item_a": "First item",
-    "item_b": "Second item",
-    "item_c": "Third item",
-    "item_d": "Fourth item",
-    "answer": "Answer",
-    "worker": "Worker",
-    "seconds": "Seconds",
-    "item": "Item",
-    "group": "Pile",
-    "group_name": "Pile's name",
-    "odd": "Odd one out",
-    "anchor": "Anchor",
-    "nearer": "Nearer item",
-    "farther": "Farther item",
-}
-
-
-class _Kind(NamedTuple):
-    label: str
-    advice: str
-    roles: tuple[str, ...]
-    needed: tuple[str, ...]
-
-
-_KINDS = {
-    "groupings": _Kind(
-        "Pairs or small groups",
-        "Two items and the answer are needed.",
-        ("item_a", "item_b", "item_c", "item_d", "answer", "worker", "seconds"),
-        ("item_a", "item_b", "answer"),
-    ),
-    "sort": _Kind(
-        "Sorts: a row for each person and item",
-        "The person (worker), the item and its pile are needed.",
-        ("worker", "item", "group", "group_name"),
-        ("worker", "item", "group"),
-    ),
-    "grid": _Kind(
-        "Sorts: a grid of items and people",
-        "Choose the one column that names the rows: they are items, or people (workers).",
-        ("item", "worker"),
-        (),
-    ),
-    "odd": _Kind(
-        "Odd one out",
-        "Choose three items and the odd one's id or position, or the two that are alike and the odd one.",
-        ("item_a", "item_b", "item_c", "odd", "worker", "seconds"),
-        ("item_a", "item_b", "odd"),
-    ),
-    "nearer": _Kind(
-        "The nearer of two",
-        "Choose the anchor and the nearer item, and then the farther one or else the two that were offered.",
-        ("anchor", "nearer", "farther", "item_a", "item_b", "worker"),
-        ("anchor", "nearer"),
-    ),
-}
 _NONE = "(none)"
+_COLUMNS_SHOWN = 40
 
 
 class ColumnMapping(TableUploads):
@@ -121,32 +68,38 @@ class ColumnMapping(TableUploads):
             self._ask(error, upload)
 
     def _ask(self, error: UnknownColumns, upload: TableUpload) -> None:
-        nameless = {f"Column {at}: {', '.join(cells)[:40]}…": str(at) for at, cells in error.samples.items()}
-        options = {_NONE: _NONE} | nameless | {name: name for name in error.header}
+        rows = error.first_rows
+        nameless = [column for column in rows.columns if isinstance(column, int)]
+        options = (
+            {_NONE: _NONE}
+            | {f"Column {at}": str(at) for at in nameless}
+            | {name: name for name in error.header}
+        )
         # One field for each role, so that a column stays chosen when the kind of file is changed.
         choices = {
-            role: Field("select", label, value=_NONE, options=options) for role, label in _ROLES.items()
+            role: Field("select", label, value=_NONE, options=options) for role, label in ROLES.items()
         }
         advice, offered = note(), across()
 
         def offer(name: str) -> None:
-            advice.value = tag("p", _KINDS[name].advice)
-            offered.children = [choices[role] for role in _KINDS[name].roles]
+            advice.value = tag("p", TABLE_KINDS[name].advice)
+            offered.children = [choices[role] for role in TABLE_KINDS[name].roles]
 
         def chosen() -> None:
-            kind = _KINDS[holds.value]
+            kind = TABLE_KINDS[holds.value]
             columns = {role: choices[role].value for role in kind.roles if choices[role].value != _NONE}
-            needed = kind.needed or (() if columns else kind.roles)
-            if missing := [role for role in needed if role not in columns]:
+            if missing := [role for role in kind.needed if role not in columns]:
                 choices[missing[0]].complain("Choose a column for this.")
             else:
-                self.load(replace(upload, options=upload.options | {"columns": columns}))
+                self.load(
+                    replace(upload, options=upload.options | {"columns": columns, "layout": kind.layout})
+                )
 
-        kinds = {each.label: name for name, each in _KINDS.items()}
-        holds = Field("select", "The file holds", value=error.kind, options=kinds, width=320, on_edit=offer)
+        kinds = {each.label: name for name, each in TABLE_KINDS.items()}
+        holds = Field("select", "The file holds", value=error.kind, options=kinds, width=400, on_edit=offer)
         offer(error.kind)
         self._form.children = [
-            note(tag("h3", "Which column is which?")),
+            note(tag("h3", "Which column is which?") + _opening(rows)),
             across(holds, advice),
             offered,
             across(
@@ -157,3 +110,10 @@ class ColumnMapping(TableUploads):
 
     def close(self) -> None:
         self._form.children = []
+
+
+def _opening(rows: pd.DataFrame) -> Markup:
+    shown = rows.iloc[:, :_COLUMNS_SHOWN]
+    names = [f"Column {name}" if isinstance(name, int) else name for name in shown.columns]
+    cells = [[tag("span", cell, class_="clipped", title=cell) for cell in row] for row in shown.to_numpy()]
+    return tag("div", table(names, cells), class_="opening")

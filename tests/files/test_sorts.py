@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from explorer import InputError
+from explorer.core import Undecided
 from explorer.data.answers import QuestionKind
 from explorer.files import UnknownColumns, Upload, read_answers
 
@@ -38,7 +39,7 @@ def test_a_file_without_a_header_is_mapped_by_position_and_keeps_its_first_row()
     path = INPUTS / "cardsort-no-header.csv"
     with pytest.raises(UnknownColumns, match=r"no header.*worker,item,group") as raised:
         read_answers(path)
-    assert raised.value.samples[3] == ["Owl", "Wren", "Cod"]
+    assert raised.value.first_rows[3].tolist()[:3] == ["Owl", "Wren", "Cod"]
     assert piles(read_answers(path, columns={"worker": "1", "item": "3", "group": "4"})) == BIRDS
     with pytest.raises(UnknownColumns, match=r"no column 7.*1 to 6"):
         read_answers(path, columns={"worker": "1", "item": "3", "group": "7"})
@@ -98,9 +99,7 @@ def test_items_by_people_and_the_other_way_round():
 
 def test_a_grid_that_could_run_either_way():
     grid = ",Ann,Bob,Cy\nOwl,A,A,B\nWren,A,B,B\nCod,B,B,A\n"
-    with pytest.raises(
-        UnknownColumns, match=r"a row for each item.*a row for each person.*'item' or 'worker'"
-    ):
+    with pytest.raises(UnknownColumns, match=r"a row for each item.*a row for each person"):
         read(grid)
     assert read("item" + grid).items == read(grid, item=1).items == ("Cod", "Owl", "Wren")
     assert read("worker" + grid).items == read(grid, worker=1).items == ("Ann", "Bob", "Cy")
@@ -123,7 +122,9 @@ def test_many_items():
 def test_real_sorts_as_saved_give_the_piles_of_their_clean_versions(real_data, name):
     saved = read_answers(real_data / "sorts" / "as-saved" / name)
     clean = read_answers((real_data / "sorts" / name).with_suffix(".csv"))
-    assert sorted(piles(saved).values()) == sorted(piles(clean).values())
+    # The clean uxrozum makes a person of three rows that name nobody.
+    whole = [own for own in piles(clean).values() if own != [("", "Cockroach Dragonfly Spider")]]
+    assert sorted(piles(saved).values()) == sorted(whole)
 
 
 def test_a_real_kardsort_export(real_data):
@@ -213,3 +214,93 @@ def test_numbered_cards_go_by_their_names():
 def test_counts_of_cards_in_categories_are_not_taken_for_sorts():
     with pytest.raises(InputError, match=r"count how often.*raw data"):
         read("card,A,B,C,D\nv,9,0,0,1\nw,8,2,0,0\nx,0,10,0,0\ny,0,0,5,5\nz,0,0,1,9")
+
+
+def test_rows_without_a_person_are_nobody_s_sort():
+    answers = read(LONG + "p,a,x\np,b,x\n,a,y\n,b,y\nq,a,x\nq,b,y\n")
+    assert (
+        answers.worker_ids == ("p", "q") and "Left out 2 rows without a person (rows 4, 5)." in answers.notes
+    )
+
+
+NINE = [("Birds", "Crow Owl Wren"), ("Fruit", "Apple Pear Plum"), ("Tools", "Drill File Saw")]
+
+
+def test_a_column_for_each_pile():
+    typed, qualtrics = (
+        piles(read_answers(INPUTS / name)) for name in ("person-by-pile.csv", "qualtrics-pgr.csv")
+    )
+    assert len(typed) == 8 and typed["p0"] == NINE and ("Birds", "Owl Wren") in typed["p2"]
+    assert list(qualtrics.values()) == list(typed.values()) and "R_0x" in qualtrics
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_column_for_each_pile_among_a_form_s_other_columns(seed):
+    rng, mark = np.random.default_rng(seed), [", ", ";", " | ", "\n"][seed % 4]
+    cards, rows, expected = np.array([f"c{at}" for at in range(9)]), [], {}
+    for person in range(6):
+        pile = rng.integers(3, size=len(cards))
+        own = {f"Pile {'xyz'[at]}": cards[pile == at] for at in range(3)}
+        expected[f"p{person}"] = [(name, " ".join(each)) for name, each in own.items() if len(each)]
+        lists = {name: mark.join(each) for name, each in own.items()}
+        rows.append(
+            {
+                "When": f"May {person}, 2030",
+                "Name": f"p{person}",
+                "Done": 100,
+                **lists,
+                "Why": ["Hm, hard", "", "Easy, fun"][person % 3],
+            }
+        )
+    assert piles(read_answers(pd.DataFrame(rows))) == expected
+
+
+def test_qualtrics_with_numbers_for_cards_previews_and_two_questions():
+    rows = [
+        ["ResponseId", "DistributionChannel", "Q1_0_GROUP", "Q1_1_GROUP", "Q2_0_GROUP"]
+        + [f"Q1_0_{at}_RANK" for at in (1, 2, 3)],
+        ["Response ID", "Distribution Channel", "S - Groups - Air", "S - Groups - Sea", "T - Groups - All"]
+        + [f"S - Ranks - Air - {card}" for card in ("Owl, barn", "Wren", "Cod")],
+        ["R_0", "preview", "1", "2,3", "", "", "", ""],
+        ["R_1", "email", "1,2", "3", "x,y", "1", "2", ""],
+    ]
+    file = Upload("q.csv", pd.DataFrame(rows).to_csv(header=False, index=False))
+    with pytest.raises(Undecided, match="2 sorting questions") as raised:
+        read_answers(file)
+    answers = read_answers(file, **raised.value.choices["Q1"])
+    assert piles(answers) == {"R_1": [("Air", "Owl, barn Wren"), ("Sea", "Cod")]}
+
+
+def test_a_file_for_each_person_with_a_column_for_each_pile():
+    files = [INPUTS / f"columns-p{number}.csv" for number in (1, 2, 3)]
+    together = piles(read_answers(files))
+    assert len(together) == 3 and together["columns-p1"] == NINE
+    with pytest.raises(UnknownColumns, match="a file for each person"):
+        read_answers(files[0])
+    assert piles(read_answers(files[0], layout="one-sort")) == {"columns-p1": NINE}
+
+
+@pytest.mark.parametrize("people", ["p1,p2,p3", "Ann,Bo,Cy"])
+def test_a_grid_whose_items_come_last_or_are_missing(people):
+    rows = ["1,1,2", "1,2,2", "2,2,1", "2,3,1", "3,3,3"]
+    named = read(
+        "\n".join([f"{people},item", *(f"{row},{item}" for row, item in zip(rows, "vwxyz", strict=True))])
+    )
+    assert named.items == tuple("vwxyz") and len(named) == 3
+    with pytest.raises(UnknownColumns, match="item,p1,p2"):
+        read("\n".join([people, *rows]))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,city,colour\nAl,Rome,red\nBo,Rome,red\nCy,Oslo,blue\nDi,Oslo,red",
+        "date,doors,seats,gears\nMay 1,2,2,5\nMay 2,4,4,5\nMay 3,4,5,5\nMay 4,2,2,6",
+        'name,uses,likes\nAl,"a, b","c, d"\nBo,"a, e","f, g"\nCy,"b, h","c, f"',
+        "x\n1\n2",
+    ],
+)
+def test_no_layout_is_the_last_resort(text):
+    with pytest.raises(UnknownColumns) as raised:
+        read(text)
+    assert list(raised.value.first_rows.columns) == text.split("\n")[0].split(",")

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from explorer import InputError
+from explorer.core import Undecided
 from explorer.data.answers import QuestionKind
 from explorer.files import UnknownColumns, Upload, read_answers, write_answers
 
@@ -49,7 +50,6 @@ def test_the_odd_one_by_position_or_id(text):
     [
         "Center,Left,Right,Answer\nowl,wren,cod,wren\ncod,owl,eel,eel",
         "anchor,item_a,item_b,answer\nowl,wren,cod,left\ncod,owl,eel,right",
-        "anchor,left,right,response\nowl,wren,cod,0\ncod,owl,eel,1",
         "reference,a,b,choice\nowl,wren,cod,1\ncod,owl,eel,2",
         "left,center,right,winner\nwren,owl,cod,wren\nowl,cod,eel,eel",
         "head,left,right,winner,loser\nowl,wren,cod,wren,cod\ncod,owl,eel,eel,owl",
@@ -83,7 +83,7 @@ def test_without_a_header_both_readings_are_named():
 
 @pytest.mark.parametrize("role", ["odd", "answer"])
 def test_positions_among_numeric_ids(role):
-    with pytest.raises(UnknownColumns, match=r"no header.*odd one out.*anchor"):
+    with pytest.raises(UnknownColumns, match=r"no header.*anchor.*odd one out"):
         read_answers(INPUTS / "odd-one-out-position.tsv")
     columns = {"item_a": 1, "item_b": 2, "item_c": 3, role: 4, "worker": 5}
     answers = read_answers(INPUTS / "odd-one-out-position.tsv", columns=columns)
@@ -117,6 +117,37 @@ def test_written_answers_read_back_the_same(name, tmp_path):
     answers = read_answers(INPUTS / f"{name}.csv")
     write_answers(answers, tmp_path / "out.csv")
     assert read_answers(tmp_path / "out.csv").to_frame().equals(answers.to_frame())
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("1", "0"), ("0", "1"), ("TRUE", "FALSE"), ("f", "j"), ("1", "-1")]
+)
+def test_two_codes_are_asked_about(one, other):
+    file = Upload(
+        "t.csv", f"anchor,left,right,response\nowl,wren,cod,{one}\ncod,owl,eel,{other}\nowl,cod,eel,"
+    )
+    with pytest.raises(Undecided, match="'left' is the nearer") as raised:
+        read_answers(file)
+    keywords = raised.value.choices[f"{one.lower()} means left"]
+    assert choices(read_answers(file, **keywords), NEARER) == ["owl wren|cod", "cod eel|owl"]
+    assert choices(read_answers(file, first=other), NEARER) == ["owl cod|wren", "cod owl|eel"]
+
+
+@pytest.mark.parametrize("columns", [{}, {role: role for role in ("anchor", "item_a", "item_b", "nearer")}])
+@pytest.mark.parametrize("name", ["mturk-triplets.csv", "label-studio-triplets.json"])
+def test_triplets_in_an_export_equal_those_in_a_table(name, columns):
+    exported = read_answers(INPUTS / name, columns=columns)
+    plain = read_answers(INPUTS / "triplets-one-or-zero.csv", first=1)
+    assert choices(exported, NEARER) == choices(plain, NEARER)
+    assert len(read_answers([INPUTS / name] * 2, columns=columns)) == len(exported) == 150
+
+
+def test_several_triplets_in_a_task():
+    inputs = "".join(f"Input.{role}{number}," for number in (1, 2) for role in ("ref", "left", "right"))
+    export = f"AssignmentId,{inputs}Answer.q1,Answer.q2\nA,owl,wren,cod,cod,owl,eel,left,right"
+    assert choices(read(export), NEARER) == ["owl wren|cod", "cod eel|owl"]
+    odd = "AssignmentId,Input.x,Input.y,Input.z,Answer.pick\nA,owl,wren,cod,3"
+    assert choices(read(odd, item_a="x", item_b="y", item_c="z", odd="pick"), ODD) == ["owl wren|cod"]
 
 
 def test_alien_eggs(real_data):

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from explorer.core import MAX_QUERY_SIZE
 from explorer.data.answer_synonyms import ANSWER_COLUMNS, STEMS
 from explorer.data.groupings import Spelling, meaning
-from explorer.data.header import name_key
+from explorer.data.header import known_names, name_key
+from explorer.files import triplets
 
 _DIGITS = re.compile(r"[0-9]+")
 _MARKS = (
@@ -23,7 +24,7 @@ _MARKS = (
     ("first", "second", "third"),
     ("source", "target"),
 )
-_ANSWER_NAMES = {name_key(name) for name in ("answer", *ANSWER_COLUMNS["answer"])}
+_ANSWER_NAMES = {name_key(name) for name in ("answer", "nearer", "odd", *ANSWER_COLUMNS["answer"])}
 
 
 class QuestionFields(NamedTuple):
@@ -52,6 +53,20 @@ def find_questions(
     items = items or _item_fields({name: name for name in inputs})
     answer = answer or _answer_field({name: values for name, values in outputs.items() if name not in items})
     return [QuestionFields(tuple(items), answer)] if items and answer else []
+
+
+def with_anchors(questions: list[QuestionFields], inputs: Collection[str]) -> list[QuestionFields]:
+    """If each pair has an anchor of the same number, that becomes its first item."""
+    anchors = {tuple(_DIGITS.findall(name)): name for name in inputs if triplet_role(name) == "anchor"}
+    found = [anchors.get(tuple(_DIGITS.findall(each.answer))) or anchors.get(()) for each in questions]
+    if not all(found) or len(questions[0].items) != 2 or found[0] in questions[0].items:
+        return questions
+    return [each._replace(items=(str(own), *each.items)) for own, each in zip(found, questions, strict=True)]
+
+
+def triplet_role(field: str) -> str | None:
+    """`anchor_url_3` is "anchor"."""
+    return known_names(triplets.COLUMNS).get(re.sub(r"\d|url|image|img|text", "", name_key(field)))
 
 
 def _numbered(name: str, place: int) -> tuple[str, int] | None:

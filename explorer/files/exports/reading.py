@@ -12,10 +12,11 @@ from explorer.data.answers import ITEM_COLUMNS, Answers
 from explorer.data.cells import listed, quoted
 from explorer.data.header import name_key
 from explorer.data.ids import item_positions
-from explorer.files.answer_columns import UnknownColumns, mapped_name
+from explorer.files import triplets
+from explorer.files.answer_columns import ROWS_SHOWN, UnknownColumns, mapped_name
 from explorer.files.answer_rows import table_answers, whole_queries
 from explorer.files.columns import durations
-from explorer.files.exports.fields import QuestionFields, find_questions
+from explorer.files.exports.fields import QuestionFields, find_questions, triplet_role, with_anchors
 from explorer.files.exports.submissions import Submission
 from explorer.files.merging import TracedAnswers, traced
 from explorer.files.stated import Stated
@@ -23,6 +24,7 @@ from explorer.files.table import Table
 from explorer.files.tasks.questions import CHOICES
 
 _PREFIX = re.compile(r"(?i)(?:input|answer|output)[.:]")
+_ANSWER_ROLES = ("answer", "nearer", "odd")
 _OUR_WORDING = {name_key(words): value for choices in CHOICES.values() for value, words in choices.items()}
 
 
@@ -56,11 +58,10 @@ def export_answers(
 
     size, owner = len(first.items), np.array(owners)
     header = (
-        *(f"item_{letter}" for letter in "abcdefghijklm"[:size]),
-        "answer",
+        *_roles(first, columns),
         "worker",
         "seconds",
-        "gold answer",
+        "gold answer" if any(each.gold for each in submissions) else "",
     )
     rows = table.rows[[each.row for each in submissions]][owner]
     long = Table(
@@ -81,7 +82,11 @@ def export_answers(
     passed = np.array([each.skipped for each in submissions])[owner] | ((reasons == "") & ~good & opened)
     none = np.empty((0, 2), int)
     if good.any():
-        answers, kept = table_answers(long.take(good))
+        own_rows, unmapped = long.take(good), replace(stated, columns={})
+        are_triplets = triplets.recognises(own_rows, unmapped)
+        answers, kept = (
+            triplets.table_answers(own_rows, unmapped) if are_triplets else table_answers(own_rows)
+        )
         work = ids[good][kept]
     else:
         answers, work = Answers((), none, none, notes=tuple(table.notes)), ids[good]
@@ -90,6 +95,15 @@ def export_answers(
         both = answers.followed_by(Answers(items, none, none, skipped=skipped))
         answers = replace(answers, skipped=both.skipped)
     return traced(answers, work, frozenset(ids[reasons != ""]) - {""})
+
+
+def _roles(question: QuestionFields, columns: Mapping[str, str]) -> list[str]:
+    """Our names for the question's items, and then for its answer."""
+    size = len(question.items)
+    if "anchor" in columns or (size == 3 and triplet_role(question.items[0]) == "anchor"):
+        return ["anchor", "item_a", "item_b", "nearer"]
+    is_odd = size == 3 and ("odd" in columns or triplet_role(question.answer) == "odd")
+    return [*ITEM_COLUMNS[:size], "odd" if is_odd else "answer"]
 
 
 def _answer_in(fields: Mapping[str, str], name: str) -> str:
@@ -113,19 +127,26 @@ def _questions(
         name = columns.get(ours, ours)
         if name not in names and (prefix := _PREFIX.match(name)):
             name = name[prefix.end() :]
-            name = name.partition(".")[0] if ours == "answer" else name
+            name = name.partition(".")[0] if ours in _ANSWER_ROLES else name
         return mapped_name(table, name, names, header)
 
     last = max((at for at, name in enumerate(ITEM_COLUMNS) if name in columns), default=None)
     items = [] if last is None else [field(name, inputs) for name in ITEM_COLUMNS[: max(2, last + 1)]]
-    answer = field("answer", outputs) if "answer" in columns else None
+    answer = next((field(role, outputs) for role in _ANSWER_ROLES if role in columns), None)
+    if "anchor" in columns:
+        items = [field("anchor", inputs), *(items or (field(role, inputs) for role in ITEM_COLUMNS[:2]))]
     if questions := find_questions(inputs, outputs or {"answer1": ()}, items, answer):
-        return questions
-    raise UnknownColumns(
+        return with_anchors(questions, inputs)
+    error = UnknownColumns(
         f"{table.name}: this is a {platform} export, but it is not clear which of {listed(list(header), 8)} "
-        "hold the items and the answer. Map item_a, item_b and answer to those of the first question.",
+        "hold the items and the answer. Map them to the fields of the first question.",
         header,
+        *("groupings", "nearer", "odd"),
     )
+    error.first_rows = pd.DataFrame([each.inputs | each.outputs for each in submissions[:ROWS_SHOWN]]).fillna(
+        ""
+    )
+    raise error
 
 
 def _mapped_values(table: Table, submissions: list[Submission], name: str) -> list[str]:
