@@ -8,7 +8,6 @@ from typing import Any
 from explorer.analysis.perception_inputs import first_features
 from explorer.core import InputError, Undecided, counted
 from explorer.data import Constraints, Features, Items, QuestionKind
-from explorer.data.features import dense
 from explorer.encoders.encoding import features_of
 from explorer.files import Upload, read_answers, read_hints, read_items, read_truth
 from explorer.files.features import read_content
@@ -63,8 +62,10 @@ def _kind_of(files: Files, name: str) -> str:
     if header and header <= {"item", "image"}:
         return "list"
     answers, items = _tried(read_answers, files, repeated="new"), _tried(read_content, files)
+    if isinstance(answers, Undecided):
+        return "answers"
     if isinstance(answers, InputError):
-        if isinstance(items, InputError):
+        if isinstance(items, InputError) and not isinstance(items, Undecided):
             raise InputError(
                 f"{name} was not recognised. If it holds answers, upload it under “Cluster answers”, where you can "
                 f"say which column is which.\nRead as answers: {answers}\nRead as items to group: {items}"
@@ -72,10 +73,6 @@ def _kind_of(files: Files, name: str) -> str:
         return "items"
     if not are_sorts(answers) or (isinstance(items, InputError) and "user" not in header):
         return "answers"
-    if isinstance(items, Features) and answers.shares is None:
-        numbers = dense(items.matrix)
-        if (numbers % 1).any() or numbers.max() > max(numbers.shape):  # these are no numbers of piles
-            return "items"
     other = (
         ("Examples of my groups", "hints") if isinstance(items, InputError) else ("Items to group", "items")
     )
