@@ -17,7 +17,7 @@ _KINDS_BY_ROLE = {"group": ["sort"], "odd": ["odd"], "anchor": ["nearer"], "item
 
 
 def unrecognised(table: Table) -> UnknownColumns:
-    first, header = listed(list(table.header), 8), table.header
+    first, header = listed([name for name in table.header if name], 8), table.header
     if starts_with_data(table):
         problem = f"{table.name} seems to have no header: row {table.header_row} has {first}."
         kinds, header = _kinds_by_shape(table.without_header()), ()

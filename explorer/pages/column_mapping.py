@@ -77,7 +77,8 @@ class ColumnMapping(TableUploads):
         )
         # One field for each role, so that a column stays chosen when the kind of file is changed.
         choices = {
-            role: Field("select", label, value=_NONE, options=options) for role, label in ROLES.items()
+            role: Field("select", label, value=_NONE, options=options, width=200)
+            for role, label in ROLES.items()
         }
         advice, offered = note(), across()
 
