@@ -114,10 +114,13 @@ def test_a_table_that_comes_again_with_a_change_is_not_guessed_at(table, lacking
         assert subprocess.run([*command, "--repeated", "new"], capture_output=True, check=True).stdout
 
 
-def test_raters_who_often_disagree_both_count_unasked(table):
+def test_unnamed_raters_of_the_same_queries_are_asked_about_unless_their_times_differ(table):
     first = table.drop(columns=["worker", "seconds"])
     second = first.assign(answer=first["answer"].sample(frac=1, random_state=0).to_numpy())
-    assert len(read_answers(uploads(first, second))) == 400
+    with pytest.raises(InputError, match="repeated='new'"):
+        read_answers(uploads(first, second))
+    assert len(read_answers(uploads(first, second), repeated="new")) == 400
+    assert len(read_answers(uploads(first.assign(seconds=2), second.assign(seconds=3)))) == 400
 
 
 def zipped(name, colour):

@@ -17,11 +17,7 @@ if TYPE_CHECKING:
     from explorer.data import Features
     from explorer.files import UnknownColumns
 
-
-def _column_map(context: object, option: object, pairs: tuple[str, ...]) -> dict[str, str]:
-    if malformed := [pair for pair in pairs if "=" not in pair]:
-        raise InputError(f"--column takes OURS=YOURS, such as item_a=left_image, not {malformed[0]!r}.")
-    return dict(pair.split("=", 1) for pair in pairs)
+_FEATURE_ROLES = {"text": "text", "numbers": "numbers", "feature_item": "item"}
 
 
 _READING_OPTIONS = {
@@ -30,10 +26,10 @@ _READING_OPTIONS = {
         "columns",
         multiple=True,
         metavar="OURS=YOURS",
-        callback=_column_map,
+        callback=shared.column_map,
         help="Say which column is which, by its name or its number from 1. OURS is item_a, item_b, item_c, answer, "
         "worker or seconds; for sorts item, group or group_name; for triplets odd, anchor, nearer or farther. "
-        "Repeatable.",
+        "For --features it is text, numbers or feature_item. Repeatable.",
     ),
     "higher": click.option(
         "--higher",
@@ -106,6 +102,8 @@ def read_batches(files: tuple[Path, ...], reading: dict[str, Any], encoding: str
     """`read_answers`, whose questions name the flags."""
     from explorer.files import UnknownColumns, read_answers
 
+    columns = {ours: theirs for ours, theirs in reading["columns"].items() if ours not in _FEATURE_ROLES}
+    reading = reading | {"columns": columns}
     try:
         return read_answers(list(files), encoding=encoding, **reading)
     except UnknownColumns as error:
@@ -143,14 +141,18 @@ def read_inputs(
 
 
 def read_item_features(
-    file: Path | None, encoder: str | None, encoding: str | None, progress: Progress
+    file: Path | None, reading: dict[str, Any], encoder: str | None, encoding: str | None, progress: Progress
 ) -> "tuple[Features | None, list[str]]":
     """With the lines that say how they were read."""
     from explorer.files import read_features
 
+    given = {ours: theirs for ours, theirs in reading["columns"].items() if ours in _FEATURE_ROLES}
     if file is None:
+        if given:
+            raise InputError(f"--column {next(iter(given))}=… needs --features, whose column it names.")
         if encoder:
             raise InputError("--encoder needs --features, with the texts or pictures to encode.")
         return None, []
-    features = read_features(file, encoding=encoding, encoder=encoder, progress=progress)
+    columns = {_FEATURE_ROLES[ours]: theirs for ours, theirs in given.items()}
+    features = read_features(file, columns=columns, encoding=encoding, encoder=encoder, progress=progress)
     return features, shared.notes_on(file, features.notes)

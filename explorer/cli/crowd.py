@@ -91,7 +91,7 @@ def crowd(
         if truth_file:
             truth = read_truth(truth_file, encoding=encoding)
             lines += shared.notes_on(truth_file, truth.attrs.get("notes", ()))
-        features, notes = read_item_features(features_file, encoder, encoding, progress)
+        features, notes = read_item_features(features_file, reading, encoder, encoding, progress)
         lines += notes
         piles, analysis = Piles.of(answers), None
         if matches_file and piles is not None:

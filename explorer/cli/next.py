@@ -66,7 +66,7 @@ def next_batch(
     with shared.progress_bar("Reading") as progress:
         as_read, answers, items, lines = read_inputs(answers_files, reading, items_file, encoding)
         lines.append(f"Read {summarise(answers, seed=seed)}.")
-        features, notes = read_item_features(features_file, encoder, encoding, progress)
+        features, notes = read_item_features(features_file, reading, encoder, encoding, progress)
         lines += notes
         found = cluster(as_read, k, "likelihood", features=features, seed=seed, progress=progress)
         found = found.over(answers.with_items(found.items).with_items(answers.items).items)

@@ -51,6 +51,15 @@ _CHECKED_ITEMS, _CHECKED_ITEMS_BY_USERS = 2_000, 12_000
     metavar="N",
     help="Write only the N items whose answer would help most. Correct their groups, and add them to SEEDS.",
 )
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="OURS=YOURS",
+    callback=shared.column_map,
+    help="Say which column of FEATURES is which, by its name or its number from 1. OURS is item, text or numbers; "
+    "the last two also take several, as in text=name+city, or all. Repeatable.",
+)
 @shared.encoder_option
 @click.option(
     "--save-features", type=shared.FILE, metavar="FILE", help="Keep the encoded items in an .npz file."
@@ -76,6 +85,7 @@ def perceive(
     confidence: bool,
     text: bool,
     ask: int | None,
+    columns: dict[str, str],
     encoder: str | None,
     save_features: Path | None,
     alone: bool,
@@ -123,7 +133,9 @@ def perceive(
         hints = read_hints(seeds_file, encoding=encoding)
         if k is None and not isinstance(hints, Seeds):
             raise InputError(f"{seeds_file} holds constraints, so give the number of groups with --k.")
-        features = read_features(features_file, encoding=encoding, encoder=encoder, progress=progress)
+        features = read_features(
+            features_file, columns=columns, encoding=encoding, encoder=encoder, progress=progress
+        )
         truth = None
         lines = shared.notes_on(features_file, features.notes) + shared.notes_on(seeds_file, hints.notes)
         if truth_file:

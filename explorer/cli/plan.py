@@ -120,7 +120,10 @@ def plan(
     shared.check_out(out, [items_file, features_file, *pilots])
 
     with shared.progress_bar("Reading") as progress:
-        items, (features, lines) = None, read_item_features(features_file, encoder, encoding, progress)
+        items, (features, lines) = (
+            None,
+            read_item_features(features_file, reading, encoder, encoding, progress),
+        )
         if items_file:
             items = read_items(items_file, encoding=encoding)
             lines += shared.notes_on(items_file, items.attrs.get("notes", ()))

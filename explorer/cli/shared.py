@@ -85,6 +85,12 @@ out_option = click.option(
 )
 
 
+def column_map(context: object, option: object, pairs: tuple[str, ...]) -> dict[str, str]:
+    if malformed := [pair for pair in pairs if "=" not in pair]:
+        raise InputError(f"--column takes OURS=YOURS, such as item=card, not {malformed[0]!r}.")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
 def as_flags(keywords: Mapping[str, Any]) -> str:
     """A reader's keywords as they are typed after a command.
 

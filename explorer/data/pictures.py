@@ -28,6 +28,10 @@ def is_picture_name(name: str) -> bool:
     return _PICTURE_NAME.search(name) is not None
 
 
+def without_picture_extension(name: str) -> str:
+    return _PICTURE_NAME.sub(r"\2", name)  # an address's query may be all that tells it from another
+
+
 def is_document_name(name: str) -> bool:
     return name.lower().endswith((".txt", ".md"))
 

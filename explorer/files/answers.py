@@ -9,7 +9,7 @@ from explorer.data.answers import Answers
 from explorer.files import sort_files
 from explorer.files.answer_columns import UnknownColumns, checked_mapping, first_rows, names_a_query
 from explorer.files.layouts import LAYOUTS, known_columns, layout_of
-from explorer.files.merging import merge_answers
+from explorer.files.merging import merge_answers, without_repeated_opening
 from explorer.files.positions import by_position, only_positions, starts_with_data
 from explorer.files.reading import read_table
 from explorer.files.sources import Source
@@ -103,7 +103,7 @@ def read_answers(
         if len(sources) > 1:
             batch = replace(batch, notes=tuple(f"{name}: {note}" for note in batch.notes))
         names.append(name)
-        batches.append(batch)
+        batches.append(without_repeated_opening(batch, name, repeated))
     answers = merge_answers(batches, [repeated] * len(batches), names)
     if not len(answers):
         raise InputError(" ".join([f"{', '.join(names)}: there are no answers to read.", *answers.notes]))

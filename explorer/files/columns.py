@@ -10,6 +10,7 @@ import pandas as pd
 
 from explorer.core import InputError, counted
 from explorer.data.cells import MISSING_WORDS, listed
+from explorer.data.header import name_key
 from explorer.files.table import Table
 
 _NUMBER_LIKE = re.compile(r"[-+−(]?[$€£]?\s?[.,]?\d[\d.,\s'’]*(?:[eE][-+]?\d+)?\s?[%$€£)]?")
@@ -23,25 +24,33 @@ def is_number(text: str) -> bool:
     return _NUMBER_LIKE.fullmatch(text) is not None
 
 
+def columns_called(table: Table, columns: Iterable[int], names: Iterable[str]) -> list[int]:
+    keys = set(map(name_key, names))
+    return [at for at in columns if name_key(table.header[at]) in keys]
+
+
+def first_cells(table: Table, column: int) -> list[str]:
+    codes, texts = table.coded(column, slice(_ROWS_JUDGED))
+    return list(texts[codes])
+
+
 def holds_text(table: Table, column: int) -> bool:
     """Whether most filled cells are words. One bad cell among numbers is an error, not a column of text."""
     if table.cells[column].dtype.kind in "fiub":
         return False
-    codes, texts = table.coded(column, slice(_ROWS_JUDGED))
-    filled = [text for text in texts[codes] if text.casefold() not in MISSING_WORDS]
+    filled = [text for text in first_cells(table, column) if text.casefold() not in MISSING_WORDS]
     words = sum(not is_number(text) and text.casefold() not in _TRUTH_VALUES for text in filled)
     return words > len(filled) / 2
 
 
+def is_remark(table: Table, column: int) -> bool:
+    """Whether a column is text in which no cell even starts like a number."""
+    return holds_text(table, column) and not any(map(_NUMBER_LIKE.match, table.coded(column)[1]))
+
+
 def without_remarks(table: Table, columns: list[int]) -> list[int]:
-    """The columns meant as numbers. The others, where no cell starts like one, are counted aloud."""
-    remarks = [
-        column
-        for column in columns
-        if holds_text(table, column) and not any(map(_NUMBER_LIKE.match, table.coded(column)[1]))
-    ]
-    if len(remarks) == len(columns):
-        return columns
+    """The columns meant as numbers. The others are counted aloud."""
+    remarks = [column for column in columns if is_remark(table, column)]
     note_unused(table, remarks, ", for holding text among columns of numbers")
     return [column for column in columns if column not in remarks]
 

@@ -3,31 +3,33 @@
 import io
 import re
 import zipfile
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from explorer.core import InputError, counted
-from explorer.data.cells import cell_text, listed
+from explorer.core import InputError, Undecided, counted
+from explorer.data.cells import cell_text, listed, quoted
 from explorer.data.header import name_key
 from explorer.data.items import Items
 from explorer.data.pictures import is_document_name, is_picture_name
+from explorer.files.columns import is_number
 from explorer.files.images import File, files_in, is_folder, is_hidden
 from explorer.files.sources import Upload, decode
 from explorer.files.text_columns import are_sentences
 
-_LINES_JUDGED, _TITLE_LINES = 200, 5
+_TITLE_LINES, _LAST_LINES = 5, 20
+_LINES = "lines"
+_SEPARATORS = (re.compile(r",(?! \D)"), re.compile(";"), re.compile(r"\|"))  # prose has a space after a comma
 
 
 def holds_documents(files: Sequence[File]) -> bool:
     """Whether these folders, zips and uploads are mostly text files, and more than one table with its README."""
-    names = [name for file in files for name in _names(file) if not is_hidden(name)]
+    names = [name for file in files for name in names_in(file) if not is_hidden(name)]
     # Pictures often come with a caption each, and a README.
     return sum(map(is_document_name, names)) > max(len(names) / 2, 2 * sum(map(is_picture_name, names)), 2)
 
 
-def _names(file: File) -> list[str]:
+def names_in(file: File) -> list[str]:
     if not isinstance(file, Upload):
         folder = Path(file).expanduser()
         inside = folder.rglob("*") if is_folder(file) else []
@@ -56,25 +58,35 @@ def read_documents(files: Sequence[File], encoding: str | None) -> Items:
     return Items(list(texts), list(texts.values()), notes=guesses[:1] + (left_out if others else []))
 
 
-def read_lines(name: str, content: bytes, encoding: str | None, columns: Collection[str]) -> Items | None:
-    """An item for each line of a text file, unless it is a table, which `columns` help to tell."""
+def read_lines(
+    name: str, content: bytes, encoding: str | None, known: Collection[str], chosen: Mapping[str, str]
+) -> Items | None:
+    """An item for each line of a text file, unless it is a table, which the `known` column names help to tell."""
     if not is_document_name(name):
         return None
     text, notes = decode(name, content, encoding)
     lines = [cell_text(line) for line in text.split("\n") if line.strip()]
-    if "\t" in text or not are_sentences(lines[1:]) or not are_sentences(lines[:1]):
-        return None
-    if _are_rows(lines[:_LINES_JUDGED], columns):
-        return None
+    if chosen.get("text") != _LINES:
+        if len(lines) < 2 or "\t" in text or _are_rows(lines, known):
+            return None
+        if chosen == {"text": lines[0]}:
+            return Items([str(at) for at in range(len(lines) - 1)], lines[1:], notes=notes)
+        if chosen:
+            return None
+        if are_sentences(lines[1:]) and not are_sentences(lines[:1]):
+            raise Undecided(
+                f"Is {quoted(lines[0])}, the first line of {name}, a heading or one of the texts?",
+                {"A heading": {"columns": {"text": lines[0]}}, "A text": {"columns": {"text": _LINES}}},
+            )
     notes.append("Read each line as one text, the first too; they are numbered from 0.")
     return Items([str(at) for at in range(len(lines))], lines, notes=notes)
 
 
-def _are_rows(lines: list[str], columns: Collection[str]) -> bool:
-    """Whether one of the first lines is a header that we know, or nearly all have the same number of cells."""
+def _are_rows(lines: list[str], known: Collection[str]) -> bool:
+    """Whether one of the first lines is a header that we know, or the last hold numbers or equally many cells."""
     first = {name_key(cell) for line in lines[:_TITLE_LINES] for cell in re.split("[,;|]", line)}
-    if first & set(map(name_key, columns)):
+    if first & set(map(name_key, known)) or all(map(is_number, lines[-1].split())):
         return True
-    bare = [re.sub('"[^"]*"', "", line) for line in lines]
-    usual = (Counter(line.count(mark) for line in bare).most_common(1)[0] for mark in ",;|")
-    return any(marks and times >= 0.8 * len(lines) for marks, times in usual)
+    rows = [re.sub('"[^"]*"', "", line) for line in lines[-_LAST_LINES:]]
+    counts = ({len(mark.findall(row)) for row in rows} for mark in _SEPARATORS)
+    return any(len(count) == 1 and count != {0} for count in counts)

@@ -1,7 +1,7 @@
 """Read what is known of the items: numbers, texts or pictures."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from explorer.core import InputError, Progress, counted, no_progress
+from explorer.core import InputError, Progress, check_choice, counted, no_progress
 from explorer.data.cells import listed, quoted
 from explorer.data.features import Features
 from explorer.data.header import known_names
@@ -18,8 +18,10 @@ from explorer.data.pictures import is_picture_name
 from explorer.encoders.encoding import features_of
 from explorer.files.arrays import array_matrix, check_shape, float_type
 from explorer.files.columns import (
+    columns_called,
     data_columns,
     filled_ids,
+    first_cells,
     holds_text,
     is_number,
     note_unused,
@@ -28,27 +30,27 @@ from explorer.files.columns import (
 )
 from explorer.files.documents import holds_documents, read_documents, read_lines
 from explorer.files.images import File, holds_pictures, is_folder, picture_at, read_pictures
-from explorer.files.items import IMAGE_SYNONYMS, ITEM_NAMES, ITEM_SYNONYMS
+from explorer.files.items import IMAGE_SYNONYMS, ITEM_NAMES, ITEM_SYNONYMS, LABEL_SYNONYMS, refuse_answers
 from explorer.files.reading import read_table
 from explorer.files.sources import Source, Upload, read_bytes
 from explorer.files.table import Table
 from explorer.files.text_columns import (
     ID_NAME,
     TEXT_NAMES,
-    id_column,
-    sentence_column,
-    sentences_advice,
-    short_text_column,
+    chosen_columns,
+    is_id_name,
+    text_columns,
 )
 from explorer.files.vectors import saved_features
 
 _COLUMNS = {"item": ITEM_NAMES, "text": TEXT_NAMES, "image": IMAGE_SYNONYMS}
-_ROWS_JUDGED = 200
+_GROUP_NAMES = ("label", *LABEL_SYNONYMS)
 
 
 def read_features(
     source: Source | Sequence[File],
     *,
+    columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
     encoder: str | None = None,
     progress: Progress = no_progress,
@@ -61,6 +63,9 @@ def read_features(
         A table of `item` and numbers, of `item,text` or of `item,image`; a folder or zip of pictures or of text
         files; a text file with an item on each line; a file from `write_features`; or an .npy or sparse .npz
         file, whose rows are then numbered from 0.
+    columns : mapping of str to str, optional
+        The file's own name, or the position from 1, for `item`, and for either `text` or `numbers`. These two
+        also take several, as in "name+city", or "all".
     encoding : str, optional
         The encoding of a text file, such as "cp1251". UTF-8, UTF-16 and Windows-1252 need none.
     encoder : str, optional
@@ -73,12 +78,17 @@ def read_features(
     Features
         Items keep the file's order. `notes` says what was left out or assumed.
 
+    Raises
+    ------
+    InputError
+        If it is not clear which columns should decide. The message gives the values of `columns` that fit.
+
     Examples
     --------
     >>> read_features(Upload("f.csv", "ID;size\\n007;1,5\\n7;2")).matrix.tolist()
     [[1.5], [2.0]]
     """
-    content = read_content(source, encoding=encoding)
+    content = read_content(source, columns=columns, encoding=encoding)
     try:
         return features_of(content, encoder, progress)
     except InputError as error:
@@ -87,10 +97,19 @@ def read_features(
         raise InputError(f"{source.name if isinstance(source, Upload) else source}: {error}") from error
 
 
-def read_content(source: Source | Sequence[File], *, encoding: str | None = None) -> Features | Items:
+def read_content(
+    source: Source | Sequence[File], *, columns: Mapping[str, str] | None = None, encoding: str | None = None
+) -> Features | Items:
     """Numbers as Features, and texts or pictures as Items, which have yet to be encoded."""
+    chosen = {
+        check_choice("The role of a column", ours, ("item", "text", "numbers")): str(theirs)
+        for ours, theirs in (columns or {}).items()
+        if theirs not in (None, "")
+    }
+    if {"text", "numbers"} <= chosen.keys():
+        raise InputError("Choose columns for text or for numbers, not for both.")
     if isinstance(source, pd.DataFrame):
-        return _from_table(source, encoding, None)
+        return _from_table(source, chosen, encoding, None)
     given: Any = source if isinstance(source, list | tuple) else [source]
     files: list[Any] = [file if is_folder(file) else Upload(*read_bytes(file)) for file in given]
     if holds_documents(files):
@@ -110,11 +129,13 @@ def read_content(source: Source | Sequence[File], *, encoding: str | None = None
     if content is None and (matrix := array_matrix(file.name, file.content)) is not None:
         content = Features(matrix)
     if content is None:
-        content = read_lines(file.name, file.content, encoding, known_names(_COLUMNS))
+        content = read_lines(file.name, file.content, encoding, known_names(_COLUMNS), chosen)
     if content is None:
         on_disk = isinstance(source, str | os.PathLike)  # an upload may not name files on this computer
         given = source if isinstance(source, Upload) else file
-        content = _from_table(given, encoding, Path(file.name).expanduser().parent if on_disk else None)
+        content = _from_table(
+            given, chosen, encoding, Path(file.name).expanduser().parent if on_disk else None
+        )
     content = content if shown is None else with_pictures(content, shown)
     if isinstance(content, Items) and not content.has_texts and any(content.paths):
         _check_pictures(file.name, content)
@@ -142,59 +163,81 @@ def _check_pictures(name: str, items: Items) -> None:
         )
 
 
-def _from_table(source: Source, encoding: str | None, folder: Path | None) -> Features | Items:
-    table = _with_names(read_table(source, _COLUMNS, others_are_numbers=True, encoding=encoding))
-    if (texts := _from_sentences(table)) is not None:
-        return texts
-    item = _item_column(table)
+def _from_table(
+    source: Source, chosen: Mapping[str, str], encoding: str | None, folder: Path | None
+) -> Features | Items:
+    known = {name: () for name in chosen.values() if not name.isdecimal()} | _COLUMNS
+    # A column that the user numbers may hold ids such as 007, which must not be parsed.
+    table = read_table(source, known, others_are_numbers="item" not in chosen, encoding=encoding)
+    if "item" in chosen:
+        named: int | None = chosen_columns(table, chosen["item"], [])[0]
+    else:
+        table = _with_names(table)
+        named = table.find("item", ITEM_SYNONYMS)
+    item = _likely_ids(table) if named is None else named
     image = _image_column(table, item)
     columns = [column for column in data_columns(table, [item]) if column != image]
-    if not columns and image is None:
+    if not chosen:
+        refuse_answers(table, "features")
+    if not columns and image is None and "text" not in chosen:
         raise table.error("there are no features. Beside 'item', add columns of numbers or a column 'text'.")
     check_shape(table.name, (len(table), len(columns) or 1))
-    ids = _ids(table, item)
-    if image is not None and all(holds_text(table, column) for column in columns):
-        # Beside pictures, only a column that is called so holds texts. Another may be the true labels.
-        text = None if (named := table.find("text", TEXT_NAMES)) == image else named
-        note_unused(table, [column for column in columns if column != text])
-    elif (text := short_text_column(table, columns)) is None:
-        note_unused(
-            table, [] if image in (None, item) else [image], ", for holding text among columns of numbers"
-        )
-        return _from_measures(table, ids, without_remarks(table, columns))
-    elif text != table.find("text", TEXT_NAMES):
-        table.notes.extend(sentences_advice(table, [text]))
-    items = _items(table, ids, text, image)
+
+    has_names = item is not None and named is None and holds_text(table, item)
+    names = [at for at in table.other_columns([image]) if has_names and at == item]
+    texts = _texts(table, columns, [at for at in names if not is_id_name(table.header[at])], image, chosen)
+    if texts is None:
+        if "numbers" in chosen:
+            numeric = [at for at in columns if not holds_text(table, at) and any(first_cells(table, at))]
+            columns = chosen_columns(table, chosen["numbers"], numeric or columns)
+        ids = _ids(table, item, named)
+        note_unused(table, table.other_columns([item, *columns]))
+        return _from_numbers(table, ids, columns if "numbers" in chosen else without_remarks(table, columns))
+    if named is None and image is None:
+        item = _distinct_ids(table, texts, item)
+    ids, unused = _ids(table, item, named), table.other_columns([item, image, *texts])
+    if (read := [table.header[at] for at in texts]) not in ([], ["text"]) and (unused or named is None):
+        table.notes.append(f"Read the texts from the column{'s' if read[1:] else ''} {listed(read)}.")
+    note_unused(table, unused)
+    items = _items(table, ids, texts, image)
     return replace(items, pictures=[picture_at(folder, path) for path in items.paths]) if folder else items
 
 
-def _from_sentences(table: Table) -> Items | None:
-    """Tickets, reviews and the like, as a tool exports them. None for a table of another kind."""
-    item = table.find("item", ITEM_SYNONYMS)
-    columns = [at for at in table.other_columns([item]) if at or not ID_NAME.fullmatch(table.header[0])]
-    if _image_column(table, item) is not None:
+def _texts(
+    table: Table, columns: list[int], names: list[int], image: int | None, chosen: Mapping[str, str]
+) -> list[int] | None:
+    """The columns of texts, of which pictures need none. None if the numbers decide."""
+    if "numbers" in chosen:
         return None
-    if (text := sentence_column(table, columns, _item_column(replace(table, notes=[])))) is None:
-        return None
-    if item is None:
-        item = id_column(table, text, table.find("item", ITEM_NAMES))
-        name = (
-            "the unnamed first column"
-            if item is None or not table.header[item]
-            else quoted(table.header[item])
+    wordy = [column for column in columns if holds_text(table, column)]
+    if "text" in chosen:
+        return chosen_columns(table, chosen["text"], sorted([*names, *wordy]))
+    if image is not None and wordy == columns:
+        # Beside pictures, only a column that is called so holds texts. Another may be the true labels.
+        return [at for at in columns if at == table.find("text", TEXT_NAMES)]
+    rest = table.other_columns(columns_called(table, table.other_columns([]), ("user", "worker", "words")))
+    if (
+        len(rest) == 2
+        and columns_called(table, rest, ("item",))
+        and columns_called(table, rest, _GROUP_NAMES)
+    ):
+        raise table.error(
+            f"with {listed(list(table.header))}, this holds seeds, sorts or a truth. "
+            "Features say what each item is like, in columns of numbers or a column 'text'."
         )
-        given = "the rows are numbered from 0" if item is None else f"{name} gives the ids"
-        table.notes.append(f"There is no column 'item', so {given}.")
-    unused = [at for at in data_columns(table, [item]) if at != text]
-    if table.header[text] != "text" and (unused or item is None):
-        table.notes.append(f"Read the texts from the column {quoted(table.header[text])}.")
-    note_unused(table, unused)
-    check_shape(table.name, (len(table), 1))
-    return _items(table, _ids(table, item), text, None)
+    return text_columns(table, columns, names) or None
 
 
-def _ids(table: Table, column: int | None) -> np.ndarray:
-    return np.arange(len(table)).astype(str) if column is None else filled_ids(table, column, "an item")
+def _ids(table: Table, column: int | None, named: int | None) -> np.ndarray:
+    if column is None:
+        table.notes.append("There is no column 'item', so the rows are numbered from 0.")
+        return np.arange(len(table)).astype(str)
+    if named is None and not columns_called(table, [column], ITEM_NAMES):
+        name = (
+            quoted(table.header[column]) if column in table.other_columns([]) else "the unnamed first column"
+        )
+        table.notes.append(f"There is no column 'item', so {name} gives the ids.")
+    return filled_ids(table, column, "an item")
 
 
 def _image_column(table: Table, item: int | None) -> int | None:
@@ -203,7 +246,7 @@ def _image_column(table: Table, item: int | None) -> int | None:
     def holds_paths(column: int) -> bool:
         if table.cells[column].dtype.kind in "fiub":
             return False
-        filled = [text for text in table.coded(column, slice(_ROWS_JUDGED))[1] if text]
+        filled = set(first_cells(table, column)) - {""}
         named = column == table.find("image", IMAGE_SYNONYMS)
         return sum(is_picture_name(text) or (named and "/" in text) for text in filled) > len(filled) / 2
 
@@ -226,44 +269,40 @@ def _with_names(table: Table) -> Table:
     return replace(table.without_header(), header=tuple(counts))
 
 
-def _item_column(table: Table) -> int | None:
-    for synonyms in (ITEM_SYNONYMS, ITEM_NAMES):
-        if (column := table.find("item", synonyms)) is not None:
-            return column
-    first, others = table.header[0], table.other_columns([])
+def _likely_ids(table: Table) -> int | None:
+    """For a table without a column `item`."""
+    if (column := table.find("item", ITEM_NAMES)) is not None:
+        return column
+    others = table.other_columns([])
     if others == [table.find("image", IMAGE_SYNONYMS)]:
         return others[0]
     if 0 not in others:
-        table.notes.append("There is no column 'item', so the unnamed first column gives the ids.")
         return 0
-    if (
-        len(others) > 1
-        and table.find("text", TEXT_NAMES) != 0
-        and (ID_NAME.fullmatch(first) or holds_text(table, 0))
-    ):
-        table.notes.append(f"There is no column 'item', so {quoted(first)} gives the ids.")
-        return 0
-    table.notes.append("There is no column 'item', so the rows are numbered from 0.")
+    if len(others) == 1 or columns_called(table, [0], ("text", *TEXT_NAMES)):
+        return None
+    return 0 if ID_NAME.fullmatch(table.header[0]) or holds_text(table, 0) else None
+
+
+def _distinct_ids(table: Table, texts: list[int], likely: int | None) -> int | None:
+    """A column that gives each text an id of its own. In an export, names and dates recur."""
+    numbering = [at for at, name in enumerate(table.header) if is_id_name(name)]
+    for at in dict.fromkeys([likely, 0, *numbering]):
+        if at is not None and [at] != texts:
+            ids = pd.DataFrame({each: table.text(each) for each in (at, *texts)}).drop_duplicates()[at]
+            if ids.is_unique and all(ids):
+                return at
     return None
 
 
-def _items(table: Table, ids: np.ndarray, text: int | None, image: int | None) -> Items:
-    columns = {name: column for name, column in (("texts", text), ("paths", image)) if column is not None}
-    cells = np.column_stack([table.text(column) for column in columns.values()])
-    kept = _first_rows(table, ids, cells, list(columns.values()))
-    content = dict(zip(columns, cells[kept].T.tolist(), strict=True))
-    if blank := content.get("texts", []).count(""):
+def _items(table: Table, ids: np.ndarray, texts: list[int], image: int | None) -> Items:
+    columns = texts if image is None else [*texts, image]
+    cells = np.column_stack([table.text(column) for column in columns])
+    kept = _first_rows(table, ids, cells, columns)
+    joined = [", ".join(filter(None, row)) for row in cells[kept, : len(texts)].tolist()] if texts else []
+    if blank := joined.count(""):
         table.notes.append(f"Kept {counted(blank, 'item')} without a text.")
-    return Items(ids[kept].tolist(), **content, notes=table.notes)
-
-
-def _from_measures(table: Table, ids: np.ndarray, columns: list[int]) -> Features:
-    advice = sentences_advice(table, [])
-    table.notes.extend(advice)
-    try:
-        return _from_numbers(table, ids, columns)
-    except InputError as error:
-        raise InputError(" ".join([str(error), *advice])) from error
+    paths = [] if image is None else cells[kept, -1].tolist()
+    return Items(ids[kept].tolist(), texts=joined, paths=paths, notes=table.notes)
 
 
 def _from_numbers(table: Table, ids: np.ndarray, columns: list[int]) -> Features:

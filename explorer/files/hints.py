@@ -13,8 +13,10 @@ from explorer.data.header import known_names, name_key
 from explorer.data.pictures import is_picture_name
 from explorer.data.seeds import MEMBERSHIP, Seeds
 from explorer.files.columns import (
+    columns_called,
     data_columns,
     filled_ids,
+    first_cells,
     holds_text,
     note_lookalikes,
     note_unused,
@@ -26,7 +28,7 @@ from explorer.files.items import ITEM_NAMES, ITEM_SYNONYMS, LABEL_SYNONYMS, NO_L
 from explorer.files.reading import read_table
 from explorer.files.sources import Source
 from explorer.files.table import Table
-from explorer.files.text_columns import ID_NAME, are_sentences, first_cells
+from explorer.files.text_columns import ID_NAME, are_sentences
 
 _USER = ("users", "worker", "person", "subject", "subject id", "analyst", *ANSWER_COLUMNS["worker"])
 _GROUP = ("groups", "group id", "group name", "cluster", "cluster id", "cluster name")
@@ -136,10 +138,9 @@ def read_groups(source: Source, *, encoding: str | None = None) -> pd.DataFrame:
 
 def _holds_pairs(table: Table) -> bool:
     """A perception feature may be called "left" or "type", so a group and an item settle it."""
-    keys = set(map(name_key, table.header))
 
     def has(*names: str) -> bool:
-        return not keys.isdisjoint(map(name_key, names))
+        return bool(columns_called(table, table.other_columns([]), names))
 
     if has("item_a") and has("item_b"):
         return True
@@ -152,6 +153,8 @@ def _first_found(table: Table, name: str, layout: str, *ranks: tuple[str, ...]) 
     for synonyms in ranks:
         if (column := table.find(name, synonyms)) is not None:
             return column
+    if name == "group" and table.find("item") is not None and table.other_columns([])[1:]:
+        raise InputError(f"{table.missing(name, layout)} As it is, it may serve as features.")
     raise table.missing(name, layout)
 
 
@@ -261,6 +264,8 @@ def _seeds(table: Table, layout: str) -> Seeds:
 
 def _constraints(table: Table) -> Constraints:
     first, second = (table.require(name, others, layout=_CONSTRAINTS) for name, others in _PAIR.items())
+    if table.find("item_c") is not None:
+        raise table.error(f"this holds answers about three or more items. Constraints are {_CONSTRAINTS}.")
     user, link = table.find("user", _USER), _first_found(table, "link", _CONSTRAINTS, _LINK, _ANSWER)
     blank = np.array([text.casefold() in MISSING_WORDS for text in table.text(link)], dtype=bool)
     table.note_left_out(blank, "without a link")

@@ -6,9 +6,12 @@ import pandas as pd
 from explorer.core import MAX_ITEMS
 from explorer.data.cells import listed, quoted
 from explorer.data.items import Items
-from explorer.files.columns import note_lookalikes
+from explorer.data.pictures import is_picture_name
+from explorer.files.columns import columns_called, holds_text, note_lookalikes
+from explorer.files.documents import names_in
+from explorer.files.images import holds_pictures, is_folder, read_pictures
 from explorer.files.reading import read_table
-from explorer.files.sources import Source
+from explorer.files.sources import Source, Upload, read_bytes
 from explorer.files.table import Table
 from explorer.files.true_pairs import PAIR_COLUMNS, has_pairs, holds_marks, true_pairs
 
@@ -25,6 +28,7 @@ _CONTENT = {
     "image": IMAGE_SYNONYMS,
     "text": ("description", "caption", "content", "sentence"),
 }
+_TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
 _TRUTH_LAYOUTS = "item,label, or for pairs item_a,item_b[,match]"
 # "none" and "?" could be the names of classes; these are what programs write for a missing value.
 NO_LABEL = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null")
@@ -70,7 +74,7 @@ def read_items(source: Source | Items, *, encoding: str | None = None) -> pd.Dat
     Parameters
     ----------
     source : path, Upload, DataFrame or Items
-        The table. Its format is told from the content.
+        The table, whose format is told from the content; or a folder or zip of pictures, whose paths are the ids.
     encoding : str, optional
         The encoding of a text file, such as "cp1251". UTF-8, UTF-16 and Windows-1252 need none.
 
@@ -80,9 +84,11 @@ def read_items(source: Source | Items, *, encoding: str | None = None) -> pd.Dat
         Indexed by item, in the file's order. It has the columns `image` and `text` if the file does, with ""
         for an empty cell. `.attrs["notes"]` says what was left out.
     """
+    given = source if isinstance(source, Items) else pictures_or_table(source)
     table = read_table(
-        source.to_frame() if isinstance(source, Items) else source, _ITEM | _CONTENT, encoding=encoding
+        given.to_frame() if isinstance(given, Items) else given, _ITEM | _CONTENT, encoding=encoding
     )
+    table.notes.extend(given.notes if isinstance(given, Items) and given is not source else ())
     found = {name: table.find(name, synonyms) for name, synonyms in _CONTENT.items()}
     content = {name: column for name, column in found.items() if column is not None}
     item = find_item_column(table)
@@ -95,8 +101,38 @@ def read_items(source: Source | Items, *, encoding: str | None = None) -> pd.Dat
             table.notes.append(f"There is no header 'item', so {quoted(table.header[0])} is the first item.")
             table = table.without_header()
     elif item is None:
+        refuse_answers(table, "a list of items")
         raise table.missing("item", "item,image,text (image and text are optional)")
     return _by_item(table, item, content)
+
+
+def pictures_or_table(source: Source) -> Items | Source:
+    """The pictures of a folder or zip as items. Anything else is left to be read as a table."""
+    if isinstance(source, pd.DataFrame):
+        return source
+    if is_folder(source):
+        return read_pictures(source)
+    name, content = read_bytes(source)
+    file = source if isinstance(source, Upload) else Upload(name, content)  # a pipe can be read only once
+    has_table = any(path.lower().endswith(_TABLE_ENDINGS) for path in names_in(Upload(name, content)))
+    if has_table or is_picture_name(name) or not holds_pictures(name, content):
+        return file
+    return read_pictures(file)
+
+
+def refuse_answers(table: Table, wanted: str) -> None:
+    """Columns called a and b, or left and right, may be measurements, but not if they hold ids."""
+    ends = [
+        columns_called(table, table.other_columns([]), (name, *PAIR_COLUMNS[name]))
+        for name in ("item_a", "item_b")
+    ]
+    if not all(ends) or table.find("item") is not None:
+        return
+    if table.find("item_a") is not None or all(holds_text(table, end[0]) for end in ends):
+        raise table.error(
+            f"with {listed(list(table.header))}, this holds answers or constraints, not {wanted}. "
+            "Give a table with a row for each item."
+        )
 
 
 def find_item_column(table: Table) -> int | None:

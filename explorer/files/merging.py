@@ -13,7 +13,6 @@ from explorer.core import InputError, Undecided, check_choice, counted
 from explorer.data.answers import Answers
 from explorer.data.ids import in_natural_order
 
-_SHORTEST_REPEATED_BATCH = 5
 COPY, CORRECTION, NEW = "copy", "correction", "new"
 _MEANINGS = {
     "A copy: keep the earlier answers": COPY,
@@ -101,8 +100,6 @@ def merge_answers(
 
 def without_pasted_copies(answers: Answers, section: np.ndarray) -> Answers:
     """For one plain table. `section` counts the headers above each answer."""
-    if not section.any():
-        section = np.arange(len(answers)) >= _repeated_opening(answers)
     if section.min() == section.max():
         return answers
     everything = np.ones(len(answers), bool)
@@ -112,6 +109,23 @@ def without_pasted_copies(answers: Answers, section: np.ndarray) -> Answers:
     if not (copies := found.copies).any():
         return answers
     return replace(answers.take(~copies), notes=(*answers.notes, _note_on_copies(int(copies.sum()))))
+
+
+def without_repeated_opening(answers: Answers, name: str, repeated: str | None) -> Answers:
+    """Named workers' first rows that follow themselves at once were pasted twice, or asked twice."""
+    if answers.workers is None or isinstance(answers, TracedAnswers) or len(answers) < 4 or repeated == NEW:
+        return answers
+    again = (answers.queries == answers.queries[0]).all(axis=1) & (answers.workers == answers.workers[0])
+    count = int(again[1:].argmax()) + 1
+    copies = np.arange(len(answers)) // count == 1
+    if count < 2 or not np.array_equal(_contents(answers, slice(count)), _contents(answers, copies)):
+        return answers
+    if repeated is None:
+        raise Undecided(
+            f"The first {count:,} answers of {name} come again directly below. Were they pasted twice?",
+            {"Yes: count them once": {"repeated": COPY}, "No: count both": {"repeated": NEW}},
+        )
+    return replace(answers.take(~copies), notes=(*answers.notes, _note_on_copies(count)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,7 +184,7 @@ class _Repeats:
             changed = np.setdiff1d(old, alike)
             if meaning == NEW:
                 self.by_new_people[later.rows] |= earlier.named and later.named
-            elif meaning is None and self._are_in_doubt(earlier, later, len(old), len(changed)):
+            elif meaning is None and self._are_in_doubt(earlier, later, len(old)):
                 about = names[earlier.batch], names[later.batch]
                 raise RepeatedQueries(about, later.batch, len(old), len(changed))
             elif meaning is None:
@@ -190,12 +204,12 @@ class _Repeats:
         if (earlier.named and later.named) or len(copies) == min(len(earlier.rows), len(later.rows)):
             self.copies[copies] = True
 
-    def _are_in_doubt(self, earlier: _Part, later: _Part, asked: int, changed: int) -> bool:
+    def _are_in_doubt(self, earlier: _Part, later: _Part, asked: int) -> bool:
         exact = len(self._shared(earlier, later, answer=True, time=True)[0])
         if earlier.named and later.named:
             return exact < asked
-        # Without names, other times or many other answers are the sign of other people.
-        return 1 < exact < min(len(earlier.rows), len(later.rows)) and changed <= max(1, asked / 5)
+        # Without names, only other times or other answers throughout show that other people were at work.
+        return 1 < exact < min(len(earlier.rows), len(later.rows))
 
     def _shared(
         self, one: _Part, other: _Part, answer: bool = False, time: bool = False
@@ -248,22 +262,6 @@ def _contents(
     if time and answers.seconds is not None:
         table = np.column_stack([table, answers.seconds[rows].round(2)])
     return pd.util.hash_pandas_object(pd.DataFrame(table), index=False).to_numpy()
-
-
-def _repeated_opening(answers: Answers) -> int:
-    """The length of a first run of named workers' answers that follows itself at once, or 0."""
-    if answers.workers is None:
-        return 0
-    starts = np.flatnonzero((answers.queries == answers.queries[0]).all(axis=1))
-    starts = starts[(starts >= _SHORTEST_REPEATED_BATCH) & (answers.workers[starts] == answers.workers[0])]
-    if starts.size:
-        contents = _contents(answers, slice(None))
-        for start in starts[:20]:
-            if len(set(contents[:start])) > start / 2 and np.array_equal(
-                contents[:start], contents[start:][:start]
-            ):
-                return int(start)
-    return 0
 
 
 def _in_order(answers: Answers) -> Answers:

@@ -11,6 +11,7 @@ from explorer.data.cells import cell_text
 from explorer.data.header import Columns, known_names, name_key
 from explorer.files.archive import unzipped
 from explorer.files.delimited import delimited_table
+from explorer.files.other_kinds import refuse_other_kinds
 from explorer.files.records import frame_table, is_json, json_table
 from explorer.files.sources import Source, Upload, decode, read_bytes
 from explorer.files.table import Table
@@ -74,7 +75,9 @@ def _total_row(table: Table) -> np.ndarray:
 def _parsed(source: Source, columns: Columns, quick: bool, encoding: str | None) -> Table:
     if isinstance(source, pd.DataFrame):
         return frame_table(source)
-    name, content = unzipped(*read_bytes(source))
+    name, content = read_bytes(source)
+    refuse_other_kinds(name, content)
+    name, content = unzipped(name, content)
     if content.startswith(b"PK\x03\x04"):
         return workbook_table(name, content, columns)
     if content.startswith(b"\xd0\xcf\x11\xe0"):

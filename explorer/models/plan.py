@@ -126,12 +126,12 @@ class PlanModel(ProjectModel):
         """The inputs as `explorer.experiments.plan` takes them."""
         return Study(self.n, self.k, self.budget, self.wage, self.fee / 100, self.target / 100)
 
-    def use_items(self, items: pd.DataFrame) -> None:
+    def use_items(self, items: Items | pd.DataFrame) -> None:
         """Plan for your own items. This sets `n`.
 
         Parameters
         ----------
-        items : DataFrame
+        items : DataFrame or Items
             At least three items by id, as `explorer.files.read_items` gives them.
         """
         if len(items) < 3:

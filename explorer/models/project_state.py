@@ -1,6 +1,5 @@
 """All that a user brought and made for one study. Models read it and edit it, and keep no copy of it."""
 
-import re
 import time
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ import param
 
 from explorer.data import Constraints, Features, Items, Seeds
 from explorer.data.items import as_items
+from explorer.data.pictures import without_picture_extension
 from explorer.datasets.own_answers import AnswersBatch, OwnAnswers
 from explorer.models.base import is_same
 
@@ -160,4 +160,4 @@ def ids_in(file: Any) -> Collection[str]:
             ids = file.index.to_frame().to_numpy().ravel()
         case _:
             ids = file or ()
-    return [re.sub(r"(?i)\.(jpe?g|png|gif|webp|avif|bmp|tiff?)$", "", str(item)) for item in ids]
+    return [without_picture_extension(str(item)) for item in ids]

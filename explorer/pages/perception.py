@@ -80,9 +80,9 @@ class PerceptionPage(Page):
 
     def python(self) -> str:
         code = super().python()
-        for kind, encoding in self._encodings.items():
-            if encoding:
-                code = code.replace(f'("{kind}.csv"', f'("{kind}.csv", encoding="{encoding}"')
+        for kind, options in self._read_options.items():
+            keywords = "".join(f", {name}={value!r}" for name, value in options.items() if value)
+            code = code.replace(f'("{kind}.csv"', f'("{kind}.csv"{keywords}')
         return code
 
     def controls(self) -> list[Field]:
@@ -168,7 +168,7 @@ class PerceptionPage(Page):
         return offers
 
     @cached_property
-    def _encodings(self) -> dict[str, str | None]:
+    def _read_options(self) -> dict[str, dict[str, Any]]:
         """What the user chose for each kind of file."""
         return {}
 
@@ -207,7 +207,7 @@ class PerceptionPage(Page):
     def _forget(self) -> None:
         self.model.forget_files()
         self._uploads.forget(*(label for label, _, _ in _UPLOADS.values()))
-        self._encodings.clear()
+        self._read_options.clear()
         self.report("")
         self.report("", "files")
 
@@ -231,7 +231,7 @@ class PerceptionPage(Page):
         label, layout, read = _UPLOADS[kind]
 
         def use(content: Any, upload: TableUpload) -> None:
-            self._encodings[kind] = upload.options.get("encoding")
+            self._read_options[kind] = upload.options
             if upload.previous is None and not upload.choices:
                 self._ask_first(content, upload.name)
             is_reread = kind == "features" and upload.previous is not None

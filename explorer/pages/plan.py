@@ -5,12 +5,15 @@ from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
+import pandas as pd
+
 from explorer.core import counted
-from explorer.data import Answers
+from explorer.data import Answers, Items
 from explorer.data.items import as_items
 from explorer.experiments.planning import Plan
 from explorer.experiments.planning.sessions import FEES
-from explorer.files import read_features, read_items
+from explorer.files import Upload, read_features, read_items
+from explorer.files.items import pictures_or_table
 from explorer.models.plan import PILOT, PlanModel
 from explorer.models.project_state import whole
 from explorer.pages.column_mapping import ColumnMapping
@@ -25,6 +28,12 @@ from explorer.server.runner import LONG_JOBS
 
 _PLATFORMS = {"table": "Plain table", "label-studio": "Label Studio"}
 _HEIGHT = 280
+
+
+def _read_items(file: Upload, **options: Any) -> Items | pd.DataFrame:
+    """Pictures stay with their items, for the study that follows the plan."""
+    given = pictures_or_table(file)
+    return given if isinstance(given, Items) else read_items(given, **options)
 
 
 class PlanPage(Page):
@@ -58,8 +67,8 @@ class PlanPage(Page):
             self.control("n", "k", typed=True),
             self._mapping.button(
                 "Upload items",
-                "item[, image][, text], or a list of ids.",
-                read_items,
+                "item[, image][, text], a list of ids, or a zip of pictures.",
+                _read_items,
                 lambda items, _: model.use_items(items),
             ),
             self._forget,

@@ -41,8 +41,8 @@ def take_in(files: Files, kind: str = "", **options: Any) -> Intake:
     return Intake(project, page, f"{name} holds {holds}")
 
 
-def read_items_to_group(files: Any, encoding: str | None = None) -> Features:
-    content = read_content(files, encoding=encoding)
+def read_items_to_group(files: Any, **options: Any) -> Features:
+    content = read_content(files, **options)
     features = first_features(content) if isinstance(content, Items) else features_of(content, None)
     # Thumbnails are made now, in the background, so that a gallery does not hold up the server.
     for item in features.items if features.pictures else ():
@@ -105,8 +105,8 @@ def _hints(files: Files, project: Project) -> tuple[str, str]:
     return "perception", f"{counted(len(hints.table), noun)} for your groups. Now upload the items to group."
 
 
-def _items_to_group(files: Files, project: Project) -> tuple[str, str]:
-    features = read_items_to_group(list(files))
+def _items_to_group(files: Files, project: Project, **options: Any) -> tuple[str, str]:
+    features = read_items_to_group(list(files), **options)
     PerceptionModel(project=project).use(features, name=project.name)
     content = features.content
     nouns = "texts" if content.has_texts else "pictures" if content.has_pictures else "rows of numbers"

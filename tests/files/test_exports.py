@@ -110,7 +110,10 @@ def test_plain_batches():
     header, rows = "item_a,item_b,answer,worker\n", "".join(f"a,b{at},1,w\n" for at in range(6))
     named = header + rows
     assert len(read(named, named + "a,c,0,w\n")) == len(read(named + named + "a,c,0,w\n")) == 7
-    assert len(read(named + rows)) == 6
+    with pytest.raises(InputError, match="pasted twice"):
+        read(named + rows)
+    pasted = Upload("f.csv", named + rows + "a,c,0,w\n")
+    assert [len(read_answers(pasted, repeated=meaning)) for meaning in ("copy", "new")] == [7, 13]
     assert len(read(named, named.replace(",w\n", ",v\n"))) == 12
     assert len(read(header + "a,b,1,w\n" * 12)) == 12
     one, other = "item_a,item_b,answer\na,b,1\na,c,0\n", "item_a,item_b,answer\na,b,1\nb,c,0\n"

@@ -9,7 +9,9 @@ import pytest
 from scipy import sparse
 
 from explorer import InputError
+from explorer.core import Undecided
 from explorer.files import Upload, read_features
+from explorer.files.features import read_content
 from explorer.files.writing import FORMATS, table_bytes
 
 X = np.array([[1.5, 0], [0, -2], [3, 0.25]])
@@ -110,7 +112,8 @@ BAD = {
     "row 3, column 'a': item 'x' has another value in row 2": "item,a\nx,1\nx,2",
     "row 3, column 'item'": "item,a\nx,1\n,2",
     "column 3: the column has no name": "item,a,\nx,1,5\ny,2,7",
-    "both texts": "item,text,year\nx,drums,1990\ny,flute,1991",
+    "holds answers or constraints, not features": "left,right,answer\nx,y,1\nx,z,0",
+    "holds seeds, sorts or a truth": "group,item,words\na,x,loud\nb,y,soft",
     "no records": "[{}]",
     "no features": "item\nx\ny",
     "no column 'item'": "x,1.5,2\ny,3,4\nz,5,6",
@@ -173,16 +176,52 @@ def test_sentences_beside_measurements_are_remarks():
     assert read(f"item;a;b;why\nx;1.5;2;{LATE}\ny;3;4;{LOCKED}").matrix.tolist() == [[1.5, 2], [3, 4]]
 
 
-@pytest.mark.parametrize(
-    ("header", "row", "items"),
-    [("id;rating;comment", "{n};{n};{text}", ("1", "2")), ("comment;rating", "{text};{n}", (LATE, LOCKED))],
+RECORDS = (
+    "name;address;city;phone\nSpago;1114 Horn Ave. Suite B;LA;310-652\nLutece;249 East Main St. N;NY;212/752"
 )
-def test_numbers_win_over_unnamed_sentences_as_in_the_first_release(header, row, items):
-    lines = [header, row.format(n=1, text=LATE), row.format(n=2, text=LOCKED)]
-    features, advice = read("\n".join(lines)), "texts in 'comment' instead, call that column 'text'"
-    assert (features.items, features.names) == (items, ("rating",)) and advice in features.notes[-1]
-    with pytest.raises(InputError, match=f"needs a number.*{advice}"):
-        read("\n".join([*lines, row.format(n=3, text="I was charged twice").replace(";3", ";")]))
+DOUBTS = {
+    f"id;rating;comment\n1;5;{LATE}\n2;3;{LOCKED}": [LATE, ("rating",)],
+    f"tweet;likes;shares\n{LATE};5;1\n{LOCKED};3;2": [LATE, ("likes", "shares")],
+    f"comment;channel\n{LATE};mail\n{LOCKED};chat": [LATE, "mail", f"{LATE}, mail"],
+    f"id;asked;replied\n1;{LATE};{LOCKED}\n2;{LOCKED};{LATE}": [LATE, LOCKED, f"{LATE}, {LOCKED}"],
+    "item;body;review\nx;drums;loud\ny;flute;soft": ["drums", "loud", "drums, loud"],
+    "item;text;year\nx;drums;1990\ny;flute;1991": ["drums", ("year",)],
+    "id;shop;town;zip\n1;Spago;Reno;89501\n2;Lutece;Troy;12180": ["Spago", "Reno", "Spago, Reno", ("zip",)],
+    RECORDS: [
+        "Spago",
+        "1114 Horn Ave. Suite B",
+        "LA",
+        "310-652",
+        "Spago, 1114 Horn Ave. Suite B, LA, 310-652",
+    ],
+}
+
+
+@pytest.mark.parametrize("content", DOUBTS)
+def test_without_evidence_it_asks_and_each_choice_reads_what_it_says(content):
+    with pytest.raises(Undecided, match=r"Which column of f\.csv") as doubt:
+        read(content)
+    found = [read_content(Upload("f.csv", content), **choice) for choice in doubt.value.choices.values()]
+    assert [each.texts[0] if each.texts else each.names for each in found] == DOUBTS[content]
+
+
+def test_columns_by_name_or_number():
+    file = Upload("f.csv", "shop;code;town;zip;size\nSpago;007;Reno;89501;3\nLutece;7;Troy;12180;4")
+    features = read_features(file, columns={"item": "2", "text": "Shop + 3"})
+    assert (features.items, features.texts) == (("007", "7"), ("Spago, Reno", "Lutece, Troy"))
+    assert read_features(file, columns={"numbers": "size"}).matrix.tolist() == [[3], [4]]
+    for columns, message in (({"text": "9"}, "no column '9'"), ({"body": "1"}, "item, text")):
+        with pytest.raises(InputError, match=message):
+            read_features(file, columns=columns)
+
+
+def test_the_first_line_of_a_txt_file_is_not_lost():
+    assert read("red apple\npear, green\nplum", "f.txt").texts == ("red apple", "pear, green", "plum")
+    assert read("1.5\n2\n3", "f.txt").matrix.tolist() == [[1.5], [2], [3]]
+    file = Upload("f.txt", f"Help\n{LATE}\n{LOCKED}")
+    with pytest.raises(Undecided, match="a heading") as doubt:
+        read_features(file)
+    assert [len(read_features(file, **choice)) for choice in doubt.value.choices.values()] == [2, 3]
 
 
 def test_a_table_in_a_txt_file_is_not_read_as_lines():
