@@ -1,7 +1,9 @@
 """What every layer shares: the input error, the limits, progress and cancellation."""
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from numbers import Integral, Real
 from pathlib import Path
 
@@ -36,6 +38,39 @@ class Caution(str):
     """A note that matters more than the others."""
 
     __slots__ = ()
+
+
+class EncodingNote(str):
+    """A note that a file was not Unicode. A page then offers its menu of encodings, and a command names its flag."""
+
+    __slots__ = ()
+
+
+class EncodingError(InputError):
+    """The file may be readable in another encoding."""
+
+
+_encoding_notes: ContextVar[list[EncodingNote]] = ContextVar("encoding notes")
+
+
+def encoding_note(text: str) -> EncodingNote:
+    _encoding_notes.get([]).append(note := EncodingNote(text))
+    return note
+
+
+@contextmanager
+def encoding_notes() -> Iterator[list[EncodingNote]]:
+    """Those made within the block. A garbled header or name makes reading fail, and then no result has them."""
+    token = _encoding_notes.set([])
+    try:
+        yield _encoding_notes.get()
+    finally:
+        _encoding_notes.reset(token)
+
+
+def note_on(name: str, note: str) -> str:
+    """The note with a file's name in front, and of the same kind."""
+    return type(note)(f"{name}: {note}")
 
 
 class Cancelled(Exception):

@@ -18,10 +18,10 @@ from explorer.cli.project import project
 from explorer.cli.projects import projects
 from explorer.cli.reproduce import reproduce
 from explorer.cli.serve import serve
-from explorer.cli.shared import as_flags
+from explorer.cli.shared import ENCODING_HINT, as_flags, report
 from explorer.cli.studies import studies
 from explorer.cli.sweep import sweep
-from explorer.core import InputError, Undecided
+from explorer.core import EncodingError, InputError, Undecided, encoding_notes
 
 _BAD_INPUT, _INTERRUPTED = 2, 130
 
@@ -37,7 +37,8 @@ def commands() -> None:
 
 def main(args: Sequence[str] | None = None) -> NoReturn:
     try:
-        sys.exit(commands.main(args, prog_name="cluster-explorer", standalone_mode=False) or 0)
+        with encoding_notes() as assumed:
+            sys.exit(commands.main(args, prog_name="cluster-explorer", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(_BAD_INPUT)
@@ -47,7 +48,10 @@ def main(args: Sequence[str] | None = None) -> NoReturn:
     except Undecided as doubt:
         ways = (f"{as_flags(keywords)} for “{label}”" for label, keywords in doubt.choices.items())
         _refuse(f"{doubt.question} Give {', or '.join(ways)}.")
+    except EncodingError as error:
+        _refuse(f"{error} {ENCODING_HINT}")
     except InputError as error:
+        report(assumed[:1])  # it may be the cause
         _refuse(str(error))
     except MemoryError:
         _refuse("There is not enough memory for this input.")

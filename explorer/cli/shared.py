@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
-from explorer.core import MAX_SEED, InputError, Progress, no_progress
+from explorer.core import MAX_SEED, EncodingNote, InputError, Progress, no_progress, note_on
 
 if TYPE_CHECKING:
     import pandas as pd
 
 FILE = click.Path(path_type=Path, readable=False)
 """Unchecked here: the readers and writers say better what is wrong with a file."""
+ENCODING_HINT = "Name it as in --encoding cp1251."
 
 
 class WholeNumber(click.IntRange):
@@ -61,7 +62,7 @@ seed_option = click.option(
 encoding_option = click.option(
     "--encoding",
     metavar="NAME",
-    help="The text encoding of the tables, such as cp1251. UTF-8, UTF-16 and Windows-1252 need none.",
+    help="The encoding of tables, texts and names in zips that are not Unicode, such as cp1251.",
 )
 encoder_option = click.option(
     "--encoder",
@@ -131,7 +132,7 @@ def write_result(frame: "pd.DataFrame", out: Path | None) -> None:
         write_table(frame, out)
         return
     try:
-        sys.stdout.buffer.write(table_bytes(frame))
+        sys.stdout.buffer.write(table_bytes(frame, for_people=False))
         sys.stdout.buffer.flush()
     except BrokenPipeError:
         raise  # click ends quietly
@@ -162,7 +163,7 @@ def write_folder(files: dict[str, bytes], folder: Path) -> str:
 
 def report(lines: Iterable[str]) -> None:
     for line in lines:
-        click.echo(line, err=True)
+        click.echo(f"{line} {ENCODING_HINT}" if isinstance(line, EncodingNote) else line, err=True)
 
 
 def end_incomplete(problems: Iterable[str]) -> NoReturn:
@@ -172,7 +173,7 @@ def end_incomplete(problems: Iterable[str]) -> NoReturn:
 
 
 def notes_on(path: Path, notes: Iterable[str]) -> list[str]:
-    return [f"{path.name}: {note}" for note in notes]
+    return [note_on(path.name, note) for note in notes]
 
 
 @contextmanager

@@ -10,6 +10,14 @@ import pandas as pd
 MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "-", "–", "—", "?"})
 """How programs and people write "no value", in lower case. Never applied to an id."""
 
+SPREADSHEET_ERRORS = frozenset(
+    "#DIV/0! #N/A #NAME? #NULL! #NUM! #REF! #VALUE! #SPILL! #CALC! #FIELD! #BLOCKED! #CONNECT! #BUSY! #UNKNOWN! "  # noqa: SIM905
+    "#PYTHON! #GETTING_DATA #ERROR! Err:502 Err:504 Err:508 Err:511 Err:522 "
+    "#NV #WERT! #BEZUG! #ZAHL! #NOM? #VALEUR! #NOMBRE! #N/D #NOME? #VALOR! #NÚM! #VALORE! #RIF! #¡DIV/0! #¡REF! "
+    "#¡VALOR! #¡NUM! #¿NOMBRE? #N/B #DEEL/0! #WAARDE! #VERW! #NAAM? #Н/Д #ДЕЛ/0! #ЗНАЧ! #ССЫЛКА! #ИМЯ? #ЧИСЛО!".split()
+)
+"""What a formula that failed leaves in its cell. A CSV file has it in the spreadsheet's language."""
+
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
 _PLAIN_NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
 _INVISIBLE = "\u200b\u200e\u200f\u2060"
@@ -32,11 +40,15 @@ def cell_text(value: object) -> str:
 
 def guarded(text: str) -> str:
     """Text that already starts with an apostrophe gets another, so that `unguarded` is an exact inverse."""
-    return "'" + text if _FORMULA.match(text) and not _PLAIN_NUMBER.fullmatch(text) else text
+    return "'" + text if _is_special(text) and not _PLAIN_NUMBER.fullmatch(text) else text
 
 
 def unguarded(text: str) -> str:
-    return text[1:].strip() if text.startswith("'") and _FORMULA.match(text) else text
+    return text[1:].strip() if text.startswith("'") and _is_special(text) else text
+
+
+def _is_special(text: str) -> bool:
+    return _FORMULA.match(text) is not None or text.lstrip("'") in SPREADSHEET_ERRORS
 
 
 def quoted(text: str) -> str:

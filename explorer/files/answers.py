@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from explorer.core import InputError, check_choice
+from explorer.core import InputError, check_choice, note_on
 from explorer.data.answers import Answers
 from explorer.files import sort_files
 from explorer.files.answer_columns import UnknownColumns, checked_mapping, first_rows, names_a_query
@@ -101,7 +101,7 @@ def read_answers(
                 raise misfits[0] from None
             name, batch = _read_file(each, replace(stated, columns={}), encoding)  # meant for other files
         if len(sources) > 1:
-            batch = replace(batch, notes=tuple(f"{name}: {note}" for note in batch.notes))
+            batch = replace(batch, notes=tuple(note_on(name, note) for note in batch.notes))
         names.append(name)
         batches.append(without_repeated_opening(batch, name, repeated))
     answers = merge_answers(batches, [repeated] * len(batches), names)

@@ -24,6 +24,12 @@ _PROOFS_WEIGHED = 1000
 _SPACING = re.compile(r"(?<=\d)[ \u00a0\u202f'’](?=\d{3}(?!\d))")
 
 
+class TypedNumber(str):
+    """A workbook's number as its format spells it, so that its point is certainly a decimal one."""
+
+    __slots__ = ()
+
+
 def readings(text: str) -> dict[str, float]:
     """The text's value under each decimal mark that makes it a number."""
     plain = _SPACING.sub("", text).translate(_PLAIN_SIGNS)

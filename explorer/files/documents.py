@@ -1,19 +1,17 @@
 """Texts that are not in a table: a file for each, or a line for each."""
 
-import io
 import re
-import zipfile
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 
-from explorer.core import InputError, Undecided, counted
+from explorer.core import InputError, Undecided, counted, note_on
 from explorer.data.cells import cell_text, listed, quoted
 from explorer.data.header import name_key
 from explorer.data.items import Items
 from explorer.data.pictures import is_document_name, is_picture_name
+from explorer.files.archive import is_hidden, member_names
 from explorer.files.columns import is_number
-from explorer.files.images import File, files_in, is_folder, is_hidden
+from explorer.files.images import File, files_in, is_folder
 from explorer.files.sources import Upload, decode
 from explorer.files.text_columns import are_sentences
 
@@ -34,28 +32,24 @@ def names_in(file: File) -> list[str]:
         folder = Path(file).expanduser()
         inside = folder.rglob("*") if is_folder(file) else []
         return [path.relative_to(folder).as_posix() for path in inside if path.is_file()]
-    if isinstance(file.content, bytes):
-        with (
-            suppress(zipfile.BadZipFile, OSError, ValueError),
-            zipfile.ZipFile(io.BytesIO(file.content)) as archive,
-        ):
-            return [member.filename for member in archive.infolist() if not member.is_dir()]
-    return [file.name]
+    return member_names(file.content) or [file.name]
 
 
 def read_documents(files: Sequence[File], encoding: str | None) -> Items:
     """An item for each text file. Its id is its path inside the folder or zip."""
-    texts, others, guesses = dict[str, str](), [], list[str]()
-    for path, content in files_in(files):
+    texts, others, guesses, on_names = dict[str, str](), [], list[str](), list[str]()
+    for path, content in files_in(files, encoding, on_names):
         if not is_document_name(path):
             others.append(path)
             continue
         text, notes = decode(path, content, encoding) if content else ("", [])
         if texts.setdefault(cell_text(path), cell_text(text)) != cell_text(text):
             raise InputError(f"Two different texts are called {path}. Rename one of them.")
-        guesses += [f"{path}: {note}" for note in notes]
+        guesses += [note_on(path, note) for note in notes]
     left_out = [f"Left out {counted(len(others), 'file')} other than .txt and .md: {listed(others)}."]
-    return Items(list(texts), list(texts.values()), notes=guesses[:1] + (left_out if others else []))
+    return Items(
+        list(texts), list(texts.values()), notes=on_names + guesses[:1] + (left_out if others else [])
+    )
 
 
 def read_lines(

@@ -119,7 +119,7 @@ def read_content(
         (pictures if is_folder(file) or holds_pictures(file.name, file.content) else tables).append(file)
     if len(tables) > 1:
         raise InputError(f"Give one table of items, not {listed([file.name for file in tables])}.")
-    shown = read_pictures(pictures) if pictures else None
+    shown = read_pictures(pictures, encoding) if pictures else None
     if not tables:
         if shown is None or len(shown) < 2:
             raise InputError("It takes at least two pictures. Give a folder or a zip of them.")

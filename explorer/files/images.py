@@ -2,17 +2,13 @@
 
 import io
 import os
-import re
 import unicodedata
 import warnings
-import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-import chardet
 import numpy as np
 from PIL import Image, ImageOps
 
@@ -20,14 +16,13 @@ from explorer.core import MAX_FILE_BYTES, InputError, check_whole, counted
 from explorer.data.cells import listed
 from explorer.data.items import Items
 from explorer.data.pictures import PICTURE_SIDE, THUMBNAIL_SIDE, is_picture_name, picture_bytes
+from explorer.files.archive import is_hidden, member_names, members, open_zip, unpacked
 from explorer.files.sources import Upload, read_bytes
 
 MAX_IMAGES, MAX_PIXELS = 20_000, 70_000_000
 _FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP", "TIFF")
 _UNREADABLE = "not readable as JPEG, PNG, GIF, WebP, AVIF, BMP or TIFF"
 _TOO_LARGE = f"over {MAX_PIXELS // 10**6} megapixels"
-_NAME_IS_UTF8 = 0x800
-_HIDDEN = re.compile(r"(^|[/\\])\.[^./\\]")
 _MOST_BYTES_TO_ENCODE = 1024**3
 File = Upload | str | os.PathLike
 
@@ -38,6 +33,8 @@ class Images(dict[str, bytes]):
     notes: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     """The names of the uploads, if a page made these."""
+    encoding: str | None = None
+    """That of the names in a zip, if one was chosen."""
 
 
 def with_more(earlier: Mapping[str, bytes], new: Images, upload: str) -> Images:
@@ -54,11 +51,20 @@ def with_more(earlier: Mapping[str, bytes], new: Images, upload: str) -> Images:
             f"Replaced {counted(len(clashes), 'earlier picture')} of the same name: {listed(clashes)}."
         )
     images = Images({**earlier} | {folder + name: picture for name, picture in new.items()})
-    images.notes = tuple(notes)
+    images.notes, images.encoding = tuple(notes), new.encoding or getattr(earlier, "encoding", None)
     return images
 
 
-def read_images(uploads: File | Iterable[File], side: int = 128) -> Images:
+def without(images: Mapping[str, bytes], upload: Images) -> Images:
+    """The pictures that did not come from this upload, which is being read again."""
+    folders = ["", *(f"{file[:-4]}/" for file in upload.files)]
+    own = {folder + name: picture for folder in folders for name, picture in upload.items()}
+    rest = Images({name: picture for name, picture in images.items() if own.get(name) != picture})
+    rest.files = tuple(file for file in getattr(images, "files", ()) if file not in upload.files)
+    return rest
+
+
+def read_images(uploads: File | Iterable[File], side: int = 128, *, encoding: str | None = None) -> Images:
     """Read pictures, shrunk and encoded afresh, so that nothing but the picture is kept.
 
     Parameters
@@ -67,6 +73,8 @@ def read_images(uploads: File | Iterable[File], side: int = 128) -> Images:
         JPEG, PNG, GIF, WebP, AVIF, BMP or TIFF files, or zips or folders of them.
     side : int
         The most pixels on either side. A smaller picture is not enlarged.
+    encoding : str, optional
+        That of the Windows on which a zip was made, such as "cp1251", if the names in it are not Unicode.
 
     Returns
     -------
@@ -75,33 +83,30 @@ def read_images(uploads: File | Iterable[File], side: int = 128) -> Images:
         Its attribute `notes` says which files were left out.
     """
     check_whole("The side of a picture", side, 1, 10_000)
-    by_path = _by_path(uploads, side, MAX_FILE_BYTES)
+    by_path = _by_path(uploads, side, MAX_FILE_BYTES, encoding)
     uses = Counter(map(_name, by_path))
     images = Images({_name(path) if uses[_name(path)] == 1 else path: t for path, t in by_path.items()})
-    images.notes = by_path.notes
+    images.notes, images.encoding = by_path.notes, encoding
     return images
 
 
-def read_pictures(sources: File | Iterable[File]) -> Items:
+def read_pictures(sources: File | Iterable[File], encoding: str | None = None) -> Items:
     """An item for each picture in these folders, zips and files. Its id is its path inside the folder or zip."""
-    return Items.from_pictures(_by_path(sources, PICTURE_SIDE, _MOST_BYTES_TO_ENCODE))
+    return Items.from_pictures(_by_path(sources, PICTURE_SIDE, _MOST_BYTES_TO_ENCODE, encoding))
 
 
 def holds_pictures(name: str, content: bytes) -> bool:
     """Whether the file is a picture, or a zip of mostly pictures."""
-    if not content.startswith(b"PK") or not zipfile.is_zipfile(io.BytesIO(content)):
-        return is_picture_name(name)
-    with suppress(zipfile.BadZipFile, OSError, ValueError), zipfile.ZipFile(io.BytesIO(content)) as archive:
-        names = [m.filename for m in archive.infolist() if not m.is_dir() and not is_hidden(m.filename)]
-        return "[Content_Types].xml" not in names and sum(map(is_picture_name, names)) > len(names) / 2
-    return False
+    names = member_names(content) or [name]
+    return "[Content_Types].xml" not in names and sum(map(is_picture_name, names)) > len(names) / 2
 
 
-def _by_path(uploads: File | Iterable[File], side: int, most_bytes: int) -> Images:
-    kept_bytes = 0
+def _by_path(uploads: File | Iterable[File], side: int, most_bytes: int, encoding: str | None) -> Images:
+    kept_bytes, notes = 0, list[str]()
     thumbnails = Images()
     left_out: dict[str, list[str]] = {}
-    for path, content in files_in([uploads] if isinstance(uploads, Upload | str | os.PathLike) else uploads):
+    files = [uploads] if isinstance(uploads, Upload | str | os.PathLike) else uploads
+    for path, content in files_in(files, encoding, notes):
         path = unicodedata.normalize("NFC", path)
         try:
             thumbnail = _thumbnail(content, side)
@@ -114,7 +119,7 @@ def _by_path(uploads: File | Iterable[File], side: int, most_bytes: int) -> Imag
             raise InputError(
                 f"At {side} pixels the images take over {most_bytes // 1024**2:,} MB. Use fewer."
             )
-    thumbnails.notes = tuple(
+    thumbnails.notes = tuple(notes) + tuple(
         f"Left out {counted(len(paths), 'file')} {reason}: {listed(paths)}."
         for reason, paths in left_out.items()
     )
@@ -127,8 +132,8 @@ def _name(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2]
 
 
-def files_in(uploads: Iterable[File]) -> Iterator[tuple[str, bytes]]:
-    """The path and content of each file in these folders, zips and files."""
+def files_in(uploads: Iterable[File], encoding: str | None, notes: list[str]) -> Iterator[tuple[str, bytes]]:
+    """The path and content of each file in these folders, zips and files. Adds to `notes` as `open_zip` does."""
     size = count = 0
 
     def admit(name: str, sizes: list[int]) -> None:
@@ -155,22 +160,9 @@ def files_in(uploads: Iterable[File]) -> Iterator[tuple[str, bytes]]:
             admit(name, [len(content)])
             yield _name(name), content
             continue
-        try:
-            with zipfile.ZipFile(io.BytesIO(content), metadata_encoding=_name_encoding(content)) as archive:
-                members = [m for m in archive.infolist() if not m.is_dir() and not is_hidden(m.filename)]
-                admit(name, [member.file_size for member in members])
-                for member in members:
-                    # Only for these two does zipfile bound what one read unpacks.
-                    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                        raise NotImplementedError
-                    with archive.open(member) as file:
-                        yield member.filename, file.read(member.file_size)
-        except InputError:
-            raise
-        except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError) as error:
-            raise InputError(
-                f"{name} is damaged, has a password or is compressed in an unusual way. Zip the images again."
-            ) from error
+        with open_zip(name, content, encoding, notes) as archive:
+            admit(name, [member.file_size for member in members(archive)])
+            yield from ((member.filename, unpacked(archive, member)) for member in members(archive))
 
 
 def is_folder(source: object) -> bool:
@@ -183,22 +175,6 @@ def picture_file(path: Path) -> bytes:
         return read_bytes(path)[1]
     except InputError:
         return b""
-
-
-def _name_encoding(content: bytes) -> str | None:
-    """macOS writes a zip's names in UTF-8 without saying so, and Windows in the format's own cp437."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        names = " ".join(m.orig_filename for m in archive.infolist() if not m.flag_bits & _NAME_IS_UTF8)
-    return chardet.detect(
-        names.encode("cp437"),
-        max_bytes=len(content),
-        include_encodings=("utf-8", "cp437"),
-        no_match_encoding="cp437",
-    )["encoding"]
-
-
-def is_hidden(path: str) -> bool:
-    return "__MACOSX/" in path or bool(_HIDDEN.search(path)) or _name(path) == "Thumbs.db"
 
 
 def _thumbnail(content: bytes, side: int) -> bytes:

@@ -31,7 +31,7 @@ _CONTENT = {
 _TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
 _TRUTH_LAYOUTS = "item,label, or for pairs item_a,item_b[,match]"
 # "none" and "?" could be the names of classes; these are what programs write for a missing value.
-NO_LABEL = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null")
+NO_LABEL = ("", "NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NULL", "null")
 
 
 def read_truth(source: Source, *, encoding: str | None = None) -> pd.Series:

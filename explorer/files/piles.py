@@ -18,6 +18,7 @@ _NO_VALUE = MISSING_WORDS - {"?", "none"}
 _UNSORTED = re.compile(
     r"(?i)\W*(?:un|not )(?:sorted|categori[sz]ed|assigned|grouped|placed)(?: cards| items)?\W*"
 )
+_WIDE_DIGITS = str.maketrans("０１２３４５６７８９", "0123456789")
 _PLACEHOLDER = re.compile(
     r"(?i)[-+]?[\d.,]+|\W*(?:"
     r"(?:g|gr|grp|group|groupe|gruppe|pile|category|cluster)[\W_]*\d+"
@@ -58,7 +59,7 @@ def says_unsorted(cells: Coded) -> np.ndarray:
 
 def pile_codes(cells: Coded) -> np.ndarray:
     """Equal numbers for cells that mean one pile, such as 2 and 2.0."""
-    plain = [re.sub(r"^(\d+)[.,]0+$", r"\1", text) for text in cells.texts]
+    plain = [re.sub(r"^(\d+)[.,]0+$", r"\1", text.translate(_WIDE_DIGITS)) for text in cells.texts]
     return pd.factorize(np.array(plain, object))[0][cells.codes]
 
 

@@ -1,6 +1,7 @@
 """The one tolerant table reader, under every other reader."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,8 @@ import pandas as pd
 from explorer.core import InputError
 from explorer.data.cells import cell_text
 from explorer.data.header import Columns, known_names, name_key
-from explorer.files.archive import unzipped
+from explorer.files.archive import ZIP_START, unzipped
+from explorer.files.decimals import readings
 from explorer.files.delimited import delimited_table
 from explorer.files.other_kinds import refuse_other_kinds
 from explorer.files.records import frame_table, is_json, json_table
@@ -17,8 +19,7 @@ from explorer.files.sources import Source, Upload, decode, read_bytes
 from explorer.files.table import Table
 from explorer.files.workbook import workbook_table
 
-_TOTAL = re.compile(r"(?:Grand [Tt]otal|Totals?|TOTALS?|Sum|SUM):?")
-_NUMBER = re.compile(r"[-+]?[\d.,]+")
+_TOTAL = re.compile(r"(?i)(?:(?:grand )?totals?|sum|summe|gesamt|totale|somme|suma|soma|итого|合計|合计):?")
 
 
 def read_table(
@@ -57,19 +58,36 @@ def read_table(
         repeated = table.rows_equal_to(table.header)
         table.note_left_out(repeated, "repeating the header")
         table = replace(table.take(~repeated), later_headers=tuple(table.rows[repeated]))
-    total = _total_row(table)
-    table.note_left_out(total, "of totals")
-    return table.take(~total)
+    return _without_totals(table)
 
 
-def _total_row(table: Table) -> np.ndarray:
-    """A mask of the last row, if it is a word such as "Total" that occurs nowhere else, then numbers."""
-    mask = np.zeros(len(table), dtype=bool)
+def _without_totals(table: Table) -> Table:
+    """A last row is one of totals if it has a word such as "Total", and then the sums of its columns."""
     last = [cell_text(value) for value in table.cells.iloc[-1]] if len(table) > 1 else []
-    word, *others = [text for text in last if text] or [""]
-    if _TOTAL.fullmatch(word) and others and all(map(_NUMBER.fullmatch, others)):
-        mask[-1] = word not in table.header and (table.cells == word).sum().sum() <= 1
-    return mask
+    filled = [at for at, text in enumerate(last) if text]
+    if len(filled) < 2 or not _TOTAL.fullmatch(last[filled[0]]):
+        return table
+    is_last = np.arange(len(table)) == len(table) - 1
+    if all(_is_total(replace(table, notes=[]), at, last[at]) for at in filled[1:]):
+        table.note_left_out(is_last, "of totals")
+        return table.take(~is_last)
+    if all(readings(last[at]) for at in filled[1:]):
+        table.notes.append(
+            f"Kept row {table.rows[-1]}, {last[filled[0]]!r}, as its numbers are not the sums of their columns. "
+            "If it holds totals, remove it."
+        )
+    return table
+
+
+def _is_total(table: Table, column: int, text: str) -> bool:
+    """Whether the last cell is the sum of the numbers above it, or the count of the words."""
+    with suppress(InputError):
+        numbers = np.nan_to_num(table.numbers(column))
+        # A spreadsheet adds the numbers before it rounds them for a CSV file.
+        digits = next((digits for digits in range(9) if (numbers.round(digits) == numbers).all()), 9)
+        rounding = np.sqrt(len(table)) / 10**digits if digits else 0
+        return bool(abs(numbers[:-1].sum() - numbers[-1]) <= rounding + 1e-9 * abs(numbers[-1]))
+    return text == str(np.count_nonzero(table.text(column)[:-1] != ""))
 
 
 def _parsed(source: Source, columns: Columns, quick: bool, encoding: str | None) -> Table:
@@ -77,16 +95,19 @@ def _parsed(source: Source, columns: Columns, quick: bool, encoding: str | None)
         return frame_table(source)
     name, content = read_bytes(source)
     refuse_other_kinds(name, content)
-    name, content = unzipped(name, content)
-    if content.startswith(b"PK\x03\x04"):
-        return workbook_table(name, content, columns)
+    notes: list[str] = []
+    name, content = unzipped(name, content, encoding, notes)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{name} is an old or password-protected Excel file. Save it as plain xlsx or CSV.")
-    is_text = isinstance(source, Upload) and isinstance(source.content, str)
-    text, notes = decode(name, content, "utf-8" if is_text else encoding)
-    del content
-    if text.startswith("```"):  # copied from Markdown
-        text = re.sub("^.*", "", text, count=1).rstrip().removesuffix("```")
-    table = json_table(name, text) if is_json(name, text) else delimited_table(name, text, columns, quick)
+    if content.startswith(ZIP_START):
+        table = workbook_table(name, content, columns)
+    else:
+        is_text = isinstance(source, Upload) and isinstance(source.content, str)
+        text, on_text = decode(name, content, "utf-8" if is_text else encoding)
+        notes += on_text
+        del content
+        if text.startswith("```"):  # copied from Markdown
+            text = re.sub("^.*", "", text, count=1).rstrip().removesuffix("```")
+        table = json_table(name, text) if is_json(name, text) else delimited_table(name, text, columns, quick)
     table.notes[:0] = notes
     return table

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ def frame_table(frame: pd.DataFrame) -> Table:
 
 def json_table(name: str, text: str) -> Table:
     values = _json_values(name, text)
-    if all(isinstance(value, list) and all(isinstance(each, dict) for each in value) for value in values):
+    if all(map(_are_records, values)):
         values = [[record for value in values for record in value]]  # files joined end to end
     records = _records(values[0]) if len(values) == 1 else values
     if all(record == {} for record in records):
@@ -69,18 +70,20 @@ def _json_values(name: str, text: str) -> list[Any]:
     return values
 
 
+def _are_records(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(each, dict) for each in value)
+
+
 def _records(value: Any) -> list[Any]:
-    """Besides a list: a list under one key, and the layouts that pandas writes."""
-    if not isinstance(value, dict):
-        return value if isinstance(value, list) else [value]
-    if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
-        return [value["columns"], *value["data"]]
-    parts = list(value.values())
-    wrapped = [part for part in parts if isinstance(part, list) and part and isinstance(part[0], dict)]
-    if len(wrapped) == 1:
-        return wrapped[0]
-    if parts and all(isinstance(part, dict) and part.keys() == parts[0].keys() for part in parts):
-        return [{key: part[row] for key, part in value.items()} for row in parts[0]]
-    if parts and all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
-        return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
-    return [value]
+    """A list, which may stand under a key; or columns, as pandas writes them."""
+    match value:
+        case {"columns": list(names), "data": list(rows)}:
+            return [names, *rows]
+        case dict() if len(lists := list(filter(_are_records, value.values()))) == 1:
+            return lists[0]
+        case dict() if (
+            len({len(part) if isinstance(part, list | dict) else -1 for part in value.values()}) == 1
+        ):
+            with suppress(ValueError, TypeError):
+                return pd.DataFrame(value, dtype=object).to_dict("records")
+    return value if isinstance(value, list) else [value]

@@ -94,7 +94,7 @@ def _spread(table: Table, others: list[int]) -> tuple[list[int], tuple[pd.Series
     def cells(columns: list[int]) -> pd.DataFrame:
         return pd.DataFrame({table.header[at]: table.text(at) for at in columns}).melt(ignore_index=False)
 
-    if len(ticked := [at for at in others if set(table.coded(at)[1]) <= {"", "0", *_TICKS}]) > 2:
+    if len(ticked := [at for at in others if set(table.text(at)) <= {"", "0", *_TICKS}]) > 2:
         marks = cells(ticked)
         return ticked, (marks["variable"][marks["value"].isin(_TICKS)], "ticked")
     if len(numbered := [at for at in others if _NUMBERED_ITEM.fullmatch(name_key(table.header[at]))]) > 2:

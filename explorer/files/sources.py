@@ -12,7 +12,7 @@ from typing import TypeAlias
 import chardet
 import pandas as pd
 
-from explorer.core import MAX_FILE_BYTES, InputError
+from explorer.core import MAX_FILE_BYTES, EncodingError, InputError, encoding_note
 from explorer.data.cells import quoted
 
 FORMATS_READ = "CSV, TSV, xlsx, JSON or JSON Lines"
@@ -33,12 +33,12 @@ ENCODINGS = {
     "Simplified Chinese (GB 18030)": "gb18030",
     "Traditional Chinese (Big5)": "cp950",
     "Korean (EUC-KR)": "cp949",
+    "Western (DOS 850)": "cp850",
+    "US (DOS 437)": "cp437",
+    "Cyrillic (DOS 866)": "cp866",
 }
-NAME_THE_ENCODING = "name the file's encoding, as in --encoding cp1251,"
 # Left to choose among all encodings, chardet misreads most short files in Windows-1252.
 _DETECTED = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-# One colour code or Ctrl-Z, like padding with zeros, would make chardet call a short file binary.
-_CONTROLS_AS_SPACES = bytes.maketrans(bytes(range(1, 32)), b" " * 31)
 _NON_ASCII_WORD = re.compile(r'[a-zA-Z]{0,20}+[^\0-\x7f][^\s,;|"]*')
 
 
@@ -101,31 +101,49 @@ def _file_content(name: str) -> bytes:
         raise InputError(f"Cannot read {name}: {getattr(error, 'strerror', error)}.") from error
 
 
-class EncodingError(InputError):
-    """The file may be readable in another encoding."""
+def check_encoding(encoding: str) -> str:
+    try:
+        "".encode(encoding)
+    except (LookupError, ValueError) as error:
+        raise InputError(f"Unknown encoding {encoding!r}. Try {', '.join(ENCODINGS.values())}.") from error
+    return encoding
+
+
+def encoding_of(content: bytes, named: str | None) -> str:
+    """The kind of Unicode that the bytes are in, or else the one named. One name serves all of a command's files."""
+    if content.isascii() and b"\0" not in content:
+        return named or "utf-8"
+    found = chardet.detect(content, max_bytes=MAX_FILE_BYTES, include_encodings=_DETECTED)["encoding"]
+    return found if found and found.lower().startswith("utf") else named or found or "utf-8"
+
+
+def assumed(text: str, encoding: str, what: str) -> list[str]:
+    """A note with a word from the text, unless that is plain ASCII."""
+    if text.isascii():
+        return []
+    word = quoted(next(_NON_ASCII_WORD.finditer(text))[0])
+    return [
+        encoding_note(
+            f"Read {what} as {encoding}, which gives {word}. If that is wrong, choose the encoding."
+        )
+    ]
 
 
 def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, list[str]]:
     """The text, with "\\n" for every line end, and a note if its encoding is not Unicode."""
-    advice = f"{NAME_THE_ENCODING} or save it as UTF-8."
-    if not encoding:
-        unpadded = content.rstrip(b"\0") if content.endswith(bytes(4)) else content
-        plain = unpadded.translate(_CONTROLS_AS_SPACES)
-        encoding = chardet.detect(plain, max_bytes=MAX_FILE_BYTES, include_encodings=_DETECTED)["encoding"]
-    if not encoding:
-        raise InputError(f"{name} is not a table that can be read. Save it as {FORMATS_READ}.")
+    encoding = encoding_of(content, encoding and check_encoding(encoding))
+    no_table = f"{name} is not a table: it holds a zero byte. Save it as {FORMATS_READ}."
     try:
         text = content.decode(encoding).replace("\ufeff", "").rstrip("\x1a\0")
     except UnicodeError as error:
+        if b"\0" in content:
+            raise EncodingError(no_table) from error
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise EncodingError(f"{name}, line {line}: this is not {encoding} text. Please {advice}") from error
-    except (LookupError, ValueError) as error:
-        raise InputError(f"Unknown encoding {encoding!r}. Try {', '.join(ENCODINGS.values())}.") from error
+        raise EncodingError(
+            f"{name}, line {line}: this is not {encoding} text. Choose its encoding, or save it as UTF-8."
+        ) from error
     if "\0" in text:
-        raise EncodingError(f"{name} is not a table in {encoding}: it holds a zero byte. Please {advice}")
+        raise EncodingError(no_table)
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    if text.isascii() or "utf" in encoding.lower():
-        return text, []
-    word = next(_NON_ASCII_WORD.finditer(text))[0]
-    return text, [f"Read the text as {encoding}, which gives {quoted(word)}. If that is wrong, {advice}"]
+    return text, [] if "utf" in encoding.lower() else assumed(text, encoding, "the text")

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import InputError, counted
-from explorer.data.cells import cell_text, listed, quoted, unguarded
+from explorer.data.cells import SPREADSHEET_ERRORS, cell_text, listed, quoted, unguarded
 from explorer.data.header import name_key
-from explorer.files.decimals import EITHER_MARK, decimal_marks, parse_numbers, readings
+from explorer.files.decimals import EITHER_MARK, TypedNumber, decimal_marks, parse_numbers, readings
 
 MAX_CELLS = 120_000_000
 """More than a full file can hold. Short rows are padded, so a small file could otherwise fill the memory."""
@@ -81,26 +81,34 @@ class Table:
             if at not in used and name and not name.startswith("Unnamed: ")
         ]
 
-    def coded(self, column: int, rows: np.ndarray | slice = slice(None)) -> tuple[np.ndarray, np.ndarray]:
-        """A column as (codes, texts), where `texts[codes]` is its cells and `texts` are distinct."""
-        values = self.cells[column].to_numpy()[rows]
+    def coded(self, column: int, rows: np.ndarray | slice | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """A column as (codes, texts), where `texts[codes]` is its cells and `texts` are distinct.
+
+        A spreadsheet's error, such as #REF!, is refused. To look at a column that may not be used, give `rows`.
+        """
+        values = self.cells[column].to_numpy()[slice(None) if rows is None else rows]
         if values.dtype == object and pd.api.types.infer_dtype(values, skipna=False) != "string":
             values = np.array([cell_text(value) for value in values], dtype=object)  # True == 1 as a key
         # Objects are all strings by now, so pandas is spared its search for missing values.
         codes, distinct = pd.factorize(values, use_na_sentinel=values.dtype == object)
         texts = [cell_text(value) for value in distinct]
+        if rows is None and not SPREADSHEET_ERRORS.isdisjoint(texts):
+            failed = np.array([text in SPREADSHEET_ERRORS for text in texts])
+            self.refuse(
+                failed[codes], column, "is a spreadsheet's error. Correct its formula, or empty the cell."
+            )
         if self.separator:
             texts = [unguarded(text) for text in texts]
         merged, distinct = pd.factorize(np.array(texts, dtype=object))
         return merged[codes], distinct
 
     def text(self, column: int) -> np.ndarray:
-        """A column as trimmed strings; an empty cell is ""."""
-        codes, texts = self.coded(column)
+        """A column as trimmed strings, whatever they say; an empty cell is ""."""
+        codes, texts = self.coded(column, slice(None))
         return texts[codes]
 
     def ids(self, column: int) -> np.ndarray:
-        """As `text`, but a line break is an error: it means that a stray quote swallowed rows."""
+        """As `text`, but refuses errors such as #REF!, and the line breaks that a stray quote leaves."""
         codes, texts = self.coded(column)
         if self.separator:
             broken = np.array(["\n" in text and self.separator in text for text in texts], dtype=bool)
@@ -138,7 +146,14 @@ class Table:
             )
         example = f"1{min(written)}234"
         note = f"Read numbers such as {example} as {readings(example)[mark]:g}."
-        if (written != {mark} or (not proven and self.separator in (";", "\t"))) and note not in self.notes:
+        if self.separator or not self.header_row:
+            doubtful = not proven and self.separator in (";", "\t")
+        else:  # a workbook has text where it did not take what was typed for a number
+            cells = self.cells[column][unclear[codes]]
+            doubtful = not proven and any(
+                isinstance(cell, str) and not isinstance(cell, TypedNumber) for cell in cells
+            )
+        if (written != {mark} or doubtful) and note not in self.notes:
             self.notes.append(note)
         return mark
 

@@ -21,13 +21,15 @@ _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 _STREAMS = {"/dev/stdout": 1, "/dev/fd/1": 1, "/dev/stderr": 2, "/dev/fd/2": 2}
 
 
-def table_bytes(frame: pd.DataFrame, format: str = "csv") -> bytes:
+def table_bytes(frame: pd.DataFrame, format: str = "csv", *, for_people: bool = True) -> bytes:
     """The table as csv, tsv, xlsx, json or jsonl. The index is written only if it has a name.
 
     Parameters
     ----------
     frame : DataFrame
     format : {"csv", "tsv", "xlsx", "json", "jsonl"}
+    for_people : bool
+        Start CSV and TSV that is not plain ASCII with a byte-order mark, without which Excel garbles it.
 
     Returns
     -------
@@ -45,6 +47,7 @@ def table_bytes(frame: pd.DataFrame, format: str = "csv") -> bytes:
         return _workbook(frame)
     if format in ("csv", "tsv"):
         text = _delimited(frame, "," if format == "csv" else "\t")
+        text = "\ufeff" + text if for_people and not text.isascii() else text
     else:
         names = list(map(str, frame.columns))
         records = [json.dumps(dict(zip(names, row, strict=True)), ensure_ascii=False) for row in _rows(frame)]
@@ -61,13 +64,16 @@ def write_table(frame: pd.DataFrame, path: str | os.PathLike) -> None:
         Its index is written only if it has a name.
     path : path
         The ending .tsv, .xlsx, .json or .jsonl chooses that format. Any other gives UTF-8 CSV.
+        Under the endings .csv and .tsv it is marked as UTF-8 for Excel, unless it is plain ASCII.
 
     Returns
     -------
     None
     """
     suffix = Path(path).suffix.lower().removeprefix(".")
-    write_bytes(table_bytes(frame, suffix if suffix in FORMATS else "csv"), path)
+    write_bytes(
+        table_bytes(frame, suffix if suffix in FORMATS else "csv", for_people=suffix in FORMATS), path
+    )
 
 
 def write_answers(answers: Answers, path: str | os.PathLike) -> None:

@@ -22,7 +22,7 @@ from explorer.datasets.own_answers import AnswersBatch, OwnAnswers
 from explorer.datasets.samples import sample_items
 from explorer.models.base import HIDDEN, Job, without
 from explorer.models.choices import method_selector, optional_encoder_selector, order_selector
-from explorer.models.item_files import batch_arguments, table_lines
+from explorer.models.item_files import batch_arguments, images_line, table_lines
 from explorer.models.project_model import Fact, ProjectModel, check_label
 from explorer.models.project_state import UPLOAD, whole
 
@@ -330,9 +330,7 @@ class AnswersModel(ProjectModel):
         if self.versus == UPLOAD and self.project.second:
             lines.append(f"model.use({batch_arguments(self.project.second)}, versus=True)")
         if (images := files.pop("images")) and self.encoder != UNSEEN:
-            lines.append(
-                f"model.images = files.read_images({list(getattr(images, 'files', ()) or images)!r})"
-            )
+            lines.append(images_line(images))
         return lines + table_lines(files) + ([f"model.pins = {self.pins!r}"] if self.pins else [])
 
     def _files(self) -> dict[str, Any]:

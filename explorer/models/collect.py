@@ -30,7 +30,7 @@ from explorer.datasets.study_items import items_from_uploads, make_digit_items, 
 from explorer.encoders.encoding import encode
 from explorer.models.base import Job
 from explorer.models.choices import optional_encoder_selector
-from explorer.models.item_files import table_lines
+from explorer.models.item_files import images_line, table_lines
 from explorer.models.project_model import Fact, ProjectModel
 from explorer.models.project_state import whole
 
@@ -220,8 +220,7 @@ class CollectModel(ProjectModel):
             return []
         lines = ['model.source = "upload"', *table_lines({"items": self.items, "truth": self.truth})]
         if self.images:
-            files = list(getattr(self.images, "files", ()) or self.images)
-            lines.append(f"model.images = files.read_images({files!r}, side={PARTICIPANT_PICTURE_SIDE})")
+            lines.append(images_line(self.images, side=PARTICIPANT_PICTURE_SIDE))
         return lines
 
     def start(self) -> LiveStudy:

@@ -26,6 +26,12 @@ def table_call(name: str, table: object) -> str:
     return read_call(f"read_{name}", origin.get("file", f"{name}.csv"), origin.get("read_options", {}))
 
 
+def images_line(images: Mapping[str, bytes], **options: object) -> str:
+    files = list(getattr(images, "files", ()) or images)
+    options["encoding"] = getattr(images, "encoding", None)
+    return f"model.images = {read_call('read_images', files, options)}"
+
+
 def table_lines(tables: Mapping[str, object]) -> list[str]:
     """A line for each of the model's tables, by parameter."""
     return [

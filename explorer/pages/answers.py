@@ -42,7 +42,7 @@ from explorer.pages.panes import column
 from explorer.pages.picture_viewer import PictureViewer
 from explorer.pages.study_access import Guest, load_study
 from explorer.pages.task_downloads import task_downloads
-from explorer.pages.upload import TableUpload, images_button
+from explorer.pages.upload import TableUpload
 from explorer.plots.tables import tag
 from explorer.server.runner import ENCODING_JOBS, LONG_JOBS
 
@@ -103,8 +103,7 @@ class AnswersPage(Page):
                     read_items,
                 ),
             ),
-            images_button(
-                self,
+            self._uploads.images_button(
                 "Optional: image files or a zip, named by item id or as in the items file. Uploads add up.",
                 lambda images, _: setattr(model, "images", images),
                 PICTURE_SIDE,
@@ -239,7 +238,7 @@ class AnswersPage(Page):
         self.model.use(answers, upload.name, versus=True, read_options=upload.options)
 
     def _forget(self) -> None:
-        self._uploads.forget("Truth", "Items", "Features")
+        self._uploads.forget("Truth", "Items", "Images", "Features")
         files = whole(truth=None, items=None, images=None, features=None)
         self.model.edit("removing the files", files, web_images=False, encoder=UNSEEN)
 

@@ -15,7 +15,7 @@ from explorer.pages.fields import across, button, down, note
 from explorer.pages.form import Field, Form
 from explorer.pages.page import Download, Page
 from explorer.pages.study_access import Guest
-from explorer.pages.upload import TableUploads, images_button
+from explorer.pages.upload import TableUploads
 from explorer.plots.collect import TILE_SIDE, link_button, preview_gallery, study_list
 from explorer.plots.tables import tag
 from explorer.server import access
@@ -161,12 +161,12 @@ class CollectPage(Page):
             return [note(tag("p", "Uploads are for the host: choose “Host a study”."))]
 
         def forget() -> None:
-            self._uploads.forget("Items", "Truth")
+            self._uploads.forget("Images", "Items", "Truth")
             self.model.edit("removing the files", whole(images=None, items=None, truth=None), source="upload")
 
         about = "Image files or a zip. Uploads add up. Participants never see the names."
         return [
-            images_button(self, about, self.model.load_images, PARTICIPANT_PICTURE_SIDE, TILE_SIDE),
+            self._uploads.images_button(about, self.model.load_images, PARTICIPANT_PICTURE_SIDE, TILE_SIDE),
             across(
                 self._uploads.button(
                     "Items",

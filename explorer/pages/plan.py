@@ -23,7 +23,7 @@ from explorer.pages.page import Download, Page, csv_download
 from explorer.pages.panes import fill_window, html, plot
 from explorer.pages.task_downloads import task_zip
 from explorer.plots.plan import PlanFigure, budget_card, plan_legend, steps_card
-from explorer.plots.tables import notes_list, tag, without_flag
+from explorer.plots.tables import notes_list, tag
 from explorer.server.runner import LONG_JOBS
 
 _PLATFORMS = {"table": "Plain table", "label-studio": "Label Studio"}
@@ -182,6 +182,6 @@ class PlanPage(Page):
         if model.features is not None:
             use = "" if model.crowd == PILOT else " They count only with a pilot."
             lines.append(f"Your features describe {counted(len(model.features), 'item')}.{use}")
-        paragraphs = (tag("p", without_flag(line)) for line in lines)
+        paragraphs = (tag("p", line) for line in lines)
         self._loaded.value = tag("div", *paragraphs, class_="muted") if lines else ""
         self._forget.visible = model.items is not None or model.features is not None

@@ -7,17 +7,15 @@ from typing import Any
 
 import pandas as pd
 
-from explorer.core import MAX_FILE_BYTES, InputError, Undecided
-from explorer.data.pictures import THUMBNAIL_SIDE, Picture, is_document_name, is_picture_name
+from explorer.core import MAX_FILE_BYTES, EncodingError, InputError, Undecided, encoding_notes
+from explorer.data.pictures import THUMBNAIL_SIDE, Picture
 from explorer.files import Upload
-from explorer.files.archive import ZIP_START, unzipped
-from explorer.files.documents import holds_documents
-from explorer.files.images import Images, files_in, read_images, with_more
-from explorer.files.sources import ENCODINGS, EncodingError, decode, read_bytes
+from explorer.files.images import Images, read_images, with_more, without
+from explorer.files.sources import ENCODINGS
 from explorer.pages.fields import across, down, note
 from explorer.pages.form import Field
 from explorer.pages.page import Page
-from explorer.plots.tables import tag, without_flag
+from explorer.plots.tables import tag
 
 
 class UploadButton(Field):
@@ -122,6 +120,32 @@ class TableUploads:
             name.capitalize(), help, read, lambda value, _: setattr(self._page.model, name, value)
         )
 
+    def images_button(
+        self,
+        help: str,
+        keep: Callable[[Images, Images], object],
+        side: int,
+        thumbnail_side: int = THUMBNAIL_SIDE,
+    ) -> Field:
+        """Reads pictures of at most `side` pixels. `keep` gets the project's pictures with them, and them alone."""
+
+        def read(files: Upload | list[Upload], encoding: str | None = None) -> Images:
+            images = read_images(files, side=side, encoding=encoding)
+            for name, content in images.items():
+                images[name] = picture = Picture(content)
+                picture.thumbnail(thumbnail_side)  # now, so that a gallery does not hold up the server
+            return images
+
+        def add(new: Images, upload: TableUpload) -> None:
+            earlier, names = self._page.model.images or {}, [file.name for file in upload.files]
+            if upload.previous is not None:
+                earlier = without(earlier, upload.previous)
+            images = with_more(earlier, new, names[0] if len(names) == 1 else "")
+            images.files, new.files = (*getattr(earlier, "files", ()), *names), tuple(names)
+            keep(images, new)
+
+        return self.button("Images", help, read, add, multiple=True, adds_up=True)
+
     def forget(self, *labels: str) -> None:
         """Withdraw the choices for these buttons, whose files are no longer in use."""
         self._choices = {key: row for key, row in self._choices.items() if key.split("/")[0] not in labels}
@@ -129,13 +153,14 @@ class TableUploads:
 
     def load(self, upload: TableUpload) -> None:
         def read() -> tuple[Any, list[str]]:
-            files, encoding = upload.files, upload.options.get("encoding")
-            tables = (file for file in files if not (is_picture_name(file.name) or _is_array(file.name)))
-            remarks = [remark for file in tables for remark in _encoding_remarks(file, encoding)]
-            try:
-                return upload.read(files if files[1:] else files[0], **upload.options), remarks
-            except InputError as error:
-                return error, remarks
+            with encoding_notes() as notes:
+                try:
+                    files = upload.files
+                    return upload.read(files if files[1:] else files[0], **upload.options), [*notes]
+                except EncodingError as error:
+                    return error, [f"Choose the encoding that {upload.name} was saved in."]
+                except InputError as error:
+                    return error, [*notes]
 
         def finish(value: Any, remarks: list[str], **choices: Any) -> None:
             if isinstance(value, Undecided) and choices:
@@ -154,7 +179,7 @@ class TableUploads:
                 if upload.previous is None and remarks:
                     self._offer_encodings(upload, remarks)
                 self.failed(upload, error)
-                raise InputError(without_flag(str(error))) from error
+                raise
             self._offer_encodings(replace(chosen, previous=value), remarks)
 
         self._page.in_background(
@@ -177,69 +202,17 @@ class TableUploads:
         choice = Field(
             "select",
             f"Encoding of {upload.name}",
-            "How the file's bytes stand for letters. Choose the language that it was written in.",
+            "How bytes stand for letters, in a text or in a zip's names. Choose the language that they are in.",
             value=encoding,
             options={"Automatic": None, **ENCODINGS},
             width=None if self._narrow else 280,
             on_edit=choose,
         )
         if remarks or encoding:
-            about = note(tag("p", " ".join(remarks[:3]), class_="muted" if encoding else ""))
+            about = note(
+                tag("p", " ".join(list(dict.fromkeys(remarks))[:2]), class_="muted" if encoding else "")
+            )
             self._choices[upload.key] = (down if self._narrow else across)(choice, about)
         else:
             self._choices.pop(upload.key, None)
         self._encoding_rows.children = list(self._choices.values())
-
-
-def _is_array(name: str) -> bool:
-    return name.lower().endswith((".npy", ".npz"))
-
-
-def _encoding_remarks(file: Upload, encoding: str | None) -> list[str]:
-    """What there is to say about the file's encoding: nothing, if it is Unicode or no text at all."""
-    try:
-        remarks = [remark for text in _texts_in(file) for remark in decode(*text, encoding)[1]]
-        return [f"{file.name}: {without_flag(remark)}" for remark in remarks]
-    except EncodingError:
-        return [f"Choose the encoding that {file.name} was saved in."]
-    except InputError:  # the reader reports it
-        return []
-
-
-def _texts_in(file: Upload) -> list[tuple[str, bytes]]:
-    if holds_documents([file]):
-        return [(path, content) for path, content in files_in([file]) if is_document_name(path) and content]
-    name, content = unzipped(*read_bytes(file))
-    return [] if content.startswith(ZIP_START) else [(name, content)]  # a workbook has no encoding to choose
-
-
-def images_button(
-    page: Page,
-    help: str,
-    keep: Callable[[Images, Images], object],
-    side: int,
-    thumbnail_side: int = THUMBNAIL_SIDE,
-) -> Field:
-    """Reads pictures of at most `side` pixels. `keep` gets the project's pictures with them, and them alone."""
-
-    def read(files: list[Upload]) -> Images:
-        images = read_images(files, side=side)
-        for name, content in images.items():
-            images[name] = picture = Picture(content)
-            picture.thumbnail(
-                thumbnail_side
-            )  # now, in the background, so that a gallery does not hold up the server
-        return images
-
-    def add(names: list[str], new: Images) -> None:
-        earlier = page.model.images or {}
-        images = with_more(earlier, new, names[0] if len(names) == 1 else "")
-        images.files = (*getattr(earlier, "files", ()), *names)
-        new.files = tuple(names)
-        keep(images, new)
-
-    def received(files: list[Upload]) -> None:
-        names = [file.name for file in files]
-        page.in_background(f"images {names[0]}", partial(read, files), partial(add, names))
-
-    return UploadButton("Images", help, received, multiple=True)

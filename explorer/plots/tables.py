@@ -7,7 +7,6 @@ import numpy as np
 from markupsafe import Markup, escape
 
 from explorer.crowd.answer_models import EDGE_ANSWERS, EDGES, TRIANGLE_ANSWERS
-from explorer.files.sources import NAME_THE_ENCODING
 from explorer.plots import palette
 
 ANSWER_MEANINGS = {
@@ -42,13 +41,8 @@ def headline(text: str, *beside: object, simulated: bool = False) -> Markup:
     return tag("div", tag("h2", text, label), *beside, class_="spread", style="margin-bottom:6px")
 
 
-def without_flag(message: str) -> str:
-    """The readers' advice names a flag of the commands, where a page has a menu."""
-    return message.replace(NAME_THE_ENCODING, "choose another encoding")
-
-
 def notes_list(notes: Iterable[str]) -> Markup:
-    return tag("ul", *(tag("li", without_flag(note)) for note in notes if note), class_="notes")
+    return tag("ul", *(tag("li", note) for note in notes if note), class_="notes")
 
 
 def card(title: object, *content: object) -> Markup:

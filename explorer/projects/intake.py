@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from explorer.analysis.perception_inputs import first_features
-from explorer.core import InputError, Undecided, counted
+from explorer.core import EncodingError, InputError, Undecided, counted, encoding_notes
 from explorer.data import Constraints, Features, Items, QuestionKind
 from explorer.encoders.encoding import features_of
 from explorer.files import Upload, read_answers, read_hints, read_items, read_truth
@@ -37,8 +37,10 @@ def take_in(files: Files, kind: str = "", **options: Any) -> Intake:
         page = next((page for page in ("answers", "sorts", "perception", *used) if page in used), "answers")
         return Intake(project, page, f"{name} is a saved project.")
     project = Project(name)
-    page, holds = _TAKERS[kind or _kind_of(files, name)](files, project, **options)
-    return Intake(project, page, f"{name} holds {holds}")
+    with encoding_notes() as assumed:
+        page, holds = _TAKERS[kind or _kind_of(files, name)](files, project, **options)
+    garbled = " It is not in Unicode. If letters look garbled, upload it again here, and choose its encoding."
+    return Intake(project, page, f"{name} holds {holds}{garbled if assumed else ''}")
 
 
 def read_items_to_group(files: Any, **options: Any) -> Features:
@@ -65,6 +67,8 @@ def _kind_of(files: Files, name: str) -> str:
     if isinstance(answers, Undecided):
         return "answers"
     if isinstance(answers, InputError):
+        if isinstance(items, EncodingError):
+            raise InputError(f"{items} The page for its kind of file has a menu of encodings.")
         if isinstance(items, InputError) and not isinstance(items, Undecided):
             raise InputError(
                 f"{name} was not recognised. If it holds answers, upload it under “Cluster answers”, where you can "

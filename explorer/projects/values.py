@@ -100,7 +100,8 @@ class _Packer:
                 among = getattr(value, "among", None)
                 return "members", {"items": sorted(value), "among": None if among is None else sorted(among)}
             case Images():
-                return "images", {"pictures": dict(value), "notes": value.notes, "files": value.files}
+                parts = {"pictures": dict(value), "notes": value.notes, "files": value.files}
+                return "images", parts | ({"encoding": value.encoding} if value.encoding else {})
             case dict():
                 return "mapping", {"keys": list(value), "values": list(value.values())}
             case bytes():
@@ -178,9 +179,11 @@ def _column(table: pd.DataFrame, name: str | None, attrs: dict) -> pd.Series:
     return column
 
 
-def _images(pictures: dict[str, bytes], notes: Iterable[str], files: Iterable[str]) -> Images:
+def _images(
+    pictures: dict[str, bytes], notes: Iterable[str], files: Iterable[str], encoding: str | None = None
+) -> Images:
     images = Images(pictures)
-    images.notes, images.files = tuple(notes), tuple(files)
+    images.notes, images.files, images.encoding = tuple(notes), tuple(files), encoding
     return images
 
 

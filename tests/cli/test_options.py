@@ -30,6 +30,8 @@ def test_commands_take_an_encoding(run, command):
         Path(name).write_text(text, encoding="cp1251")
     status, _, err = run(*command.split(), "--encoding", "cp1251")
     assert status == 0 and "'щи'" in err and "Windows-1252" not in err
+    status, out, err = run(*command.split(), "--encoding", "ascii")
+    assert status == 2 and "--encoding cp1251" in err
     status, out, err = run(*command.split(), "--encoding", "klingon")
     assert (status, out) == (2, "") and "Unknown encoding 'klingon'" in err
 

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from explorer import InputError, files
+from explorer.core import EncodingError, EncodingNote
 from explorer.files import Upload, read_items
 from explorer.files.sources import ENCODINGS
 
@@ -24,7 +25,7 @@ def test_unicode_and_western_files_need_no_name(encoding):
         assert found.text.tolist() == [word, "tea"]
         notes = found.attrs["notes"]
         assert len(notes) == (encoding == "cp1252")
-        assert all("Windows-1252" in note and "--encoding" in note for note in notes)
+        assert all("Windows-1252" in note and isinstance(note, EncodingNote) for note in notes)
 
 
 def test_one_accent_far_down_decides():
@@ -42,7 +43,7 @@ def test_control_characters_do_not_make_a_file_binary(content):
 
 def test_another_encoding_is_never_misread_in_silence():
     assert "Windows-1252, which gives 'Áîðù'" in read_items(INPUTS / "items-cp1251.csv").attrs["notes"][0]
-    with pytest.raises(InputError, match=r"line 2: this is not Windows-1252 text.*--encoding"):
+    with pytest.raises(EncodingError, match="line 2: this is not Windows-1252 text"):
         read_items(INPUTS / "items-shift_jis.csv")
 
 

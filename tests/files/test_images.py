@@ -7,9 +7,11 @@ import pytest
 from PIL import Image
 
 from explorer import InputError
+from explorer.core import EncodingNote
 from explorer.data import Items
 from explorer.data.pictures import PictureFinder
-from explorer.files import Upload, images
+from explorer.files import Upload, images, read_items
+from explorer.files.features import read_content
 from explorer.files.images import read_images
 
 
@@ -69,6 +71,41 @@ def test_zip_names_from_macos_and_windows(form, encoding):
     found = read_images(Upload("all.zip", content))
     assert list(found) == ["café.png"]
     assert Items([unicodedata.normalize("NFD", "café")]).with_pictures(found).has_pictures
+
+
+def zipped_on_windows(files, page):
+    stand_ins = {chr(ord("A") + at) * len(name.encode(page)): name for at, name in enumerate(files)}
+    content = zipped({stand_in: files[name] for stand_in, name in stand_ins.items()}).content
+    content = content.replace(b"PK\1\2\x14\3", b"PK\1\2\x14\0")  # the system that made it
+    for stand_in, name in stand_ins.items():
+        content = content.replace(stand_in.encode(), name.encode(page))
+    return Upload("all.zip", content)
+
+
+@pytest.mark.parametrize(
+    ("word", "page", "named"),
+    [
+        ("ёжик", "cp866", "cp866"),
+        ("ёжик", "cp866", "Windows-1251"),
+        ("表ソ猫", "cp932", "shift_jis"),
+        ("pão", "cp850", None),
+    ],
+)
+def test_names_from_any_windows(word, page, named):
+    names = [f"{word}{at}" for at in range(3)]
+    pictures = zipped_on_windows({f"{name}.png": picture(size=(4, 4)) for name in names}, page)
+    found = read_images(pictures, encoding=named)
+    assert list(found) == [f"{name}.png" for name in names]
+    assert isinstance(found.notes[0], EncodingNote) and word in found.notes[0]
+    assert isinstance(read_images(pictures).notes[0], EncodingNote)
+    # The table and the texts are UTF-8, whatever the names are in.
+    table = "item,image\n" + "".join(f"{name},{name}.png\n" for name in names)
+    assert all(read_content([pictures, Upload("t.csv", table.encode())], encoding=named).pictures)
+    texts = zipped_on_windows({f"{name}.txt": name.encode() for name in names}, page)
+    items = read_content(texts, encoding=named)
+    assert list(items.ids) == [f"{name}.txt" for name in names] and list(items.texts) == names
+    with pytest.raises(InputError, match=f"all.zip/{word}.csv"):
+        read_items(zipped_on_windows({f"{word}.csv": "x,y\n1,2"}, page), encoding=named)
 
 
 @pytest.mark.parametrize(

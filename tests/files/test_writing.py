@@ -10,12 +10,13 @@ import pandas as pd
 import pytest
 
 from explorer import InputError
+from explorer.cli.shared import write_result
 from explorer.crowd import Answers
 from explorer.files import Upload, read_answers, read_items, write_answers, write_table
 from explorer.files.writing import table_bytes
 
 FORMATS = ["csv", "tsv", "xlsx", "json", "jsonl"]
-IDS = ["=1+1", "+a", "-b", "@c", "-1", "'-1", "'=x", "'tis", "007", "NA", 'a,"b";c', "#N/A", "é"]
+IDS = ["=1+1", "+a", "-b", "@c", "-1", "'-1", "'=x", "'tis", "007", "NA", 'a,"b";c', "#1", "é"]
 ONE = pd.DataFrame({"a": [1]})
 
 
@@ -32,6 +33,19 @@ def test_answers_come_back(format, tmp_path):
     )
     write_answers(answers, tmp_path / f"a.{format}")
     pd.testing.assert_frame_equal(read_answers(tmp_path / f"a.{format}").to_frame(), answers.to_frame())
+
+
+def test_excel_is_told_of_utf_8_and_programs_are_not(tmp_path, capfd):
+    frame = pd.DataFrame({"item": ["Käse", "#N/A", "'#N/A"]})
+    for name in ("a.csv", "a.TSV"):
+        write_table(frame, tmp_path / name)
+        assert (tmp_path / name).read_bytes().startswith(b"\xef\xbb\xbfitem\nK\xc3\xa4se")
+        assert pd.read_csv(tmp_path / name)["item"][0] == "Käse"
+        for encoding in (None, "cp1251"):
+            assert read_items(tmp_path / name, encoding=encoding).index.tolist() == frame["item"].tolist()
+    write_result(frame, None)
+    assert capfd.readouterr().out.startswith("item\nKäse")
+    assert table_bytes(frame, "json").startswith(b"[")
 
 
 def test_no_cell_is_a_formula():

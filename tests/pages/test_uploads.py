@@ -118,6 +118,21 @@ def test_a_picture_is_kept_large_for_answers_and_small_for_participants():
     assert run_copied_python(collect).items == collect.result.items
 
 
+@pytest.mark.parametrize("make", [lambda: AnswersPage(k=4), lambda: CollectPage(source="upload")])
+def test_a_zips_pictures_are_renamed_by_the_chosen_encoding(make):
+    page, names = make(), [f"{word}.png" for word in WORDS["cp1251"]]
+    Image.new("RGB", (4, 4)).save(picture := io.BytesIO(), "PNG")
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name in names:
+            archive.writestr("#" * len(name), picture.getvalue())
+    content = file.getvalue()
+    for name in sorted(names, key=len, reverse=True):
+        content = content.replace(b"#" * len(name), name.encode("cp866"))
+    upload(page, "Images", "p.zip", content)
+    fields(page)["Encoding of p.zip"].edit(LABELS["cp1251"])
+    assert list(page.model.images) == names and page.model.images.files == ("p.zip",)
+
+
 def test_pages_take_items_as_they_take_a_table():
     table = pd.DataFrame({"text": ["one", "two", "three"]}, index=list("xyz"))
     for items in (table, Items.from_table(table)):
