@@ -3,11 +3,13 @@ import time
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks.crowd import calibration, features, large_clusters, matching, small_studies, speed
+from benchmarks.crowd import calibration, features, grades, large_clusters, matching, small_studies, speed
 
 PARTS = {
     "small": small_studies.random_shapes,
     "senses": small_studies.senses,
+    "grades": grades.senses,
+    "simulated-grades": grades.simulated,
     "real": large_clusters.real_sets,
     "halves": large_clusters.halves,
     "paper": large_clusters.papers_methods,

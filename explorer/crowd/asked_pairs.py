@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from explorer.crowd.grades import grade_or_vote, graded_votes
 from explorer.data.answers import EMPTY, Answers
 
 _REPEAT_CORRELATION = 0.1  # a pair that misleads one worker tends to mislead the next
@@ -37,8 +38,8 @@ def components(n: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
 class AskedPairs:
     """`first` < `second` list the distinct pairs. The other arrays have an entry for each vote.
 
-    A vote is what one answer says about one `pair`. `gold` is 1 or 0 where a control question says whether
-    the pair is the same, and -1 elsewhere.
+    A vote is what one answer says about one `pair`: whether it is the `same`, and how far, as a `grade` from 0 to 1.
+    `gold` is 1 or 0 where a control question says whether the pair is the same, and -1 elsewhere.
     """
 
     n: int
@@ -46,6 +47,7 @@ class AskedPairs:
     second: np.ndarray
     pair: np.ndarray
     same: np.ndarray
+    grade: np.ndarray
     weight: np.ndarray
     answer: np.ndarray
     worker: np.ndarray
@@ -57,14 +59,16 @@ class AskedPairs:
         keys, pair, times = np.unique(
             pair_keys(votes.first, votes.second, n), return_inverse=True, return_counts=True
         )
-        weight = pair_weight(answers.sizes)[votes.answer] * repeat_weight(times)[pair]
+        grades, worth = graded_votes(answers)
+        weight = (pair_weight(answers.sizes) * worth)[votes.answer] * repeat_weight(times)[pair]
         worker = np.zeros(len(pair), np.int32) if answers.workers is None else answers.workers[votes.answer]
         gold = np.full(len(pair), -1, np.int8)
         if answers.gold is not None:
             known = answers.gold[votes.answer, 0] != EMPTY
             gold[known] = replace(answers, groups=answers.gold).pairs().same[known]
         first, second = (part.astype(np.int32) for part in np.divmod(keys, n))
-        return cls(n, first, second, pair, votes.same, weight, votes.answer, worker, gold)
+        grade = grade_or_vote(grades[votes.answer], votes.same)
+        return cls(n, first, second, pair, votes.same, grade, weight, votes.answer, worker, gold)
 
     def __len__(self) -> int:
         return len(self.first)
@@ -84,7 +88,7 @@ class AskedPairs:
     def totals(self) -> np.ndarray:
         """(2, pairs): the summed weight of the votes for "same", and for "different"."""
         return np.stack(
-            [np.bincount(self.pair, self.weight * said, len(self)) for said in (self.same, ~self.same)]
+            [np.bincount(self.pair, self.weight * said, len(self)) for said in (self.grade, 1 - self.grade)]
         )
 
     def matrix(self, values: np.ndarray) -> sparse.csr_array:

@@ -26,7 +26,7 @@ from explorer.crowd.likelihood.method import cluster_by_likelihood
 from explorer.crowd.method import ClusterRequest, CrowdMethod, cluster_graph
 from explorer.crowd.sorts.method import CONSENSUS, cluster_shares, cluster_sorts
 from explorer.crowd.spectral import cluster_rows, cluster_spectrally
-from explorer.data.answers import Answers
+from explorer.data.answers import Answers, QuestionKind
 from explorer.data.features import Features, as_features
 
 CROWD_METHODS = {
@@ -39,7 +39,9 @@ DEFAULT_METHOD = "likelihood"
 
 
 def are_shares(answers: Answers) -> bool:
-    return answers.shares is not None and not np.isnan(answers.shares).all()
+    """Whether they are a similarity matrix. Graded pairs have shares too, but count as votes."""
+    has_shares = answers.shares is not None and not np.isnan(answers.shares).all()
+    return has_shares and not answers.is_kind(QuestionKind.GRADE).any()
 
 
 def are_forced_choices(answers: Answers) -> bool:

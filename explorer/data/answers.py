@@ -35,6 +35,8 @@ class QuestionKind(IntEnum):
     """Say which of two is nearer to the first item. It shares a group with the first."""
     SORT = 3
     """Sort many items into piles, which may have names."""
+    GRADE = 4
+    """Say how alike two items are, on a scale or as a probability."""
 
 
 class Pairs(NamedTuple):
@@ -65,8 +67,8 @@ class Answers:
     pile_names : (m, size) the name of the pile that each item was put in, "" for none; or None.
     gold : (m, size) the right grouping of a control question, a row of -1 for any other; or None.
     skipped : (s, size) like `queries`, for those that were shown but skipped or marked unsure; or None.
-    shares : (m,) for a pair from a similarity matrix, the share of people who put it together, and NaN for
-        any other answer; or None. The pair's `groups` say what most of them did.
+    shares : (m,) from 0 to 1: a pair's grade, or from a similarity matrix the share of people who put it together.
+        NaN for any other answer; or None. The pair's `groups` are one if its share is over a half.
 
     Examples
     --------

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from explorer.crowd.answer_models import EDGES
 from explorer.crowd.asked_pairs import pair_keys, pair_weight, repeat_weight
+from explorer.crowd.grades import grade_or_vote, graded_votes, split_votes
 from explorer.data.answers import EMPTY, Answers, Pairs, QuestionKind
 
 _CHUNK = 16_384
@@ -74,14 +75,15 @@ class Factors:
         parts: dict[Form, list[tuple[np.ndarray, ...]]] = {}
         self.controls: dict[Form, np.ndarray] = {}
         forms = forms_of(answers)
+        grades, worth = graded_votes(answers)
         for form, size in product(Form, np.unique(answers.sizes).tolist()):
             if not len(rows := np.flatnonzero((forms == form) & (answers.sizes == size))):
                 continue
-            weights = np.full(len(rows), 1 if size == form.size else pair_weight(size), np.float32)
+            weights = (worth[rows] * (1 if size == form.size else pair_weight(size))).astype(np.float32)
             for chosen in combinations(range(size), form.size):
                 said = answer_numbers(answers.groups[rows][:, chosen])
                 items = answers.queries[rows][:, chosen]
-                parts.setdefault(form, []).append((*_in_standard_order(items, said), workers[rows], weights))
+                parts.setdefault(form, []).append((*_in_standard_order(items, said), workers[rows], weights, grades[rows]))
                 if answers.gold is not None:
                     gold, cases = answers.gold[rows][:, chosen], len(form.offered)
                     np.add.at(
@@ -93,11 +95,13 @@ class Factors:
         self.blocks: list[Block] = []
         slots = columns = 0
         for form, pieces in parts.items():
-            items, said, by, weights = (np.concatenate(arrays) for arrays in zip(*pieces, strict=True))
+            items, said, by, weights, graded = (np.concatenate(arrays) for arrays in zip(*pieces, strict=True))
             if form is Form.PAIR:
                 keys = pair_keys(items[:, 0], items[:, 1], self.n)
                 _, pair, times = np.unique(keys, return_inverse=True, return_counts=True)
-                weights = (weights * repeat_weight(times)[pair]).astype(np.float32)
+                vote, same, part = split_votes(grade_or_vote(graded, said == 0))
+                weights = ((weights * repeat_weight(times)[pair])[vote] * part).astype(np.float32)
+                items, said, by, keys = items[vote], 1 - same, by[vote], keys[vote]
             if form is Form.PAIR and self.n_workers == 1:
                 _, first, copy_of = np.unique(2 * keys + said, return_index=True, return_inverse=True)
                 items, said, by = items[first], said[first], by[first]
@@ -134,10 +138,11 @@ def centred_votes(answers: Answers) -> tuple[Pairs, np.ndarray]:
         pairs = Pairs(*(column[offered] for column in pairs))
     workers = np.zeros(len(answers), int) if answers.workers is None else answers.workers
     free = (forms <= Form.TRIANGLE)[pairs.answer]
-    same, asked = (np.bincount(workers[pairs.answer], votes) for votes in (pairs.same & free, free))
+    grades = grade_or_vote(graded_votes(answers)[0][pairs.answer], pairs.same)
+    same, asked = (np.bincount(workers[pairs.answer], votes) for votes in (grades * free, free))
     rates = (same + 5 * same.sum() / max(asked.sum(), 1)) / (asked + 5)
     blind = np.select([forms == Form.ODD_ONE_OUT, forms == Form.NEARER], [1 / 3, 1 / 2], rates[workers])
-    return pairs, pairs.same - blind[pairs.answer]
+    return pairs, grades - blind[pairs.answer]
 
 
 def answer_numbers(groups: np.ndarray) -> np.ndarray:

@@ -57,7 +57,7 @@ def _as_given(request: ClusterRequest) -> np.ndarray | None:
 
 
 def _agrees(asked: AskedPairs, labels: np.ndarray) -> bool:
-    return bool(np.array_equal(asked.together(labels)[asked.pair], asked.same))
+    return bool(np.array_equal(asked.together(labels)[asked.pair], asked.grade))
 
 
 def _combined(asked: AskedPairs, large: Explanation, stands: np.ndarray, rest: Explanation) -> Explanation:

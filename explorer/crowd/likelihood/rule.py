@@ -63,7 +63,7 @@ def _excess_of_cliques(answers: Answers, asked: AskedPairs, labels: np.ndarray) 
 def _finer_structure(answers: Answers, asked: AskedPairs, labels: np.ndarray) -> float:
     """In standard errors, how transitive the residuals are: if a is like b and b like c, then c is like a."""
     block = pair_keys(labels[asked.first], labels[asked.second], labels.max() + 1)[asked.pair]
-    residuals = asked.same - np.bincount(block, asked.same)[block] / np.bincount(block)[block]
+    residuals = asked.grade - np.bincount(block, asked.grade)[block] / np.bincount(block)[block]
     variance = _triples(asked, np.bincount(asked.pair, residuals) ** 2)
     return _closed(answers, asked, residuals) / math.sqrt(variance + 1e-9)
 

@@ -10,6 +10,7 @@ from scipy import sparse
 from scipy.special import log_expit, softmax
 
 from explorer.crowd.asked_pairs import AskedPairs, pair_keys
+from explorer.crowd.grades import split_votes
 from explorer.crowd.likelihood.crowd_model import IMAGINED_WORKERS, usual_shares
 from explorer.crowd.likelihood.sampler.terms import N_LEVELS
 
@@ -44,9 +45,10 @@ class Noise:
     def __init__(self, asked: AskedPairs, kinds: np.ndarray) -> None:
         self._asked, self.kinds, self._usual = asked, kinds, usual_shares(kinds)
         self.worker_codes, worker = np.unique(asked.worker, return_inverse=True)
-        self._column = 2 * worker + asked.same
+        self._vote, same, part = split_votes(asked.grade)
+        self._column, self._weight = 2 * worker[self._vote] + same, asked.weight[self._vote] * part
         self._votes = sparse.csr_array(
-            (asked.weight, (asked.pair, self._column)), shape=(len(asked), 2 * len(self.worker_codes))
+            (self._weight, (asked.pair[self._vote], self._column)), shape=(len(asked), 2 * len(self.worker_codes))
         )
         log_odds = kinds[:, 1:2] + kinds[:, :1] * LEVELS
         self.vote_logs = log_expit(np.stack([-log_odds, log_odds], axis=1))
@@ -69,7 +71,7 @@ class Noise:
         level, gold = drawn(totals + self.bells[inside], rng)[block], asked.gold
         level = np.where(gold < 0, level[asked.pair], self.bells.argmax(axis=1)[gold])
         cells = self._votes.shape[1] * len(LEVELS)
-        counts = np.bincount(self._column * len(LEVELS) + level, asked.weight, cells)
+        counts = np.bincount(self._column * len(LEVELS) + level[self._vote], self._weight, cells)
         logs = counts.reshape(len(self.kind_of), -1) @ self.vote_logs.reshape(len(self.kinds), -1).T
         seen = np.bincount(self.kind_of, minlength=len(self.kinds))
         logs += further_logs + np.log(rng.dirichlet(seen + IMAGINED_WORKERS * self._usual) + 1e-9)
