@@ -10,6 +10,7 @@ PARTS = {
     "senses": small_studies.senses,
     "grades": grades.senses,
     "simulated-grades": grades.simulated,
+    "one-to-one": grades.one_to_one,
     "real": large_clusters.real_sets,
     "halves": large_clusters.halves,
     "paper": large_clusters.papers_methods,

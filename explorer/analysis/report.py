@@ -164,6 +164,7 @@ def fit_answers(
     seed: int,
     progress: Progress,
     features: Features | None = None,
+    one_to_one: bool = False,
 ) -> ClusteredAnswers:
     """Cluster one set of answers, or two at equal worker time."""
     all_answers, comparison = sets[0].answers, ""
@@ -172,7 +173,16 @@ def fit_answers(
         sets = [replace(sets[0], answers=first), replace(sets[1], answers=second)]
     parts = [progress_between(progress, i / len(sets), (i + 1) / len(sets)) for i in range(len(sets))]
     clusterings = tuple(
-        cluster(data.answers, k, method, features=features, outliers=outliers, seed=seed, progress=part)
+        cluster(
+            data.answers,
+            k,
+            method,
+            features=features,
+            outliers=outliers,
+            one_to_one=one_to_one,
+            seed=seed,
+            progress=part,
+        )
         for data, part in zip(sets, parts, strict=True)
     )
     return ClusteredAnswers(tuple(sets), clusterings, comparison, all_answers, k, seed)

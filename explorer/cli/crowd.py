@@ -42,6 +42,7 @@ from explorer.core import InputError, check_choice, counted
     help="Also write an HTML report with the matrix, the tree, the map and the groups' names.",
 )
 @click.option("--outliers", is_flag=True, help='Call an item that resembles no cluster "outlier".')
+@click.option("--one-to-one", is_flag=True, help="Give each record at most one match.")
 @shared.seed_option
 @shared.out_option
 def crowd(
@@ -54,6 +55,7 @@ def crowd(
     report_file: Path | None,
     items_file: Path | None,
     outliers: bool,
+    one_to_one: bool,
     features_file: Path | None,
     encoder: str | None,
     encoding: str | None,
@@ -82,8 +84,10 @@ def crowd(
     )
     if matches_file and method != DEFAULT_METHOD:
         raise InputError(f"--matches needs probabilities, which --method {method} does not give.")
-    if report_file and (method != DEFAULT_METHOD or outliers):
-        raise InputError("--report shows the default method's groups. Leave out --method and --outliers.")
+    if report_file and (method != DEFAULT_METHOD or outliers or one_to_one):
+        raise InputError(
+            "--report shows the default method's groups. Leave out --method, --outliers and --one-to-one."
+        )
 
     with shared.progress_bar("Reading") as progress:
         as_read, answers, items, lines = read_inputs(answers_files, reading, items_file, encoding)
@@ -93,7 +97,7 @@ def crowd(
             lines += shared.notes_on(truth_file, truth.attrs.get("notes", ()))
         features, notes = read_item_features(features_file, reading, encoder, encoding, progress)
         lines += notes
-        piles, analysis = Piles.of(answers), None
+        piles, analysis = None if one_to_one else Piles.of(answers), None
         if matches_file and piles is not None:
             raise InputError(
                 "--matches is for votes on pairs. For sorts, --report has the similarity matrix."
@@ -105,7 +109,14 @@ def crowd(
             found = analysis.clustering
         else:
             found = cluster(
-                as_read, k, method, features=features, outliers=outliers, seed=seed, progress=progress
+                as_read,
+                k,
+                method,
+                features=features,
+                outliers=outliers,
+                one_to_one=one_to_one,
+                seed=seed,
+                progress=progress,
             )
         answers = answers.with_items(found.items).with_items(answers.items)
         found, sources = found.over(answers.items), None

@@ -11,6 +11,7 @@ from explorer.crowd.clustering import NO_STRUCTURE, SMALL_CLUSTERS
 from explorer.crowd.methods import are_shares
 from explorer.crowd.sorts.piles import Piles
 from explorer.crowd.truth import gives_classes, is_pairs
+from explorer.data.two_tables import truth_about
 
 _MOST_SIZES, _MOST_PAIRS, _WIDTH, _SURE = 8, 10, 44, 0.9
 _MOST_GROUPS = 30
@@ -66,7 +67,7 @@ def source_lines(sources: SourceComparison, answers: Answers, found: Clustering)
 
 
 def score_lines(found: Clustering, answers: Answers, truth: pd.Series) -> list[str]:
-    lines = []
+    lines, truth = [], truth_about(answers.items, truth)
     if gives_classes(truth):
         scores = found.score(truth)
         lines.append(f"Against the truth: {scores}.")

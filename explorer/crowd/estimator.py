@@ -28,6 +28,7 @@ class CrowdClustering(ClusterMixin, BaseEstimator):
     n_clusters : the most clusters to find. Without it, their number is estimated.
     method : "likelihood", or one of the paper's: "spectral", "kmeans" or "convex".
     outliers : whether an item that resembles no cluster may be labelled -1.
+    one_to_one : whether each item has at most one match.
     random_state : a seed, a `numpy.random.RandomState` to draw one from, or None for NumPy's global one.
 
     Attributes
@@ -51,11 +52,13 @@ class CrowdClustering(ClusterMixin, BaseEstimator):
         *,
         method: str = DEFAULT_METHOD,
         outliers: bool = False,
+        one_to_one: bool = False,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.n_clusters = n_clusters
         self.method = method
         self.outliers = outliers
+        self.one_to_one = one_to_one
         self.random_state = random_state
 
     def fit(self, X: Answers | pd.DataFrame, y: object = None, features: Any = None) -> "CrowdClustering":
@@ -79,6 +82,7 @@ class CrowdClustering(ClusterMixin, BaseEstimator):
             self.method,
             features=features,
             outliers=self.outliers,
+            one_to_one=self.one_to_one,
             seed=self._seed(),
         )
         self.clustering_ = found if answers is X else replace(found, notes=(*found.notes, *answers.notes))

@@ -28,6 +28,7 @@ class ClusterRequest:
     outliers: bool
     seed: int
     progress: Progress
+    one_to_one: bool = False
 
     @cached_property
     def asked(self) -> AskedPairs:

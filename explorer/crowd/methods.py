@@ -55,6 +55,7 @@ def cluster(
     *,
     features: Features | Any = None,
     outliers: bool = False,
+    one_to_one: bool = False,
     seed: int = 0,
     progress: Progress = no_progress,
 ) -> Clustering:
@@ -69,6 +70,8 @@ def cluster(
     features : `Features`, a DataFrame or an array that describes the items. They are trusted as far as they foretell
         the answers, and also place the items that nobody was asked about.
     outliers : whether an item that resembles no cluster may be labelled -1.
+    one_to_one : whether each item has at most one match, as between two tables without duplicates. It takes answers
+        about pairs and the default method, without `k` or `features`.
     seed : the same seed gives the same result.
     progress : called with the share done and a message.
 
@@ -89,6 +92,8 @@ def cluster(
         check_whole("The number of clusters", k, 1, MAX_ITEMS)
     if not isinstance(answers, Answers):
         raise InputError(f"Expected Answers, not {type(answers).__name__}: see explorer.files.read_answers.")
+    if one_to_one:
+        _check_one_to_one(answers, k, method, features)
     features = None if features is None else as_features(features)
     everything = answers if features is None else lined_up(answers, features)
     items = answers.items if features is None else tuple(dict.fromkeys([*answers.items, *everything.items]))
@@ -96,7 +101,7 @@ def cluster(
         return Clustering(
             items, np.full(len(items), UNASKED), method, notes=("There are no answers to cluster.",)
         )
-    request = ClusterRequest(answers.only_asked(), k, outliers, seed, progress)
+    request = ClusterRequest(answers.only_asked(), k, outliers, seed, progress, one_to_one)
     if features is None:
         return _fitted(request, method).over(items, skipped=answers.only_skipped)
     are_votes = method == DEFAULT_METHOD and request.piles is None and not are_shares(answers)
@@ -106,9 +111,24 @@ def cluster(
     return replace(found, method=found.method or method, k_estimated=k is None).over(items)
 
 
+def _check_one_to_one(answers: Answers, k: int | None, method: str, features: object) -> None:
+    obstacles = {
+        "questions about more than two items": (answers.sizes > 2).any(),
+        "a given number of clusters": k is not None,
+        f"the {method} method": method != DEFAULT_METHOD,
+        "the items' features": features is not None,
+    }
+    if found := [obstacle for obstacle, is_there in obstacles.items() if is_there]:
+        raise InputError(f"At most one match for each record does not go with {' or '.join(found)}.")
+
+
 def _fitted(request: ClusterRequest, method: str) -> Clustering:
     estimated, answers = request.k is None, request.answers
-    if method == DEFAULT_METHOD and (request.piles is not None or are_shares(answers)):
+    if (
+        method == DEFAULT_METHOD
+        and not request.one_to_one
+        and (request.piles is not None or are_shares(answers))
+    ):
         found = cluster_shares(request) if request.piles is None else cluster_sorts(request)
         return replace(found, method=CONSENSUS, k_estimated=estimated)
     found = replace(CROWD_METHODS[method].fit(request), method=method, k_estimated=estimated)

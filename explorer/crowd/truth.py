@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from explorer.core import InputError, counted
 from explorer.data.answers import Answers
+from explorer.data.two_tables import truth_about
 from explorer.metrics.pairwise import PairScores, pairs_inside
 
 Truth = pd.Series | Mapping[Any, object]
@@ -30,6 +31,7 @@ def gives_classes(truth: Truth) -> bool:
 
 def true_classes(items: tuple[str, ...], truth: Truth) -> pd.Series:
     """The class of each item, missing where the truth has none. Of pairs, each chain of matches is a class."""
+    truth = truth_about(items, _series(truth))
     known = _chains(truth) if is_pairs(truth) else _series(truth).rename(index=str)
     if known.index.has_duplicates:
         raise InputError(f"The truth lists item {known.index[known.index.duplicated()][0]!r} twice.")
@@ -38,6 +40,8 @@ def true_classes(items: tuple[str, ...], truth: Truth) -> pd.Series:
         raise InputError(
             f"The truth names none of the answers' items: it has {list(known.index[:3])}, they have "
             f"{list(items[:3])}. Ids are compared as text, so 007 is not 7."
+            + " For two tables, give the truth the answers' columns, or write its ids as table:id."
+            * (":" in items[0])
         )
     if is_pairs(truth) and gives_classes(truth):
         return classes.where(classes.notna(), classes.index.to_numpy())
@@ -48,6 +52,7 @@ def pair_scores(
     items: tuple[str, ...], labels: np.ndarray, truth: Truth, answers: Answers | None = None
 ) -> PairScores:
     """See `Clustering.score_pairs`. An item with a negative label, or with none, matches nothing."""
+    truth = truth_about(items, _series(truth))
     classes = true_classes(items, truth).dropna()
     if is_pairs(truth):
         chains = _chains(truth)
@@ -72,6 +77,7 @@ def pair_scores(
 
 def share_wrong(pairs: pd.Series, truth: Truth) -> float | None:
     """Of the `pairs` that marked pairs also list, the share that says otherwise. Both are by pair of ids."""
+    truth = truth_about(list(pairs.index.to_frame().to_numpy().ravel()), _series(truth))
     said, true = (
         pd.Series(match, pd.MultiIndex.from_arrays(list(ends)))
         for ends, match in map(_marked, (pairs, truth))

@@ -1,11 +1,13 @@
 """A tidy DataFrame as Answers. Untidy tables and other layouts are for `explorer.files.read_answers`."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from explorer.core import InputError, counted
 from explorer.data.answer_synonyms import ANSWER_COLUMNS, ITEM_SYNONYMS
-from explorer.data.answers import EMPTY, Answers
+from explorer.data.answers import EMPTY, Answers, QuestionKind
 from explorer.data.cells import cell_text, listed, quoted
 from explorer.data.groupings import UNCLEAR_ZERO, AnswerTexts, Spelling
 from explorer.data.header import name_key
@@ -37,7 +39,15 @@ def as_answers(answers: object) -> Answers:
     named = "worker" in columns and any(columns["worker"][kept])
     workers, worker_ids = in_natural_order(columns["worker"][kept]) if named else (None, ())
     groups = groupings.groups(len(item_names))
-    return Answers(items, queries[kept], groups[kept], workers, worker_ids, notes=notes)
+    found = Answers(items, queries[kept], groups[kept], workers, worker_ids, notes=notes)
+    if "share" in frame and "kind" in frame and (graded := frame["kind"].to_numpy()[kept] == "grade").any():
+        shares = np.where(
+            graded, pd.to_numeric(frame["share"], errors="coerce").to_numpy(float)[kept], np.nan
+        )
+        return replace(
+            found, kinds=np.where(graded, QuestionKind.GRADE, QuestionKind.GROUPING), shares=shares
+        )
+    return found
 
 
 def _column(frame: pd.DataFrame, name: str) -> np.ndarray | None:

@@ -6,12 +6,21 @@ from explorer.core import MAX_QUERY_SIZE
 
 STEMS = ("item", "item id", "id", "image", "img", "object", "node", "stimulus", "text", "record")
 _PLACES = {"a": ("left", "first", "source"), "b": ("right", "second", "target"), "c": ("third",)}
+MAGELLAN_IDS = ("ltable id", "rtable id")
+SIDED_IDS = (MAGELLAN_IDS[0], "left id", "id left")
+"""Names for the first id of a pair which suggest that each side has a table of its own."""
+_RECORD_IDS = {"a": (MAGELLAN_IDS[0], "unique id l", "id l"), "b": (MAGELLAN_IDS[1], "unique id r", "id r")}
 
 
 def _item_synonyms(number: int, letter: str) -> list[str]:
     marks = (letter, str(number), *_PLACES.get(letter, ()))
     names = [name for stem in STEMS for mark in marks for name in (f"{stem} {mark}", f"{mark} {stem}")]
-    return [*names, *_PLACES.get(letter, ()), *([letter] if number <= 4 else [])]
+    return [
+        *names,
+        *_PLACES.get(letter, ()),
+        *_RECORD_IDS.get(letter, ()),
+        *([letter] if number <= 4 else []),
+    ]
 
 
 ITEM_SYNONYMS = {

@@ -24,8 +24,8 @@ def question_kinds(table: Table, column: int) -> np.ndarray:
 
 
 def share_column(table: Table) -> int | None:
-    """A share is ours if it stands beside a pair's answer, which says what most people did."""
-    if not {"share", "answer"} <= set(table.header) or "worker" in table.header:
+    """A share is ours if it stands beside a pair's answer, and agrees with it."""
+    if not {"share", "answer"} <= set(table.header):
         return None
     column = table.header.index("share")
     codes, texts = table.coded(column)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from explorer.core import MAX_ANSWERS, MAX_ITEMS, MAX_QUERY_SIZE, InputError, counted
 from explorer.data.answer_synonyms import ANSWER_COLUMNS, ITEM_SYNONYMS, STEMS
-from explorer.data.answers import EMPTY, Answers
+from explorer.data.answers import EMPTY, Answers, QuestionKind
 from explorer.data.cells import MISSING_WORDS, listed
 from explorer.data.groupings import UNCLEAR_ZERO, AnswerTexts, Spelling
 from explorer.data.header import name_key
@@ -18,16 +18,18 @@ from explorer.files.answer_columns import UnknownColumns, with_mapped_header
 from explorer.files.answer_gold import GOLD_NAMES, gold_groups
 from explorer.files.answer_kinds import kind_column, question_kinds, share_column
 from explorer.files.columns import note_lookalikes, note_unused, optional_seconds
+from explorer.files.graded_pairs import as_shares, grade_column, grades_in
 from explorer.files.merging import without_pasted_copies
 from explorer.files.stated import Stated
 from explorer.files.table import Table
+from explorer.files.two_tables import source_columns, with_tables
 
 _LAYOUT = "item_a,item_b,answer"
 
 
 def read(table: Table, stated: Stated) -> Answers:
     try:
-        answers, kept = table_answers(with_mapped_header(table, stated.columns) if stated.columns else table)
+        answers, kept = table_answers(table, stated)
     except UnknownColumns as error:
         raise UnknownColumns(str(error), table.header) from None
     if not len(answers):
@@ -35,11 +37,14 @@ def read(table: Table, stated: Stated) -> Answers:
     return without_pasted_copies(answers, np.searchsorted(table.later_headers, table.rows[kept]))
 
 
-def table_answers(table: Table) -> tuple[Answers, np.ndarray]:
+def table_answers(table: Table, stated: Stated) -> tuple[Answers, np.ndarray]:
     """The answers in a table with one row for each, and a mask of the rows that gave them."""
+    names, table = table.header, with_mapped_header(table, stated.columns) if stated.columns else table
     try:
         item_columns = _item_columns(table)
-        answer = table.require("answer", ANSWER_COLUMNS["answer"], layout=_LAYOUT)
+        answer = table.find("answer", ANSWER_COLUMNS["answer"])
+        if answer is None and (answer := grade_column(table)) is None:
+            raise table.missing("answer", _LAYOUT)
         worker, seconds = (table.find(name, ANSWER_COLUMNS[name]) for name in ("worker", "seconds"))
     except InputError as error:
         raise UnknownColumns(str(error), table.header) from None
@@ -47,10 +52,18 @@ def table_answers(table: Table) -> tuple[Answers, np.ndarray]:
         raise table.error(f"there are {len(table):,} answers; the limit is {MAX_ANSWERS:,}.")
     gold = table.find(GOLD_NAMES[0], [*GOLD_NAMES, "gold"])
     kind, share = kind_column(table), share_column(table)
-    note_unused(table, table.other_columns([*item_columns, answer, worker, seconds, gold, kind, share]))
+    used = [*item_columns, *source_columns(table), answer, worker, seconds, gold, kind, share]
+    note_unused(table, table.other_columns(used))
 
-    groupings = AnswerTexts(*table.coded(answer))
-    queries, items = _queries(table, item_columns, groupings.sizes())
+    ids, (codes, texts) = np.column_stack([table.ids(column) for column in item_columns]), table.coded(answer)
+    grades = None
+    if len(item_columns) == 2:
+        ids = with_tables(table, ids, names[item_columns[0]], stated.tables)
+        grades = grades_in(table, answer, names[answer], stated.higher)
+    if grades is not None:  # each is an answer about a pair; which one is known once the scale is
+        codes, texts = pd.factorize(np.where(np.isnan(grades), texts[codes], "same"))
+    groupings = AnswerTexts(codes, texts)
+    queries, items = _queries(table, ids, groupings.sizes())
     kept = _answered(table, answer, groupings)
     _check_sizes(table, queries, groupings, kept, item_columns, answer)
     kept &= ~repeating_an_item(table, queries, kept)
@@ -64,17 +77,25 @@ def table_answers(table: Table) -> tuple[Answers, np.ndarray]:
     table = table.take(kept)
     workers, worker_ids = (None, ()) if worker is None else in_natural_order(table.ids(worker))
     gold_answers = None if gold is None else gold_groups(table, gold, queries[kept])
+    groups, kinds = (
+        groupings.groups(queries.shape[1])[kept],
+        None if kind is None else question_kinds(table, kind),
+    )
+    shares = None if share is None else table.numbers(share)
+    if grades is not None:
+        shares = as_shares(table, names[answer], queries[kept], grades[kept], stated.higher)
+        groups[:, 1], kinds = shares <= 0.5, np.full(len(shares), QuestionKind.GRADE)
     answers = Answers(
         items,
         queries[kept],
-        groupings.groups(queries.shape[1])[kept],
+        groups,
         workers if any(worker_ids) else None,
         worker_ids if any(worker_ids) else (),
         optional_seconds(table, seconds),
         tuple(table.notes),
-        kinds=None if kind is None else question_kinds(table, kind),
+        kinds=kinds,
         gold=gold_answers,
-        shares=None if share is None else table.numbers(share),
+        shares=shares,
         skipped=skipped,
     )
     return answers, kept
@@ -109,9 +130,8 @@ def _item_columns(table: Table) -> list[int]:
     return columns
 
 
-def _queries(table: Table, columns: list[int], sizes: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
-    ids = np.column_stack([table.ids(column) for column in columns])
-    for slot in range(2, len(columns)):
+def _queries(table: Table, ids: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
+    for slot in range(2, ids.shape[1]):
         _undo_padding(table, ids, slot, sizes)
     shown = ids != ""
     ids[(shown.sum(axis=1) < 2) & (sizes == 0)] = ""  # a footer or a remark is not an item
@@ -143,7 +163,8 @@ def _answered(table: Table, column: int, groupings: AnswerTexts) -> np.ndarray:
         groupings.are(Spelling.UNKNOWN),
         column,
         "is not an answer. Write same or different (or 1 or 0) for a pair, one letter per item "
-        "such as ABA for any size, or nothing if the query was skipped.",
+        "such as ABA for any size, or nothing if the query was skipped. "
+        "Call a column of grades similarity or distance.",
     )
     skipped, not_asked = groupings.are(Spelling.SKIPPED), groupings.not_asked()
     table.refuse(not_asked & groupings.zero_is_unclear, column, UNCLEAR_ZERO)

@@ -1,6 +1,7 @@
 """Pair answers or similarities, laid out as a square matrix."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from explorer.files.columns import is_number, note_unused
 from explorer.files.piles import Coded
 from explorer.files.similarity import cell_numbers, holds_similarities, similarity_answers
 from explorer.files.stated import Stated
-from explorer.files.table import Table
+from explorer.files.table import Table, padded_cells
 
 _ROWS_JUDGED = 200
 
@@ -34,12 +35,12 @@ class _Square(NamedTuple):
 
 
 def recognises(table: Table, stated: Stated) -> bool:
-    return not stated.columns and not _names_an_answer(table) and bool(_labelled(table) or _unlabelled(table))
+    return not stated.columns and not _names_an_answer(table) and bool(_square(table))
 
 
 def read(table: Table, stated: Stated) -> Answers:
     """One answer for each filled pair of cells, or two if they disagree."""
-    square = _labelled(table) or _unlabelled(table)
+    square = _square(table)
     assert square, "the table was recognised"
     if square.table is not table:
         table.notes.append(f"The matrix names no items, so they are numbered 0 to {len(square.ids) - 1}.")
@@ -64,7 +65,9 @@ def read(table: Table, stated: Stated) -> Answers:
         _refuse(square, cells, np.isinf(numbers) | (numbers < 0), problem)
         values = np.full((len(items), len(items)), np.nan)
         values[places] = numbers
-        return similarity_answers(table, items, values, any("%" in text for text in cells.texts))
+        return similarity_answers(
+            table, items, values, any("%" in text for text in cells.texts), stated.higher
+        )
     votes = np.zeros((len(items), len(items)), dtype=np.int8)
     votes[places] = _votes(square, cells)
     if diagonal := int(np.count_nonzero(votes.diagonal())):
@@ -86,6 +89,27 @@ def _names_an_answer(table: Table) -> bool:
         return table.find("answer", ANSWER_COLUMNS["answer"]) is not None
     except InputError:  # more than one
         return True
+
+
+def _square(table: Table) -> _Square | None:
+    return _only_numbers(table) or _labelled(table) or _unlabelled(table)
+
+
+def _only_numbers(table: Table) -> _Square | None:
+    """As `numpy.savetxt` writes it, with spaces or commas. What was taken for the header is the first row."""
+    first = " ".join(table.header).split()
+    if not table.header_row or len(first) != len(table) + 1 or not all(map(is_number, first)):
+        return None
+    if len(first) < 3 or first[1:] == [str(number) for number in range(1, len(first))]:  # ids, after a corner
+        return None
+    table = table.without_header()
+    if len(table.header) == 1:
+        cells = padded_cells(table.name, [line.split() for line in table.text(0)])
+        table = replace(table, header=("",) * cells.shape[1], cells=cells)
+    if len(table.header) != len(first) or not _mirrors_numbers(table):
+        return None
+    numbers = np.arange(len(first))
+    return _Square(table, numbers.tolist(), list(map(str, numbers)), numbers)
 
 
 def _labelled(table: Table) -> _Square | None:
@@ -139,9 +163,14 @@ def _unlabelled(table: Table) -> _Square | None:
 
 
 def _mirrors_numbers(table: Table) -> bool:
-    """Whether the first row and the first column hold the same numbers."""
-    across = [table.coded(at, slice(1))[1][0] for at in range(len(table.header))]
-    return across == table.text(0).tolist() and all(map(is_number, filter(None, across)))
+    """Whether the first row and the first column hold the same numbers, or one has the zeros of an unused half."""
+    texts = np.array([table.coded(at, slice(1))[1][0] for at in range(len(table.header))], object)
+    across, down = cell_numbers(texts), cell_numbers(table.text(0))
+    if len(across) != len(down) or np.isinf([across, down]).any():
+        return False
+    return np.allclose(across, down, equal_nan=True) or (
+        not any(table.header) and not (across[1:].any() and down[1:].any())
+    )
 
 
 def _are_answers(texts: Iterable[str]) -> bool:

@@ -5,6 +5,7 @@ import numpy as np
 from explorer.core import MAX_SORTED_ITEMS, counted
 from explorer.data.answers import Answers
 from explorer.data.cells import quoted
+from explorer.data.grades import ALIKE, APART, BEYOND_DOUBT, transitivity, which_way
 from explorer.files.decimals import decimal_marks, parse_numbers
 from explorer.files.table import Table
 
@@ -27,18 +28,23 @@ def holds_similarities(values: np.ndarray, diagonal: np.ndarray) -> bool:
 
 
 def similarity_answers(
-    table: Table, items: tuple[str, ...], values: np.ndarray, in_per_cent: bool
+    table: Table, items: tuple[str, ...], values: np.ndarray, in_per_cent: bool, higher: str | None
 ) -> Answers:
     """`values` is (items, items), with NaN for an empty cell."""
     if len(items) > MAX_SORTED_ITEMS:
         raise table.error(
             f"there are {len(items):,} items; a similarity matrix may have {MAX_SORTED_ITEMS:,}."
         )
-    own, values = values.diagonal().copy(), _symmetric(table, values)
+    own, values = values.diagonal().round(9), _symmetric(table, values)
     first, second = np.nonzero(np.triu(~np.isnan(values), 1))
     if not len(first):
         raise table.error("the matrix has no numbers beside its diagonal.")
-    if (own > 0).all():
+    if higher is None and (own == 0).any():
+        higher = _direction(table, values / _highest_possible(values, in_per_cent), first, second)
+    if higher == APART:
+        most = 100 if in_per_cent else np.nanmax(values) or 1
+        shares, scale = 1 - values / most, f"distances, where 0 means always together and {most:g} never"
+    elif (own > 0).all():
         whole = np.minimum.outer(own, own)
         if (over := np.argwhere(values > whole * (1 + _ROUNDING))).size:
             one, other = (quoted(items[at]) for at in over[0])
@@ -51,8 +57,6 @@ def similarity_answers(
         most = _highest_possible(values, in_per_cent)
         shares = values / most
         scale = f"{_scale_named(most)} (if that is wrong, put the highest possible value on the diagonal)"
-        if (own == 0).any() and _are_distances(table, shares):
-            shares, scale = 1 - shares, f"distances, where 0 means always together and {most:g} never"
     shares = shares[first, second].clip(0, 1)
     notes = (f"Read a similarity matrix of {counted(len(items), 'item')} as {scale}.", *table.notes)
     groups = np.column_stack([np.zeros(len(first), int), shares <= 0.5])
@@ -84,15 +88,13 @@ def _scale_named(most: float) -> str:
     return {1: "shares", 100: "per cent"}.get(most, f"counts out of {most:g}")  # type: ignore[call-overload]
 
 
-def _are_distances(table: Table, shares: np.ndarray) -> bool:
+def _direction(table: Table, shares: np.ndarray, first: np.ndarray, second: np.ndarray) -> str:
     """Both kinds are saved with zeros on the diagonal. Distances between sorted items obey the triangle inequality."""
     some = shares[:_ITEMS_JUDGED, :_ITEMS_JUDGED]
     as_distances, as_similarities = (
         not (each[:, None] > each[:, :, None] + each + _ROUNDING).any() for each in (some, 1 - some)
     )
-    if as_distances == as_similarities:
-        raise table.error(
-            "with 0 on the diagonal, this may be a matrix of distances or of similarities. For similarities, leave "
-            "the diagonal blank or put the highest possible value there. Subtract distances from that value."
-        )
-    return as_distances
+    lead = transitivity(np.column_stack([first, second]), shares[first, second])
+    if abs(lead) < BEYOND_DOUBT and np.sign(lead) * (as_similarities - as_distances) <= 0:
+        raise which_way(f"{table.name}: the numbers in this matrix")
+    return ALIKE if lead > 0 else APART

@@ -4,16 +4,19 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import counted
-from explorer.data.answer_synonyms import ANSWER_COLUMNS, ITEM_SYNONYMS
+from explorer.data.answer_synonyms import ANSWER_COLUMNS, ITEM_SYNONYMS, SIDED_IDS
 from explorer.data.cells import quoted
 from explorer.data.groupings import AnswerTexts, Spelling
+from explorer.data.header import name_key
+from explorer.data.two_tables import SIDES, record_ids
 from explorer.files.columns import note_lookalikes, note_unused
 from explorer.files.table import Table
+from explorer.files.two_tables import named_tables, source_columns
 
 _ENDS = {name: ITEM_SYNONYMS[name] for name in ("item_a", "item_b")}
 _MATCH = (
     "answer", *ANSWER_COLUMNS["answer"], "is match", "matches", "duplicate", "is duplicate", "truth",
-    "ground truth", "true label", "gold", "gold label", "class",
+    "ground truth", "true label", "gold", "gold label", "class", "clerical match score",
 )  # fmt: skip
 PAIR_COLUMNS = _ENDS | {"match": _MATCH}
 
@@ -30,17 +33,22 @@ def holds_marks(table: Table, column: int) -> bool:
 
 
 def true_pairs(table: Table) -> pd.Series:
-    """Whether each pair matches, indexed by `item_a` and `item_b`."""
+    """Whether each pair matches, indexed by `item_a` and `item_b`; or by `left` and `right`, see `truth_about`."""
     ends = [table.require(name, synonyms, layout="item_a,item_b,match") for name, synonyms in _ENDS.items()]
     if table.find("item_c", ITEM_SYNONYMS["item_c"]) is not None:
         raise table.error("a truth has two items a row, not three. Give item,label or item_a,item_b,match.")
     column = _match_column(table, ends)
-    note_unused(table, table.other_columns([*ends, column]))
+    note_unused(table, table.other_columns([*ends, *source_columns(table), column]))
     match, kept = _marks(table, column)
     ids = np.column_stack([table.ids(end) for end in ends])
     for side, end in enumerate(ends):
         table.refuse(kept & (ids[:, side] == ""), end, "needs an item. Fill it in, or remove the row.")
-    itself = kept & (ids[:, 0] == ids[:, 1])
+    tables = named_tables(table)
+    ids = ids if tables is None else record_ids(tables, ids)
+    # Only the answers will show whether 5 on the left is 5 on the right, so until then it is not.
+    is_sided = tables is None and name_key(table.header[ends[0]]) in map(name_key, SIDED_IDS)
+    records = record_ids(np.array(SIDES, object), ids) if is_sided else ids
+    itself = kept & (records[:, 0] == records[:, 1])
     table.note_left_out(itself, "showing the same item twice")
     kept &= ~itself
     if not kept.any():
@@ -48,14 +56,16 @@ def true_pairs(table: Table) -> pd.Series:
     table, ids, match = table.take(kept), ids[kept], match[kept]
     note_lookalikes(table, pd.unique(ids.ravel()), "items")
 
-    new = _first_mentions(table, ids, match)
+    new = _first_mentions(table, records[kept], match)
     if match.all():
         table.notes.append(
             f"Read {counted(int(new.sum()), 'pair')} as the list of all matches. "
             "Items that a chain of them links match too, and no others do."
         )
     truth = pd.Series(
-        match[new], pd.MultiIndex.from_arrays(list(ids[new].T), names=list(_ENDS)), name="match"
+        match[new],
+        pd.MultiIndex.from_arrays(list(ids[new].T), names=list(SIDES if is_sided else _ENDS)),
+        name="match",
     )
     truth.attrs["notes"] = tuple(table.notes)
     return truth

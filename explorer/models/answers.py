@@ -75,6 +75,11 @@ class AnswersModel(ProjectModel):
         doc="At most this many clusters are found.",
     )
     outliers = param.Boolean(False, label="Allow outliers", doc="Let an item belong to no cluster.")
+    one_to_one = param.Boolean(
+        False,
+        label="At most one match for each record",
+        doc="For pairs from two tables that have no duplicates of their own.",
+    )
     order = order_selector("result")
 
     view = param.Selector(
@@ -200,6 +205,8 @@ class AnswersModel(ProjectModel):
         return self.result.clustering.to_frame(self.names())
 
     def ignored(self) -> set[str]:
+        if self.one_to_one:
+            return {"encoder", "method", "k"}
         return set() if self._files()["features"] is None else {"encoder"}
 
     def shown_items(self, clustering: Clustering | None = None) -> Items:
@@ -342,23 +349,25 @@ class AnswersModel(ProjectModel):
         chosen = [(self.dataset, self.own)]
         if self.versus != "none":
             chosen.append((self.versus, self.own_versus))
-        settings = (self.k or None, self.method, self.outliers, self.seed)
+        one_to_one = self.one_to_one
+        k, method = (None, DEFAULT_METHOD) if one_to_one else (self.k or None, self.method)
+        settings = (k, method, self.outliers, self.seed)
         truth, items, images, given = self._files().values()
         pins, last_fit, last_sources = self.pins, self._last_fit, self._last_sources
         with_tree = self.view == "tree"
         batch = (self.count, self.size or None, self.ask_skipped) if self.view == "next" else None
-        encoder, listed = UNSEEN if given is not None else self.encoder, self.listed_items
+        encoder, listed = UNSEEN if given is not None or one_to_one else self.encoder, self.listed_items
         looked_at = () if encoder == UNSEEN else (_Same(items), _Same(images), encoder)
 
         def run(progress: Progress) -> Iterator[Report]:
-            if (fit := last_fit.get(key := (*chosen, settings, given, looked_at))) is None:
+            if (fit := last_fit.get(key := (*chosen, settings, one_to_one, given, looked_at))) is None:
                 sets, features = [_load(*each, progress) for each in chosen], given
                 if looked_at:
                     content = gathered(
                         sets[0].answers.items, None if listed is None else as_items(listed), images or {}
                     )
                     features = described(content, encoder, progress)
-                fit = fit_answers(sets, *settings, progress, features)
+                fit = fit_answers(sets, *settings, progress, features, one_to_one)
                 last_fit.clear()
                 last_fit[key] = fit
             report = fit.report(truth, None if items is None else as_items(items), pins)

@@ -121,6 +121,7 @@ class AnswersPage(Page):
             self.control("method"),
             self.control("k", typed=True),
             self.control("outliers"),
+            self.control("one_to_one"),
             self.control("order", "seed", typed=True),
             section("A second set, at equal time"),
             self.control("versus"),

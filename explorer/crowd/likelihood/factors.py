@@ -83,7 +83,9 @@ class Factors:
             for chosen in combinations(range(size), form.size):
                 said = answer_numbers(answers.groups[rows][:, chosen])
                 items = answers.queries[rows][:, chosen]
-                parts.setdefault(form, []).append((*_in_standard_order(items, said), workers[rows], weights, grades[rows]))
+                parts.setdefault(form, []).append(
+                    (*_in_standard_order(items, said), workers[rows], weights, grades[rows])
+                )
                 if answers.gold is not None:
                     gold, cases = answers.gold[rows][:, chosen], len(form.offered)
                     np.add.at(
@@ -95,7 +97,9 @@ class Factors:
         self.blocks: list[Block] = []
         slots = columns = 0
         for form, pieces in parts.items():
-            items, said, by, weights, graded = (np.concatenate(arrays) for arrays in zip(*pieces, strict=True))
+            items, said, by, weights, graded = (
+                np.concatenate(arrays) for arrays in zip(*pieces, strict=True)
+            )
             if form is Form.PAIR:
                 keys = pair_keys(items[:, 0], items[:, 1], self.n)
                 _, pair, times = np.unique(keys, return_inverse=True, return_counts=True)

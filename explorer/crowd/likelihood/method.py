@@ -14,6 +14,7 @@ from explorer.crowd.asked_pairs import AskedPairs, components
 from explorer.crowd.clustering import LARGE_CLUSTERS, NO_STRUCTURE, SMALL_CLUSTERS, Clustering, largest_first
 from explorer.crowd.likelihood.explanation import Explanation
 from explorer.crowd.likelihood.large_clusters import fit_large_clusters
+from explorer.crowd.likelihood.one_to_one import fit_one_to_one
 from explorer.crowd.likelihood.rule import in_large_cluster
 from explorer.crowd.likelihood.sampler.small_clusters import fit_small_clusters
 from explorer.crowd.method import ClusterRequest
@@ -27,7 +28,9 @@ def cluster_by_likelihood(request: ClusterRequest) -> Clustering:
 
 def _explained(request: ClusterRequest) -> Explanation:
     answers, asked, k, given = request.answers, request.asked, request.k, _as_given(request)
-    if k and given is not None:
+    if request.one_to_one and (given is None or np.bincount(given).max() > 2):
+        return fit_one_to_one(request)
+    if (k or request.one_to_one) and given is not None:
         return fit_small_clusters(request, given, request.progress)
     # A forced choice never calls two items the same, only nearer, so nothing could show that a cluster is a lump.
     if (k and k**2 <= asked.n) or answers.is_forced.all():

@@ -85,7 +85,7 @@ def export_answers(
         own_rows, unmapped = long.take(good), replace(stated, columns={})
         are_triplets = triplets.recognises(own_rows, unmapped)
         answers, kept = (
-            triplets.table_answers(own_rows, unmapped) if are_triplets else table_answers(own_rows)
+            triplets.table_answers(own_rows, unmapped) if are_triplets else table_answers(own_rows, unmapped)
         )
         work = ids[good][kept]
     else:

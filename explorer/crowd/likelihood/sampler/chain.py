@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import logsumexp
 
 from explorer.core import Progress
 from explorer.crowd.asked_pairs import AskedPairs, components
 from explorer.crowd.likelihood.crowd_model import worker_kinds
 from explorer.crowd.likelihood.sampler.compiling import compiled_sweep
-from explorer.crowd.likelihood.sampler.noise import Noise
+from explorer.crowd.likelihood.sampler.noise import NEVER, Noise
 from explorer.crowd.likelihood.sampler.prior import PartitionPrior
 from explorer.crowd.likelihood.sampler.terms import Rows, Terms
 from explorer.crowd.likelihood.sampler.triads import Triads
@@ -55,10 +56,28 @@ def sample_partitions(
     )
 
 
+def sample_match_odds(
+    answers: Answers, rng: np.random.Generator, progress: Progress
+) -> tuple[np.ndarray, pd.DataFrame]:
+    """Each pair's mean log-odds of matching if neither item has another match, and the table of workers."""
+    chain, sweep = Chain(answers, np.full(answers.n_items, -1), rng, largest=2), compiled_sweep(progress)
+    log_odds, beliefs, kept = np.zeros(()), np.zeros(()), range(_MOST_ROUNDS // 3, _MOST_ROUNDS)
+    for done in range(_MOST_ROUNDS):
+        progress(done / _MOST_ROUNDS, "Sampling matches and rating workers")
+        chain.move(sweep)
+        if done >= _WARM_UP:
+            chain.learn()
+        if done in kept:
+            log_odds, beliefs = log_odds + chain.match_odds(), beliefs + chain.noise.worker_beliefs
+    return log_odds / len(kept), worker_table(
+        chain.noise.kinds, beliefs / len(kept), chain.noise.worker_codes
+    )
+
+
 class Chain:
     """An item with a label from 0 in `settled` stays in that cluster, and the others start alone.
 
-    `k` is an upper limit on the number of clusters.
+    `k` is an upper limit on the number of clusters, and `largest` on their size.
     """
 
     def __init__(
@@ -67,6 +86,7 @@ class Chain:
         settled: np.ndarray,
         rng: np.random.Generator,
         k: int | None = None,
+        largest: int | None = None,
     ) -> None:
         self.asked = asked = AskedPairs.of(answers)
         self._rng, self._is_free, self._k = rng, settled < 0, k
@@ -78,6 +98,7 @@ class Chain:
         self.noise = Noise(replace(asked, weight=asked.weight * (answers.sizes != 3)[asked.answer]), kinds)
         self._triads, self._prior = Triads(answers, self.noise), PartitionPrior(asked)
         self._by_count = np.zeros(asked.n + 2)
+        self._too_large = np.arange(asked.n + 1) > (largest or asked.n)
         self._pairs_of = Rows.of(np.column_stack([asked.first, asked.second]), asked.n)
         yes, no = asked.totals()
         self._bonds = _STRONGEST_BOND * np.maximum(yes - no, 0)
@@ -98,13 +119,18 @@ class Chain:
             self.noise.evidence,
             self.noise.bells,
             self._prior.by_pair() - spent,
-            self._prior.by_size(),
+            np.where(self._too_large, NEVER, self._prior.by_size()),
             self._by_count,
             self._triads.of_item,
             self._triads.items,
             self._triads.coupling(),
         )
         sweep(self.labels, Rows(units.starts, free[units.entries]), terms, rng.random(len(turns)))
+
+    def match_odds(self) -> np.ndarray:
+        """Each pair's log-odds of being a cluster, rather than two items alone."""
+        between, inside = (logsumexp(self.noise.evidence + bell, axis=1) for bell in self.noise.bells)
+        return np.asarray(inside - between + self._prior.by_pair() + self._prior.by_size()[2])
 
     def learn(self) -> None:
         self.noise.update(self.labels, self._triads.update(self.labels), self._rng)

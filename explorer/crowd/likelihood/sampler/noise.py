@@ -20,7 +20,7 @@ LEVELS = 2 * np.sinh(_STEPS / 3.4)
 _USUAL_BELLS = np.array([-4.0, 4.0, -0.3, -0.3])
 _BELLS_SPREAD = np.array([2.5, 2.5, 0.6, 0.6])
 """The bells' centres in steps of the grid, and the logs of their widths: what is expected before any answer."""
-_NEVER = -1e9
+NEVER = -1e9
 _PROPOSALS, _MOST_BLOCKS = 24, 2_000
 
 
@@ -34,7 +34,7 @@ def bells_of(shapes: np.ndarray) -> np.ndarray:
     """(…, 2, levels) log-chances between and inside clusters, from (…, 4) centres and log-widths."""
     centres, widths = shapes[..., :2, None], np.exp(shapes[..., 2:, None])
     logs = -(((_STEPS - centres) / widths) ** 2) / 2
-    logs = np.where(_STEPS * [[-1], [1]] > [[-1], [0]], logs, _NEVER)
+    logs = np.where(_STEPS * [[-1], [1]] > [[-1], [0]], logs, NEVER)
     logs -= logs.max(axis=-1, keepdims=True)
     return np.asarray(logs - np.log(np.exp(logs).sum(axis=-1, keepdims=True)))
 
@@ -48,7 +48,8 @@ class Noise:
         self._vote, same, part = split_votes(asked.grade)
         self._column, self._weight = 2 * worker[self._vote] + same, asked.weight[self._vote] * part
         self._votes = sparse.csr_array(
-            (self._weight, (asked.pair[self._vote], self._column)), shape=(len(asked), 2 * len(self.worker_codes))
+            (self._weight, (asked.pair[self._vote], self._column)),
+            shape=(len(asked), 2 * len(self.worker_codes)),
         )
         log_odds = kinds[:, 1:2] + kinds[:, :1] * LEVELS
         self.vote_logs = log_expit(np.stack([-log_odds, log_odds], axis=1))
