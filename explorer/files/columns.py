@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import InputError, counted
-from explorer.data.cells import MISSING_WORDS, SPREADSHEET_ERRORS, listed
+from explorer.data.cells import MISSING_WORDS, listed
 from explorer.data.header import name_key
 from explorer.files.table import Table
 
@@ -113,11 +113,6 @@ def data_columns(table: Table, used: Sequence[int | None]) -> list[int]:
     for at in sorted(set(range(start, len(table.header))) - {*named, *used}):
         if (table.text(at) != "").any() and not _counts_rows(table, at):
             raise table.error("the column has no name. Name it, or remove it.", column=at)
-    for at in named:
-        if table.header[at] in SPREADSHEET_ERRORS:
-            raise table.error(
-                f"the name in row {table.header_row or 1} is a spreadsheet's error. Correct it.", column=at
-            )
     return named
 
 

@@ -8,6 +8,7 @@ import csv
 import io
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -36,7 +37,8 @@ def delimited_table(name: str, text: str, columns: Columns, others_are_numbers: 
     if (header := find_header(first, columns)) is None:
         raise no_table(name)
     names, *body = first[header.position :]
-    widest, notes = _widest_row(name, text, _rows(io.BytesIO(data), separator), separator, len(names))
+    widest, spans_lines = _shape(data, separator)
+    notes = _check_quotes(name, text, data, separator, len(names)) if spans_lines else []
     check_cells(name, text.count("\n"), widest)
 
     known = known_names(columns)
@@ -83,16 +85,20 @@ def _fit(rows: list[list[str]], columns: Columns) -> tuple[int, float]:
     return header.known, widths.count(widths[0]) / len(widths) if widths[0] > 1 else 0
 
 
-def _widest_row(
-    name: str, text: str, rows: Iterator[list[str]], separator: str, width: int
-) -> tuple[int, list[str]]:
-    """Its number of cells, and a note or an error where a stray quote has swallowed rows."""
-    if '"' not in text:
-        return 1 + max(line.count(separator) for line in text.split("\n")), []
-    widest, position, notes = 0, 0, []
-    for number, row in enumerate(rows, 1):
-        widest = max(widest, len(row))
-        for cell in (cell for cell in row if "\n" in cell) if "\n" in "".join(row) else ():
+def _shape(data: bytes, separator: str) -> tuple[int, bool]:
+    """The most cells in a row, and whether a cell runs past the end of its line."""
+    if b'"' not in data:
+        mark = separator.encode()
+        return 1 + max(line.count(mark) for line in io.BytesIO(data)), False
+    widths = Counter(map(len, _rows(io.BytesIO(data + b"\n"), separator)))
+    return max(widths), widths.total() <= data.count(b"\n")
+
+
+def _check_quotes(name: str, text: str, data: bytes, separator: str, width: int) -> list[str]:
+    """An error or a note where a stray quote has swallowed rows, which both libraries allow."""
+    position, notes = 0, []
+    for number, row in enumerate(_rows(io.BytesIO(data), separator), 1):
+        for cell in [cell for cell in row if "\n" in cell]:
             written = '"' + cell.rstrip(" ").replace('"', '""')
             position = text.find(written, position)
             if position < 0 or not _CLOSING_QUOTE.match(text, position := position + len(written)):
@@ -101,7 +107,7 @@ def _widest_row(
                 )
             if all(line.count(separator) == width - 1 for line in cell.split("\n")[1:]):
                 notes.append(f'A cell in row {number} holds lines that look like rows. Is its " a stray one?')
-    return widest, notes[:1]
+    return notes[:1]
 
 
 def _cells(data: bytes, separator: str, width: int, numeric: list[int], mark: str) -> pd.DataFrame:

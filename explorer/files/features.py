@@ -306,6 +306,7 @@ def _items(table: Table, ids: np.ndarray, texts: list[int], image: int | None) -
 
 
 def _from_numbers(table: Table, ids: np.ndarray, columns: list[int]) -> Features:
+    table.refuse_errors(columns)
     matrix = np.empty((len(table), len(columns)), float_type(len(table) * len(columns)))
     largest = np.finfo(matrix.dtype).max
     for at, column in enumerate(columns):

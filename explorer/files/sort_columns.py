@@ -47,6 +47,7 @@ def read(table: Table, stated: Stated) -> Answers:
     people = table.rows.astype(str) if worker is None else filled_ids(table, worker, "the person who sorted")
     note_unused(table, table.other_columns({worker, *items["column"]}))
     piles = items["column"].to_numpy()
+    table.refuse_errors(range(piles.min(), piles.max() + 1) if len(piles) else ())
     shown = listed([names[at] or table.header[at] for at in np.unique(piles)])
     table.notes.append(f"Read a row for each person, with the piles {shown}.")
     return listed_sorts(table, people, items.set_index("row")["item"], piles, np.array(names, object)[piles])

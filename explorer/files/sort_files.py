@@ -46,10 +46,11 @@ def read(tables: Sequence[Table], stated: Stated) -> Answers:
 def _placed(table: Table, stated: Stated) -> pd.DataFrame:
     found = sort_rows.sort_columns(table, stated.columns)
     if found.item is None or found.group is None:
+        table.refuse_errors(range(len(table.header)))
         return _in_columns(table)
     name = found.group if found.group_name is None else found.group_name
     columns = {"item": found.item, "group id": found.group, "group name": name}
-    return pd.DataFrame({role: table.text(at) for role, at in columns.items()}, table.rows)
+    return pd.DataFrame({role: table.ids(at) for role, at in columns.items()}, table.rows)
 
 
 def _in_columns(table: Table) -> pd.DataFrame:

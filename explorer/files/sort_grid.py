@@ -11,7 +11,7 @@ import pandas as pd
 from explorer.core import counted
 from explorer.data.answer_synonyms import ITEM_ID_NAMES, ITEM_LABEL_NAMES, PERSON_NAMES
 from explorer.data.answers import EMPTY, Answers
-from explorer.data.cells import SPREADSHEET_ERRORS, quoted
+from explorer.data.cells import quoted
 from explorer.data.header import name_key
 from explorer.files.answer_columns import ColumnFinder, names_a_query
 from explorer.files.columns import data_columns, filled_ids, holds_text, note_unused
@@ -68,6 +68,7 @@ def read(table: Table, stated: Stated) -> Answers:
         problem = "two columns have this name. Name them differently."
         raise table.error(problem, column=columns[twice.argmax()])
 
+    table.refuse_errors(columns)
     cells = _cells(table, columns)
     if not stated.columns and _are_counts(cells):
         raise table.error(
@@ -150,9 +151,6 @@ def _cells(table: Table, columns: Sequence[int], rows: slice = slice(None)) -> C
     """The codes are (rows, columns)."""
     block = table.cells.iloc[rows, list(columns)].to_numpy()
     codes, texts = replace(table, cells=pd.DataFrame(block.ravel(), dtype=block.dtype)).coded(0, slice(None))
-    if rows == slice(None) and not SPREADSHEET_ERRORS.isdisjoint(texts):
-        for column in columns:
-            table.coded(column)  # refuses them, by row and column
     return Coded(codes.reshape(block.shape), texts)
 
 

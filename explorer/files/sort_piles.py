@@ -44,9 +44,10 @@ def read(table: Table, stated: Stated) -> Answers:
     found = _piles(table, stated.columns)
     assert found, "the table was recognised"
     note_unused(table, table.other_columns({found.worker, found.name, *found.columns}))
+    table.refuse_errors(found.columns)
     people = filled_ids(table, found.worker, "the person who sorted")
     row = found.items.index.to_numpy()
-    names = np.full(len(row), "", object) if found.name is None else table.text(found.name)[row]
+    names = np.full(len(row), "", object) if found.name is None else table.ids(found.name)[row]
     table.notes.append(
         f"Read a row for each pile, with its items {found.how}: "
         f"{counted(found.items.nunique(), 'item')}, such as {quoted(found.items.iloc[0])}."

@@ -1,6 +1,6 @@
 """A table of text cells that remembers where each came from."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from explorer.data.cells import SPREADSHEET_ERRORS, cell_text, listed, quoted, u
 from explorer.data.header import name_key
 from explorer.files.decimals import EITHER_MARK, TypedNumber, decimal_marks, parse_numbers, readings
 
+_FAILED = "is a spreadsheet's error. Correct its formula, or empty the cell."
 MAX_CELLS = 120_000_000
 """More than a full file can hold. Short rows are padded, so a small file could otherwise fill the memory."""
 
@@ -94,9 +95,7 @@ class Table:
         texts = [cell_text(value) for value in distinct]
         if rows is None and not SPREADSHEET_ERRORS.isdisjoint(texts):
             failed = np.array([text in SPREADSHEET_ERRORS for text in texts])
-            self.refuse(
-                failed[codes], column, "is a spreadsheet's error. Correct its formula, or empty the cell."
-            )
+            self.refuse(failed[codes], column, _FAILED)
         if self.separator:
             texts = [unguarded(text) for text in texts]
         merged, distinct = pd.factorize(np.array(texts, dtype=object))
@@ -114,6 +113,14 @@ class Table:
             broken = np.array(["\n" in text and self.separator in text for text in texts], dtype=bool)
             self.refuse(broken[codes], column, 'runs over several lines. Look for a stray " in this row.')
         return texts[codes]
+
+    def refuse_errors(self, columns: Iterable[int]) -> None:
+        """For columns whose names are data too, once it is known that they are used."""
+        for column in columns:
+            if self.header[column] in SPREADSHEET_ERRORS:
+                raise self.error(f"this name {_FAILED}", column=column)
+            if self.cells[column].dtype == object:
+                self.coded(column)
 
     def numbers(self, column: int) -> np.ndarray:
         """A column as finite floats, with NaN for blank, NA and the like."""

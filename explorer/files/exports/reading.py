@@ -76,7 +76,7 @@ def export_answers(
         )
     good = (reasons == "") & (long.text(size) != "")
     long.note_left_out((reasons == "") & ~good, "that nobody gave")
-    queries, items = item_positions(np.column_stack([long.text(slot) for slot in range(size)]))
+    queries, items = item_positions(np.column_stack([long.ids(slot) for slot in range(size)]))
     # A task that nobody has opened has no worker and no outputs.
     opened = np.array([bool(each.worker or any(each.outputs.values())) for each in submissions])[owner]
     passed = np.array([each.skipped for each in submissions])[owner] | ((reasons == "") & ~good & opened)
