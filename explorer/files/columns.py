@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import InputError, counted
-from explorer.data.cells import MISSING_WORDS, listed
+from explorer.data.cells import MISSING_WORDS, listed, quoted
 from explorer.data.header import name_key
 from explorer.files.table import Table
 
@@ -147,3 +147,19 @@ def without_repeats(table: Table, frame: pd.DataFrame) -> pd.DataFrame:
     repeated = frame.duplicated().to_numpy()
     table.note_left_out(repeated, "repeating an earlier one")
     return frame[~repeated]
+
+
+def first_of_each(table: Table, ids: np.ndarray, values: np.ndarray, columns: list[int]) -> np.ndarray:
+    """A mask of each item's first row. A later one must have the same `values`, which come from `columns`."""
+    codes = pd.factorize(ids)[0]
+    first = np.unique(codes, return_index=True)[1][codes]
+    repeated = first != np.arange(len(ids))
+    for later, at in np.argwhere(values[repeated] != values[first[repeated]])[:1]:
+        row, texts = np.flatnonzero(repeated)[later], table.text(columns[at])
+        problem = (
+            f"item {quoted(str(ids[row]))} has {quoted(texts[row])} here but {quoted(texts[first[row]])} "
+            f"in row {table.rows[first[row]]}. Keep one of the rows."
+        )
+        raise table.error(problem, int(row), columns[at])
+    table.note_left_out(repeated, "repeating an earlier one")
+    return ~repeated

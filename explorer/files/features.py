@@ -12,7 +12,7 @@ import pandas as pd
 from explorer.core import InputError, Progress, check_choice, counted, no_progress
 from explorer.data.cells import listed, quoted
 from explorer.data.features import Features
-from explorer.data.header import known_names
+from explorer.data.header import known_names, name_key
 from explorer.data.items import Items
 from explorer.data.pictures import is_picture_name
 from explorer.encoders.encoding import features_of
@@ -22,6 +22,7 @@ from explorer.files.columns import (
     data_columns,
     filled_ids,
     first_cells,
+    first_of_each,
     holds_text,
     is_number,
     note_unused,
@@ -39,12 +40,12 @@ from explorer.files.text_columns import (
     TEXT_NAMES,
     chosen_columns,
     is_id_name,
+    is_measure,
     text_columns,
 )
 from explorer.files.vectors import saved_features
 
 _COLUMNS = {"item": ITEM_NAMES, "text": TEXT_NAMES, "image": IMAGE_SYNONYMS}
-_GROUP_NAMES = ("label", *LABEL_SYNONYMS)
 
 
 def read_features(
@@ -167,8 +168,8 @@ def _from_table(
     source: Source, chosen: Mapping[str, str], encoding: str | None, folder: Path | None
 ) -> Features | Items:
     known = {name: () for name in chosen.values() if not name.isdecimal()} | _COLUMNS
-    # A column that the user numbers may hold ids such as 007, which must not be parsed.
-    table = read_table(source, known, others_are_numbers="item" not in chosen, encoding=encoding)
+    # A column that is chosen by its number may hold ids such as 007, which must not be parsed.
+    table = read_table(source, known, others_are_numbers=chosen.keys() <= {"numbers"}, encoding=encoding)
     if "item" in chosen:
         named: int | None = chosen_columns(table, chosen["item"], [])[0]
     else:
@@ -183,12 +184,10 @@ def _from_table(
         raise table.error("there are no features. Beside 'item', add columns of numbers or a column 'text'.")
     check_shape(table.name, (len(table), len(columns) or 1))
 
-    has_names = item is not None and named is None and holds_text(table, item)
-    names = [at for at in table.other_columns([image]) if has_names and at == item]
-    texts = _texts(table, columns, [at for at in names if not is_id_name(table.header[at])], image, chosen)
+    texts = _texts(table, columns, item if named is None else None, image, chosen)
     if texts is None:
         if "numbers" in chosen:
-            numeric = [at for at in columns if not holds_text(table, at) and any(first_cells(table, at))]
+            numeric = [at for at in columns if is_measure(table, at)]
             columns = chosen_columns(table, chosen["numbers"], numeric or columns)
         ids = _ids(table, item, named)
         note_unused(table, table.other_columns([item, *columns]))
@@ -204,23 +203,21 @@ def _from_table(
 
 
 def _texts(
-    table: Table, columns: list[int], names: list[int], image: int | None, chosen: Mapping[str, str]
+    table: Table, columns: list[int], likely_ids: int | None, image: int | None, chosen: Mapping[str, str]
 ) -> list[int] | None:
     """The columns of texts, of which pictures need none. None if the numbers decide."""
     if "numbers" in chosen:
         return None
-    wordy = [column for column in columns if holds_text(table, column)]
+    names = [at for at in table.other_columns([image]) if at == likely_ids and holds_text(table, at)]
+    names = [at for at in names if not is_id_name(table.header[at])]
     if "text" in chosen:
-        return chosen_columns(table, chosen["text"], sorted([*names, *wordy]))
-    if image is not None and wordy == columns:
+        wordy = [at for at in columns if holds_text(table, at)]
+        return chosen_columns(table, chosen["text"], sorted(names + wordy))
+    if image is not None and not any(is_measure(table, at) for at in columns):
         # Beside pictures, only a column that is called so holds texts. Another may be the true labels.
         return [at for at in columns if at == table.find("text", TEXT_NAMES)]
-    rest = table.other_columns(columns_called(table, table.other_columns([]), ("user", "worker", "words")))
-    if (
-        len(rest) == 2
-        and columns_called(table, rest, ("item",))
-        and columns_called(table, rest, _GROUP_NAMES)
-    ):
+    rest = set(map(name_key, table.header)) - {"", "user", "worker", "words"}
+    if any(rest == {"item", name_key(group)} for group in ("label", *LABEL_SYNONYMS)):
         raise table.error(
             f"with {listed(list(table.header))}, this holds seeds, sorts or a truth. "
             "Features say what each item is like, in columns of numbers or a column 'text'."
@@ -297,7 +294,7 @@ def _distinct_ids(table: Table, texts: list[int], likely: int | None) -> int | N
 def _items(table: Table, ids: np.ndarray, texts: list[int], image: int | None) -> Items:
     columns = texts if image is None else [*texts, image]
     cells = np.column_stack([table.text(column) for column in columns])
-    kept = _first_rows(table, ids, cells, columns)
+    kept = first_of_each(table, ids, cells, columns)
     joined = [", ".join(filter(None, row)) for row in cells[kept, : len(texts)].tolist()] if texts else []
     if blank := joined.count(""):
         table.notes.append(f"Kept {counted(blank, 'item')} without a text.")
@@ -314,20 +311,7 @@ def _from_numbers(table: Table, ids: np.ndarray, columns: list[int]) -> Features
         table.refuse(np.isnan(values), column, "needs a number. Fill it in, or remove the row or the column.")
         table.refuse(np.abs(values) > largest, column, "is too large. Rescale the column.")
         matrix[:, at] = values
-    kept = _first_rows(table, ids, matrix, columns)
+    kept = first_of_each(table, ids, matrix, columns)
     check_shape(table.name, (int(kept.sum()), len(columns)))
     names = tuple(table.header[column] for column in columns)
     return Features(matrix if kept.all() else matrix[kept], tuple(ids[kept]), names, notes=tuple(table.notes))
-
-
-def _first_rows(table: Table, ids: np.ndarray, values: np.ndarray, columns: list[int]) -> np.ndarray:
-    """A mask of each item's first row. A later one must say the same."""
-    codes = pd.factorize(ids)[0]
-    first = np.unique(codes, return_index=True)[1][codes]
-    repeated = first != np.arange(len(ids))
-    for row in np.flatnonzero(repeated):
-        if (differs := values[row] != values[first[row]]).any():
-            problem = f"item {quoted(str(ids[row]))} has another value in row {table.rows[first[row]]}."
-            raise table.error(f"{problem} Keep one of the rows.", int(row), columns[differs.argmax()])
-    table.note_left_out(repeated, "repeating an earlier one")
-    return ~repeated

@@ -24,7 +24,7 @@ from explorer.files.columns import (
     without_remarks,
     without_repeats,
 )
-from explorer.files.items import ITEM_NAMES, ITEM_SYNONYMS, LABEL_SYNONYMS, NO_LABEL
+from explorer.files.items import ITEM_NAMES, ITEM_SYNONYMS, LABEL_SYNONYMS, NO_LABEL, labelled_rows
 from explorer.files.reading import read_table
 from explorer.files.sources import Source
 from explorer.files.table import Table
@@ -122,16 +122,13 @@ def read_groups(source: Source, *, encoding: str | None = None) -> pd.DataFrame:
         `user,group,item`, where `user` is "" if the file names none. `.attrs["notes"]` says what was left out.
     """
     table = read_table(source, _MEMBERSHIP_COLUMNS, encoding=encoding)
-    columns = _membership_columns(table, "group,item")
-    note_unused(table, table.other_columns(columns))
-    names = pd.Index(table.ids(columns[1]))
-    unlabelled = names.isin(NO_LABEL)
-    words = [word for word in names[unlabelled].unique() if word]
-    table.note_left_out(unlabelled, "without a group" + (f", such as {listed(words)}" if words else ""))
-    table = table.take(~unlabelled)
-    truth = without_repeats(
-        table, _memberships(table, *columns[:2], filled_ids(table, columns[2], "an item"))
-    ).reset_index(drop=True)
+    user, group = table.find("user", _USER), _group_column(table, "group,item")
+    if (item := _item_column(table, group)) is None:
+        raise table.missing("item", "group,item")
+    note_unused(table, table.other_columns([user, group, item]))
+    table = labelled_rows(table, group, "group")
+    memberships = _memberships(table, user, group, filled_ids(table, item, "an item"))
+    truth = without_repeats(table, memberships).reset_index(drop=True)
     truth.attrs["notes"] = tuple(table.notes)
     return truth
 
@@ -156,13 +153,6 @@ def _first_found(table: Table, name: str, layout: str, *ranks: tuple[str, ...]) 
     if name == "group" and table.find("item") is not None and table.other_columns([])[1:]:
         raise InputError(f"{table.missing(name, layout)} As it is, it may serve as features.")
     raise table.missing(name, layout)
-
-
-def _membership_columns(table: Table, layout: str) -> tuple[int | None, int, int]:
-    group = _group_column(table, layout)
-    if (item := _item_column(table, group)) is None:
-        raise table.missing("item", layout)
-    return table.find("user", _USER), group, item
 
 
 def _group_column(table: Table, layout: str) -> int:

@@ -98,7 +98,8 @@ def read_pictures(sources: File | Iterable[File], encoding: str | None = None) -
 def holds_pictures(name: str, content: bytes) -> bool:
     """Whether the file is a picture, or a zip of mostly pictures."""
     names = member_names(content) or [name]
-    return "[Content_Types].xml" not in names and sum(map(is_picture_name, names)) > len(names) / 2
+    is_other_kind = "[Content_Types].xml" in names or "project.json" in names
+    return not is_other_kind and sum(map(is_picture_name, names)) > len(names) / 2
 
 
 def _by_path(uploads: File | Iterable[File], side: int, most_bytes: int, encoding: str | None) -> Images:

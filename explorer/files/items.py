@@ -1,18 +1,18 @@
 """Read the files that have one row for each item: true labels, and pictures or texts."""
 
-import numpy as np
 import pandas as pd
 
 from explorer.core import MAX_ITEMS
 from explorer.data.cells import listed, quoted
 from explorer.data.items import Items
 from explorer.data.pictures import is_picture_name
-from explorer.files.columns import columns_called, holds_text, note_lookalikes
+from explorer.files.columns import columns_called, filled_ids, first_of_each, holds_text, note_lookalikes
 from explorer.files.documents import names_in
 from explorer.files.images import holds_pictures, is_folder, read_pictures
 from explorer.files.reading import read_table
 from explorer.files.sources import Source, Upload, read_bytes
 from explorer.files.table import Table
+from explorer.files.text_columns import TEXT_NAMES
 from explorer.files.true_pairs import PAIR_COLUMNS, has_pairs, holds_marks, true_pairs
 
 ITEM_SYNONYMS = ("items", "item id", "item name", "id", "image id", "object id", "task", "task id")
@@ -57,12 +57,9 @@ def read_truth(source: Source, *, encoding: str | None = None) -> pd.Series:
     item = find_item_column(table)
     if item is None and (item := table.find("image", _CONTENT["image"])) is None:
         raise table.missing("item", _TRUTH_LAYOUTS)
-    labels = pd.Index(table.ids(label))
-    unlabelled = labels.isin(NO_LABEL)
-    words = [word for word in labels[unlabelled].unique() if word]
-    table.note_left_out(unlabelled, "without a label" + (f", such as {listed(words)}" if words else ""))
-    note_lookalikes(table, labels[~unlabelled].unique(), "labels")
-    frame = _by_item(table.take(~unlabelled), item, {"label": label})
+    table = labelled_rows(table, label, "label")
+    note_lookalikes(table, pd.unique(table.ids(label)), "labels")
+    frame = _by_item(table, item, {"label": label})
     truth = frame["label"]
     truth.attrs = frame.attrs
     return truth
@@ -84,11 +81,12 @@ def read_items(source: Source | Items, *, encoding: str | None = None) -> pd.Dat
         Indexed by item, in the file's order. It has the columns `image` and `text` if the file does, with ""
         for an empty cell. `.attrs["notes"]` says what was left out.
     """
-    given = source if isinstance(source, Items) else pictures_or_table(source)
+    given = source if isinstance(source, Items) else pictures_or_table(source, encoding)
     table = read_table(
         given.to_frame() if isinstance(given, Items) else given, _ITEM | _CONTENT, encoding=encoding
     )
     table.notes.extend(given.notes if isinstance(given, Items) and given is not source else ())
+    refuse_answers(table, "a list of items")
     found = {name: table.find(name, synonyms) for name, synonyms in _CONTENT.items()}
     content = {name: column for name, column in found.items() if column is not None}
     item = find_item_column(table)
@@ -101,38 +99,43 @@ def read_items(source: Source | Items, *, encoding: str | None = None) -> pd.Dat
             table.notes.append(f"There is no header 'item', so {quoted(table.header[0])} is the first item.")
             table = table.without_header()
     elif item is None:
-        refuse_answers(table, "a list of items")
         raise table.missing("item", "item,image,text (image and text are optional)")
     return _by_item(table, item, content)
 
 
-def pictures_or_table(source: Source) -> Items | Source:
+def pictures_or_table(source: Source, encoding: str | None = None) -> Items | Source:
     """The pictures of a folder or zip as items. Anything else is left to be read as a table."""
     if isinstance(source, pd.DataFrame):
         return source
     if is_folder(source):
-        return read_pictures(source)
+        return read_pictures(source, encoding)
     name, content = read_bytes(source)
     file = source if isinstance(source, Upload) else Upload(name, content)  # a pipe can be read only once
     has_table = any(path.lower().endswith(_TABLE_ENDINGS) for path in names_in(Upload(name, content)))
     if has_table or is_picture_name(name) or not holds_pictures(name, content):
         return file
-    return read_pictures(file)
+    return read_pictures(file, encoding)
 
 
 def refuse_answers(table: Table, wanted: str) -> None:
     """Columns called a and b, or left and right, may be measurements, but not if they hold ids."""
-    ends = [
-        columns_called(table, table.other_columns([]), (name, *PAIR_COLUMNS[name]))
-        for name in ("item_a", "item_b")
-    ]
-    if not all(ends) or table.find("item") is not None:
+    named = table.other_columns([])
+    ends = [columns_called(table, named, (name, *PAIR_COLUMNS[name])) for name in ("item_a", "item_b")]
+    if not all(ends) or columns_called(table, named, ("item", "image", "text", *TEXT_NAMES)):
         return
     if table.find("item_a") is not None or all(holds_text(table, end[0]) for end in ends):
         raise table.error(
             f"with {listed(list(table.header))}, this holds answers or constraints, not {wanted}. "
             "Give a table with a row for each item."
         )
+
+
+def labelled_rows(table: Table, column: int, noun: str) -> Table:
+    labels = pd.Index(table.ids(column))
+    unlabelled = labels.isin(NO_LABEL)
+    words = [word for word in labels[unlabelled].unique() if word]
+    table.note_left_out(unlabelled, f"without a {noun}" + (f", such as {listed(words)}" if words else ""))
+    return table.take(~unlabelled)
 
 
 def find_item_column(table: Table) -> int | None:
@@ -156,25 +159,11 @@ def _lists_pairs(table: Table) -> bool:
 
 
 def _by_item(table: Table, item: int, columns: dict[str, int]) -> pd.DataFrame:
-    ids = table.ids(item)
-    table.refuse(ids == "", item, "needs an item. Fill it in, or remove the row.")
-    codes, distinct = pd.factorize(ids)
-    if not 0 < len(distinct) <= MAX_ITEMS:
-        problem = f"there are {len(distinct):,} items to read; it needs from 1 to {MAX_ITEMS:,}."
+    ids = filled_ids(table, item, "an item")
+    frame = pd.DataFrame({name: table.text(at) for name, at in columns.items()}, pd.Index(ids, name="item"))
+    frame = frame[first_of_each(table, ids, frame.to_numpy(), list(columns.values()))]
+    if not 0 < len(frame) <= MAX_ITEMS:
+        problem = f"there are {len(frame):,} items to read; it needs from 1 to {MAX_ITEMS:,}."
         raise table.error(" ".join([problem, *table.notes]))
-    first = np.unique(codes, return_index=True)[1]
-    values = {name: table.text(column) for name, column in columns.items()}
-    for name, texts in values.items():
-        if (conflicts := np.flatnonzero(texts != texts[first[codes]])).size:
-            row, earlier = conflicts[0], first[codes[conflicts[0]]]
-            problem = (
-                f"item {quoted(ids[row])} has the {name} {quoted(texts[row])} here but "
-                f"{quoted(texts[earlier])} in row {table.rows[earlier]}. Keep one of the rows."
-            )
-            raise table.error(problem, row, columns[name])
-    table.note_left_out(first[codes] != np.arange(len(ids)), "repeating an earlier one")
-    frame = pd.DataFrame(
-        {name: texts[first] for name, texts in values.items()}, index=pd.Index(distinct, name="item")
-    )
     frame.attrs["notes"] = tuple(table.notes)
     return frame

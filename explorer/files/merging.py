@@ -177,7 +177,8 @@ class _Repeats:
             meaning = repeated[later.batch]
             if not len(old):
                 continue
-            if 2 * len(old) < min(len(earlier.rows), len(later.rows)):  # queries recur by chance
+            # Queries recur by chance: two batches of 1,000 random pairs of 120 items share 14%.
+            if 2 * len(old) < min(len(earlier.rows), len(later.rows)):
                 self.drop_plain_copies(earlier, later)
                 continue
             alike, _ = self._shared(earlier, later, answer=True)

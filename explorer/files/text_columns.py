@@ -55,12 +55,12 @@ def text_columns(table: Table, columns: list[int], names: list[int]) -> list[int
     `names` has the column that gives the ids for want of a column `item`, if that may as well hold the texts.
     """
     wordy = [at for at in columns if holds_text(table, at)]
-    numeric = [at for at in columns if at not in wordy and _is_measure(table, at)]
+    numeric = [at for at in columns if is_measure(table, at)]
     texts = [*names, *wordy]
     running = [at for at in texts if are_sentences(first_cells(table, at))]
     named = columns_called(table, wordy, ["text"]) or columns_called(table, wordy, TEXT_NAMES)
     if named:
-        if len(named) == 1 and (not numeric or (running and not _are_measurements(table, numeric, texts))):
+        if len(named) == 1 and (not numeric or (running and not _are_measurements(table, numeric, wordy))):
             return named
     elif not texts:
         return [] if numeric or columns[1:] else columns_called(table, columns, ["text", *TEXT_NAMES])
@@ -69,7 +69,7 @@ def text_columns(table: Table, columns: list[int], names: list[int]) -> list[int
             return wordy
     elif _is_export(table, texts, running, numeric):
         return running
-    elif _are_remarks(table, texts, running, numeric, names):
+    elif _are_remarks(table, names, wordy, running, numeric):
         return []
     raise _which_column(table, texts, numeric)
 
@@ -82,28 +82,25 @@ def _is_export(table: Table, texts: list[int], running: list[int], numeric: list
 
 
 def _are_remarks(
-    table: Table, texts: list[int], running: list[int], numeric: list[int], names: list[int]
+    table: Table, names: list[int], wordy: list[int], running: list[int], numeric: list[int]
 ) -> bool:
     """Whether the texts are only names and remarks in a table of numbers."""
     titles = [at for at in names if re.search("(?i)name|title", table.header[at])]
-    if len(numeric) < len(texts):
-        return False
-    if (
-        running not in ([], titles)
-        and len(numeric) <= _A_FEW
-        and not _are_measurements(table, numeric, texts)
-    ):
+    is_wide = len(numeric) > _A_FEW or _are_measurements(table, numeric, wordy)
+    if len(numeric) < len(names + wordy) or not (running in ([], titles) or is_wide):
         return False
     # One column that only starts like numbers, as "3 kg" does, is better pointed out than asked about.
-    return len(texts) == 1 or all(is_remark(table, at) for at in texts if at not in names)
+    return len(names + wordy) == 1 or all(is_remark(table, at) for at in wordy)
 
 
-def _is_measure(table: Table, column: int) -> bool:
-    return any(first_cells(table, column)) and not is_id_name(table.header[column])
+def is_measure(table: Table, column: int) -> bool:
+    """Whether a column holds numbers that are not ids."""
+    is_filled = any(first_cells(table, column))
+    return is_filled and not holds_text(table, column) and not is_id_name(table.header[column])
 
 
-def _are_measurements(table: Table, numeric: list[int], texts: list[int]) -> bool:
-    return len(numeric) > len(texts) and _any_cell(table, numeric, _FRACTION)
+def _are_measurements(table: Table, numeric: list[int], wordy: list[int]) -> bool:
+    return len(numeric) > max(len(wordy), 1) and _any_cell(table, numeric, _FRACTION)
 
 
 def _any_cell(table: Table, columns: list[int], start: re.Pattern[str]) -> bool:

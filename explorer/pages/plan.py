@@ -32,7 +32,7 @@ _HEIGHT = 280
 
 def _read_items(file: Upload, **options: Any) -> Items | pd.DataFrame:
     """Pictures stay with their items, for the study that follows the plan."""
-    given = pictures_or_table(file)
+    given = pictures_or_table(file, **options)
     return given if isinstance(given, Items) else read_items(given, **options)
 
 

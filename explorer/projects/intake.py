@@ -69,7 +69,12 @@ def _kind_of(files: Files, name: str) -> str:
     if isinstance(answers, InputError):
         if isinstance(items, EncodingError):
             raise InputError(f"{items} The page for its kind of file has a menu of encodings.")
-        if isinstance(items, InputError) and not isinstance(items, Undecided):
+        if isinstance(items, Undecided):
+            raise Undecided(
+                f"{items.question} If it holds answers, cancel, and upload it under “Cluster answers”.",
+                {label: {"kind": "items", **keywords} for label, keywords in items.choices.items()},
+            )
+        if isinstance(items, InputError):
             raise InputError(
                 f"{name} was not recognised. If it holds answers, upload it under “Cluster answers”, where you can "
                 f"say which column is which.\nRead as answers: {answers}\nRead as items to group: {items}"

@@ -108,3 +108,13 @@ def test_groups_without_any_example_item(run, tmp_path, seeds):
     status, out, _ = run("perceive", "texts.csv", "seeds.csv")
     groups = table(out).set_index("item")["group"].to_dict()
     assert status == 0 and groups == {"a": "card", "b": "card", "c": "fee", "d": "fee"}
+
+
+def test_the_flags_that_a_question_names_work(run, tmp_path):
+    pd.read_csv(TEXTS).assign(stars=4).rename(columns={"text": "my dish"}).to_csv("f.csv", index=False)
+    (tmp_path / "a.csv").write_text("item_a,item_b,answer\ntomato soup,miso soup,1\ntomato soup,brownie,0")
+    for command in (["perceive", "f.csv", SEEDS], ["crowd", "a.csv", "--features", "f.csv"]):
+        status, _, err = run(*command)
+        assert status == 2 and "--column 'text=my dish'" in err and "--column numbers=all" in err
+        status, _, err = run(*command, "--column", "text=my dish")
+        assert status == 0 and "Read the texts from the column 'my dish'" in err

@@ -109,7 +109,7 @@ BAD = {
     "row 2, column 'a': 'inf' is not": "item,a\nx,inf\ny,2",
     "row 2, column 'b': '3 kg' is not": "item,a,b\nx,1,3 kg\ny,2,4 kg",
     "no words": "item,text\nx,\ny,",
-    "row 3, column 'a': item 'x' has another value in row 2": "item,a\nx,1\nx,2",
+    "row 3, column 'a': item 'x' has '2' here but '1' in row 2": "item,a\nx,1\nx,2",
     "row 3, column 'item'": "item,a\nx,1\n,2",
     "column 3: the column has no name": "item,a,\nx,1,5\ny,2,7",
     "holds answers or constraints, not features": "left,right,answer\nx,y,1\nx,z,0",

@@ -5,7 +5,9 @@ import pytest
 from PIL import Image
 
 from explorer import InputError
+from explorer.core import Undecided
 from explorer.files import Upload, read_answers, read_features, read_hints, read_items, read_truth
+from explorer.projects.intake import take_in
 from explorer.projects.project import Project
 
 Image.new("RGB", (8, 8)).save(_picture := io.BytesIO(), "PNG")
@@ -39,6 +41,8 @@ def test_tables_of_another_kind():
             reader(triangles)
     with pytest.raises(InputError, match="may serve as features"):
         read_hints(Upload("f.csv", "item,size\nx,1\ny,2"))
+    with pytest.raises(InputError, match="this holds answers"):
+        read_items(Upload("a.csv", "id,left,right,answer\n1,x,y,same"))
     with pytest.raises(InputError, match="is a picture"):
         read_items(Upload("a.png", PICTURE))
 
@@ -48,3 +52,10 @@ def test_a_zip_of_pictures_is_a_list_of_items_unless_it_brings_one():
     items = read_items(Upload("p.zip", zipped(pictures | {"broken.png": b"?"})))
     assert list(items.index) == list(pictures) and "'broken.png'" in items.attrs["notes"][0]
     assert list(read_items(Upload("p.zip", zipped(pictures | {"i.csv": "item\na\nd"}))).index) == ["a", "d"]
+
+
+def test_any_file_may_be_a_table_of_records():
+    files = [Upload("r.csv", "name,address,city\nSpago,1114 Horn Ave.,Reno\nLutece,249 Main St.,Troy")]
+    with pytest.raises(Undecided, match="If it holds answers") as doubt:
+        take_in(files)
+    assert take_in(files, **doubt.value.choices["All 3 columns of text together"]).page == "perception"
