@@ -60,7 +60,7 @@ def text_columns(table: Table, columns: list[int], names: list[int]) -> list[int
     running = [at for at in texts if are_sentences(first_cells(table, at))]
     named = columns_called(table, wordy, ["text"]) or columns_called(table, wordy, TEXT_NAMES)
     if named:
-        if len(named) == 1 and (not numeric or (running and not _are_measurements(table, numeric, wordy))):
+        if len(named) == 1 and (not numeric or (running and not _are_measurements(table, numeric, texts))):
             return named
     elif not texts:
         return [] if numeric or columns[1:] else columns_called(table, columns, ["text", *TEXT_NAMES])
@@ -99,8 +99,8 @@ def is_measure(table: Table, column: int) -> bool:
     return is_filled and not holds_text(table, column) and not is_id_name(table.header[column])
 
 
-def _are_measurements(table: Table, numeric: list[int], wordy: list[int]) -> bool:
-    return len(numeric) > max(len(wordy), 1) and _any_cell(table, numeric, _FRACTION)
+def _are_measurements(table: Table, numeric: list[int], texts: list[int]) -> bool:
+    return len(numeric) > max(len(texts), 1) and _any_cell(table, numeric, _FRACTION)
 
 
 def _any_cell(table: Table, columns: list[int], start: re.Pattern[str]) -> bool:

@@ -163,6 +163,7 @@ LATE, LOCKED = "My card has not arrived, sadly", "I cannot log in any more"
         ("Summary;Issue key;Issue id;Status", "{text};T{n};50{n};Open", ("T1", "T2")),
         ("id;rating;date;comment", "{n};5;1 Feb 2024;{text}", ("1", "2")),
         ("id;rating;text", "{n};5;{text}", ("1", "2")),
+        ("name;price;rating;review", "T{n};9.5;5;{text}", ("T1", "T2")),
         ("Name;Feedback;Channel", "Ann;{text};mail", ("0", "1")),
     ],
 )
