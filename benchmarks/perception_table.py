@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 from sklearn.cluster import SpectralClustering
 
-from explorer.data.features import as_features
 from explorer.experiments import compare_methods
+from explorer.inputs import as_features
 from explorer.perception import Features, Seeds
 
 SIMULATED = ["digit-classes", "digit-tags", "emotions"]

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from numbers import Integral, Real
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
 
 from platformdirs import user_cache_path
 
@@ -122,6 +124,11 @@ def counted(number: int, noun: str) -> str:
     """`counted(1200, "item")` is "1,200 items"."""
     plural = noun[:-1] + "ies" if noun.endswith(("ry", "ty")) else noun + "s"
     return f"{number:,} {noun if number == 1 else plural}"
+
+
+def from_above(name: str) -> Any:
+    """A function of a higher layer, as "module:name", for a shortcut such as `result.plot()`. It loads on first use."""
+    return resolve_name(f"explorer.{name}")
 
 
 def cache_folder() -> Path:

@@ -100,7 +100,10 @@ def test_the_api_page_lists_exactly_the_public_names():
         package: sorted(re.findall(r"^\| `(\w+)` \|", body, re.M))
         for package, body in zip(sections[::2], sections[1::2], strict=True)
     }
-    assert listed == {package: sorted(import_module(package).__all__) for package in PACKAGES}
+    listed["explorer"] = sorted(re.findall(r"`ex\.(\w+)`", sections[1]))
+    public = {package: set(import_module(package).__all__) for package in PACKAGES}
+    public["explorer"] -= set(PUBLIC.split())
+    assert listed == {package: sorted(names) for package, names in public.items()}
 
 
 def test_every_command_has_a_section():

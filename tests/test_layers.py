@@ -13,8 +13,9 @@ INTERFACE = {"panel", "bokeh", "holoviews"}
 @pytest.mark.parametrize(
     ("modules", "unwanted"),
     [
-        ("explorer.crowd, explorer.files, explorer.metrics", {*INTERFACE, "cvxpy"}),
+        ("explorer.crowd, explorer.files, explorer.metrics", {*INTERFACE, "cvxpy", "numba", "torch"}),
         ("explorer.models, explorer.experiments, explorer.datasets", INTERFACE),
+        ("explorer", {*INTERFACE, "numpy", "pandas"}),
         ("explorer.cli", {*INTERFACE, "cvxpy", "numpy", "pandas"}),
     ],
 )

@@ -23,9 +23,10 @@ from explorer.crowd.foresight import Foresight
 from explorer.crowd.joint.guide import FEATURES
 from explorer.crowd.joint.method import lined_up
 from explorer.crowd.methods import cluster
-from explorer.crowd.sampling import is_repeat, random_stream, sample_queries, without_repeats
-from explorer.data.answers import EMPTY, ITEM_COLUMNS, Answers
-from explorer.data.features import as_features
+from explorer.crowd.sampling import is_repeat, sample_queries, without_repeats
+from explorer.data.answers import EMPTY, ITEM_COLUMNS
+from explorer.data.random_streams import random_stream
+from explorer.inputs import AnswersLike, as_answers, as_features
 
 _CANDIDATES_A_QUERY, _MOST_CANDIDATE_BELIEFS, _MOST_ROUNDS = 40, 1_500_000, 40
 _REFERENCE_SURENESS = 0.02
@@ -114,7 +115,7 @@ class Batch:
 
 
 def next_queries(
-    answers: Answers,
+    answers: AnswersLike,
     count: int,
     k: int | None = None,
     size: int | None = None,
@@ -146,6 +147,7 @@ def next_queries(
     -------
     A `Batch`.
     """
+    answers = as_answers(answers)
     check_whole("The number of queries", count, 1, MAX_ANSWERS)
     if features is not None:
         features = as_features(features)

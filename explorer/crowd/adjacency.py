@@ -7,8 +7,8 @@ from scipy import sparse
 
 from explorer.core import check_dense_size
 from explorer.crowd.population import truly_same
-from explorer.crowd.sampling import random_stream
-from explorer.data.answers import Answers
+from explorer.data.random_streams import random_stream
+from explorer.inputs import AnswersLike, as_answers
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Adjacency:
     same: np.ndarray
 
     @classmethod
-    def from_answers(cls, answers: Answers, seed: int = 0) -> "Adjacency":
+    def from_answers(cls, answers: AnswersLike, seed: int = 0) -> "Adjacency":
         """Split answers into pairs. A pair with several answers keeps one at random, as in the paper.
 
         Parameters
@@ -40,6 +40,7 @@ class Adjacency:
         -------
         The graph, with the items in the order of `answers.items`.
         """
+        answers = as_answers(answers)
         pairs = answers.pairs()
         tie_break = random_stream(seed, "pick among repeats").integers(1 << 22, size=len(pairs.same))
         keys = pairs.first.astype(np.int64) * answers.n_items + pairs.second

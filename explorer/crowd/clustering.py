@@ -1,18 +1,20 @@
 """The result of every crowd method."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from explorer.core import InputError, counted
+from explorer.core import InputError, counted, from_above
 from explorer.crowd.joint.guide import Guide
 from explorer.crowd.population import OUTLIER
-from explorer.crowd.truth import Truth, pair_scores, true_classes
+from explorer.crowd.truth import pair_scores, true_classes
 from explorer.data.answers import Answers
+from explorer.data.joining import joined
+from explorer.inputs import AnswersLike, TruthLike, as_answers, as_classes
 from explorer.metrics import PairScores, Scores, score
 
 UNASKED = -2
@@ -47,6 +49,8 @@ class Clustering:
     contradicted : whether the clusters go against most of the answers. Then every confidence is 0.
     placed_by : (n,) with features or pins, what placed each item: "both", "answers", "features" or "pin".
     guide : with features, whether they were `used`, and the `verdict` on how far they are trusted.
+    answers : those that were clustered.
+    chosen_names : the names from `with_names`, by label.
     """
 
     items: tuple[str, ...]
@@ -62,6 +66,8 @@ class Clustering:
     contradicted: bool = False
     placed_by: np.ndarray | None = None
     guide: Guide | None = None
+    answers: Answers | None = None
+    chosen_names: Mapping[int, str] = field(default_factory=dict)
 
     @property
     def expected_misplaced(self) -> float | None:
@@ -90,37 +96,141 @@ class Clustering:
     def sizes(self) -> np.ndarray:
         return np.bincount(self.labels[self.labels >= 0])
 
+    @property
+    def names(self) -> dict[int, str]:
+        """What tables call each cluster, by label: your name for it, or else its number from 1."""
+        return {label: self.chosen_names.get(label) or str(label + 1) for label in range(self.k)}
+
+    def with_names(self, names: Mapping[Any, str]) -> "Clustering":
+        """Give clusters your own names.
+
+        Parameters
+        ----------
+        names : a name for each cluster, by what tables call it ("1", "2", …) or by its label (0, 1, …).
+
+        Returns
+        -------
+        The same clusters under these names.
+        """
+        labels: dict[object, int] = {key: label for label in range(self.k) for key in (label, str(label + 1))}
+        labels |= {name: label for label, name in self.names.items()}
+        if unknown := [key for key in names if key not in labels]:
+            raise InputError(
+                f'There is no cluster {unknown[0]!r} to name. Use "1" to "{self.k}", in quotes, as tables show them; '
+                f"or the labels 0 to {self.k - 1}."
+            )
+        return replace(self, chosen_names={**self.chosen_names, **{labels[key]: names[key] for key in names}})
+
     def to_frame(self, names: Mapping[Any, str] | None = None) -> pd.DataFrame:
         """List the items with their clusters.
 
         Parameters
         ----------
-        names : your names for clusters, by what tables call them ("1", "2", …) or by label (0, 1, …).
+        names : as for `with_names`.
 
         Returns
         -------
         `item,cluster[,confidence][,placed_by]`.
         A cluster is its name or "1", "2", …; "outlier"; or empty without any answer.
         """
-        spelled = [str(label + 1) for label in range(self.k)]
-        labels: dict[object, int] = {
-            key: label for label, shown in enumerate(spelled) for key in (label, shown)
-        }
-        for key, name in (names or {}).items():
-            if key not in labels:
-                raise InputError(
-                    f'There is no cluster {key!r} to name. Use "1" to "{self.k}", in quotes, as tables show them; '
-                    f"or the labels 0 to {self.k - 1}."
-                )
-            spelled[labels[key]] = name or spelled[labels[key]]
-        frame = pd.DataFrame(
-            {"item": self.items, "cluster": np.array([*spelled, "", "outlier"], dtype=object)[self.labels]}
-        )
+        spelled = np.array([*self.with_names(names or {}).names.values(), "", "outlier"], dtype=object)
+        frame = pd.DataFrame({"item": self.items, "cluster": spelled[self.labels]})
         if self.confidence is not None:
             frame["confidence"] = self.confidence.round(4)
         if self.placed_by is not None:
             frame["placed_by"] = self.placed_by
         return frame
+
+    def join(self, table: pd.DataFrame | pd.Series, on: str | None = None) -> pd.DataFrame:
+        """Put the clusters beside your own columns.
+
+        Parameters
+        ----------
+        table : a row for each item.
+        on : the column with the items' ids, or "index" or "position". Needed only if several fit.
+
+        Returns
+        -------
+        Every row of `table`, in its order, and then the columns of `to_frame`.
+        """
+        return joined(table, self.to_frame().set_index("item"), on)
+
+    def plot(self) -> Any:
+        """Draw the answers, with each cluster's items next to each other.
+
+        Returns
+        -------
+        A HoloViews element.
+        """
+        return from_above("plots.results:clustering_plot")(self)
+
+    def uncertain_items(self, below: float = 0.99) -> pd.DataFrame:
+        """List the items whose cluster is in doubt.
+
+        Parameters
+        ----------
+        below : the confidence under which an item is listed.
+
+        Returns
+        -------
+        A row an item, least certain first, with its next most likely cluster.
+        """
+        return from_above("crowd:uncertain_items")(self, below=below)
+
+    def match_probabilities(self) -> pd.DataFrame:
+        """Give every pair that was asked about its chance of sharing a cluster.
+
+        Returns
+        -------
+        A row a pair, the most doubtful first.
+        """
+        return from_above("crowd:match_probabilities")(self.answers, self)
+
+    def confusable_clusters(self) -> pd.DataFrame:
+        """Find the clusters that people mix up.
+
+        Returns
+        -------
+        A row for every two clusters that were compared, most alike first.
+        """
+        return from_above("crowd:confusable_clusters")(self.answers, self)
+
+    def answers_behind(self, items: Iterable[str]) -> pd.DataFrame:
+        """Show what was said about some items.
+
+        Parameters
+        ----------
+        items : the ids to look up.
+
+        Returns
+        -------
+        A row for each time that one of them was compared with another item.
+        """
+        return from_above("crowd:answers_behind")(self.answers, self, items)
+
+    def disagreements(self) -> pd.DataFrame:
+        """List the items that people put in one cluster, and their features in another.
+
+        Returns
+        -------
+        A row an item.
+        """
+        return from_above("crowd:disagreements")(self.answers, self)
+
+    def next_queries(self, count: int, size: int | None = None, seed: int = 0) -> Any:
+        """Choose the new queries that should help most.
+
+        Parameters
+        ----------
+        count : the most queries to choose.
+        size : the items in each; by default as in the answers so far.
+        seed : the same seed gives the same queries.
+
+        Returns
+        -------
+        A `Batch`.
+        """
+        return from_above("crowd:next_queries")(self.answers, count, size=size, clustering=self, seed=seed)
 
     def predict_proba(self, features: Any) -> np.ndarray:
         """Give new items' chances for each cluster. The result must have been fitted with features.
@@ -194,12 +304,13 @@ class Clustering:
             placed_by=None if self.placed_by is None else np.append(self.placed_by, "")[rows],
         )
 
-    def score(self, truth: Truth) -> Scores:
+    def score(self, truth: TruthLike) -> Scores:
         """Compare the clusters with true classes.
 
         Parameters
         ----------
-        truth : each item's true class, by item id. Of a truth by pairs, each chain of matches is a class.
+        truth : each item's true class: a file, a DataFrame, a Series or dict by id, or labels in the order of `items`.
+            Of a truth by pairs, each chain of matches is a class.
 
         Returns
         -------
@@ -213,7 +324,7 @@ class Clustering:
             )
         return score(classes[scored], self.labels[scored])
 
-    def score_pairs(self, truth: Truth, answers: Answers | None = None) -> PairScores:
+    def score_pairs(self, truth: TruthLike, answers: AnswersLike | None = None) -> PairScores:
         """Compare the pairs that share a cluster with the true matches.
 
         Parameters
@@ -227,7 +338,12 @@ class Clustering:
         Precision, recall and F1. If some pairs are False, only the listed pairs are scored; otherwise all pairs of
         the items that the truth covers. An outlier, or an item without any answer, matches nothing.
         """
-        return pair_scores(self.items, self.labels, truth, answers)
+        return pair_scores(
+            self.items,
+            self.labels,
+            as_classes(truth, self.items),
+            None if answers is None else as_answers(answers),
+        )
 
     def __str__(self) -> str:
         sizes = ", ".join(f"{size:,}" for size in self.sizes[:12]) + (", …" if self.k > 12 else "")

@@ -1,17 +1,14 @@
 """`cluster` as a scikit-learn estimator."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.metaestimators import available_if
 
 from explorer.crowd.methods import DEFAULT_METHOD, cluster
-from explorer.data.answer_frames import as_answers
-from explorer.data.answers import Answers
+from explorer.inputs import AnswersLike
 
 
 def _has_features(estimator: "CrowdClustering") -> bool:
@@ -41,6 +38,7 @@ class CrowdClustering(ClusterMixin, BaseEstimator):
 
     Examples
     --------
+    >>> from explorer import Answers
     >>> answers = Answers.from_groupings(["abc", "abd", "cde"] * 3, ["llm", "llm", "lll"] * 3)
     >>> CrowdClustering(n_clusters=2).fit_predict(answers.to_frame()).tolist()
     [1, 1, 0, 0, 0]
@@ -61,13 +59,12 @@ class CrowdClustering(ClusterMixin, BaseEstimator):
         self.one_to_one = one_to_one
         self.random_state = random_state
 
-    def fit(self, X: Answers | pd.DataFrame, y: object = None, features: Any = None) -> "CrowdClustering":
+    def fit(self, X: AnswersLike, y: object = None, features: Any = None) -> "CrowdClustering":
         """Cluster the items that the answers are about.
 
         Parameters
         ----------
-        X : Answers, or a DataFrame `item_a,item_b[,item_c…],answer[,worker]`, spelled as in an answers file.
-            Pass any other table through `explorer.files.read_answers` first.
+        X : the answers, as for `cluster`.
         y : ignored.
         features : what is known of the items, as for `cluster`. With them, `predict` can place new items.
 
@@ -75,9 +72,8 @@ class CrowdClustering(ClusterMixin, BaseEstimator):
         -------
         This estimator, fitted.
         """
-        answers = as_answers(X)
-        found = cluster(
-            answers,
+        self.clustering_ = found = cluster(
+            X,
             self.n_clusters,
             self.method,
             features=features,
@@ -85,7 +81,6 @@ class CrowdClustering(ClusterMixin, BaseEstimator):
             one_to_one=self.one_to_one,
             seed=self._seed(),
         )
-        self.clustering_ = found if answers is X else replace(found, notes=(*found.notes, *answers.notes))
         self.labels_ = found.labels
         self.n_clusters_ = found.k
         self.probabilities_ = found.probabilities

@@ -2,18 +2,20 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
 from itertools import chain, combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from explorer.core import MAX_ANSWERS, MAX_ITEMS, InputError, check_whole
-from explorer.crowd.sampling import is_repeat, random_stream, without_repeats
+from explorer.crowd.sampling import is_repeat, without_repeats
 from explorer.data.answers import ITEM_COLUMNS
+from explorer.data.random_streams import random_stream
+from explorer.inputs import as_item_table
 
 
-def first_batch(items: Sequence[str], count: int, size: int, seed: int = 0) -> pd.DataFrame:
+def first_batch(items: Any, count: int, size: int, seed: int = 0) -> pd.DataFrame:
     """Choose the first queries of a study: random, distinct, and showing all items equally often.
 
     The numbers of times that two items are shown differ by at most one.
@@ -34,6 +36,8 @@ def first_batch(items: Sequence[str], count: int, size: int, seed: int = 0) -> p
     >>> first_batch(list("abcdef"), 4, 3).stack().value_counts().tolist()
     [2, 2, 2, 2, 2, 2]
     """
+    if not isinstance(items, list | tuple | range | np.ndarray | pd.Index | pd.Series):
+        items = as_item_table(items).index
     ids = np.array([str(item) for item in items], dtype=object)
     check_whole("The size of a query", size, 2, 3)
     n = check_whole("The number of items", len(ids), size, MAX_ITEMS)

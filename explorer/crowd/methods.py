@@ -2,14 +2,12 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from explorer.core import (
     MAX_ITEMS,
     Caution,
-    InputError,
     Progress,
     check_choice,
     check_seed,
@@ -27,7 +25,8 @@ from explorer.crowd.method import ClusterRequest, CrowdMethod, cluster_graph
 from explorer.crowd.sorts.method import CONSENSUS, cluster_shares, cluster_sorts
 from explorer.crowd.spectral import cluster_rows, cluster_spectrally
 from explorer.data.answers import Answers, QuestionKind
-from explorer.data.features import Features, as_features
+from explorer.data.features import Features
+from explorer.inputs import AnswersLike, FeaturesLike, as_answers, as_features
 
 CROWD_METHODS = {
     "likelihood": CrowdMethod("Likelihood", cluster_by_likelihood, cost=4),
@@ -49,11 +48,11 @@ def are_forced_choices(answers: Answers) -> bool:
 
 
 def cluster(
-    answers: Answers,
+    answers: AnswersLike,
     k: int | None = None,
     method: str = DEFAULT_METHOD,
     *,
-    features: Features | Any = None,
+    features: FeaturesLike = None,
     outliers: bool = False,
     one_to_one: bool = False,
     seed: int = 0,
@@ -63,11 +62,11 @@ def cluster(
 
     Parameters
     ----------
-    answers : what people said; see `explorer.files.read_answers`.
+    answers : what people said: `Answers`, a DataFrame or file as for `read_answers`, or rows `(a, b, answer)`.
     k : the most clusters to find. Without it, their number is estimated.
     method : "likelihood", or one of the paper's: "spectral", "kmeans" or "convex". By default, sorts and
         similarity matrices get their consensus instead.
-    features : `Features`, a DataFrame or an array that describes the items. They are trusted as far as they foretell
+    features : what is known of the items, as for `perceive`. They are trusted as far as they foretell
         the answers, and also place the items that nobody was asked about.
     outliers : whether an item that resembles no cluster may be labelled -1.
     one_to_one : whether each item has at most one match, as between two tables without duplicates. It takes answers
@@ -90,11 +89,33 @@ def cluster(
     check_seed(seed)
     if k is not None:
         check_whole("The number of clusters", k, 1, MAX_ITEMS)
-    if not isinstance(answers, Answers):
-        raise InputError(f"Expected Answers, not {type(answers).__name__}: see explorer.files.read_answers.")
+    read = as_answers(answers)
     if one_to_one:
-        _check_one_to_one(answers, k, method, features)
-    features = None if features is None else as_features(features)
+        _check_one_to_one(read, k, method, features)
+    found = _clustered(
+        read,
+        None if features is None else as_features(features),
+        method,
+        k,
+        outliers,
+        one_to_one,
+        seed,
+        progress,
+    )
+    # What the reader left out would otherwise go unsaid.
+    return replace(found, answers=read, notes=(*found.notes, *(() if read is answers else read.notes)))
+
+
+def _clustered(
+    answers: Answers,
+    features: Features | None,
+    method: str,
+    k: int | None,
+    outliers: bool,
+    one_to_one: bool,
+    seed: int,
+    progress: Progress,
+) -> Clustering:
     everything = answers if features is None else lined_up(answers, features)
     items = answers.items if features is None else tuple(dict.fromkeys([*answers.items, *everything.items]))
     if not len(answers):

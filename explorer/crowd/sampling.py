@@ -10,14 +10,10 @@ from itertools import chain, combinations
 import numpy as np
 import pandas as pd
 
-from explorer.core import MAX_ANSWERS, MAX_ITEMS, MAX_QUERY_SIZE, InputError, check_seed, check_whole
+from explorer.core import MAX_ANSWERS, MAX_ITEMS, MAX_QUERY_SIZE, InputError, check_whole
 from explorer.crowd.answer_models import GROUPS, AnswerModel
 from explorer.data.answers import Answers
-
-
-def random_stream(seed: int, purpose: str) -> np.random.Generator:
-    """Independent random numbers for each use of one seed."""
-    return np.random.default_rng([check_seed(seed), *purpose.encode()])
+from explorer.data.random_streams import random_stream
 
 
 def sample_queries(n: int, size: int, count: int, seed: int = 0) -> np.ndarray:

@@ -9,8 +9,8 @@ from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, aslinearoperator, eigsh
 
 from explorer.crowd.adjacency import Adjacency
-from explorer.crowd.sampling import random_stream
 from explorer.data.answers import Answers
+from explorer.data.random_streams import random_stream
 
 Symmetric: TypeAlias = np.ndarray | sparse.csr_array | LinearOperator
 _RESTARTS = 200

@@ -9,9 +9,10 @@ from explorer.core import counted
 from explorer.crowd.adjacency import Adjacency
 from explorer.crowd.designs import RULE_OF_THUMB
 from explorer.crowd.population import OUTLIER
-from explorer.crowd.sampling import random_stream
 from explorer.crowd.truth import Truth, gives_classes, share_wrong, true_classes
 from explorer.data.answers import Answers
+from explorer.data.random_streams import random_stream
+from explorer.inputs import AnswersLike, as_answers
 
 _OUTLIER_NAMES = ("outlier", "outliers")
 
@@ -45,7 +46,7 @@ class Summary:
         return text + ("" if self.seconds is None else f"; {self.seconds:.1f} s a query")
 
 
-def summarise(answers: Answers, truth: Truth | None = None, seed: int = 0) -> Summary:
+def summarise(answers: AnswersLike, truth: Truth | None = None, seed: int = 0) -> Summary:
     """Describe a set of answers, like a row of the paper's Table 3.
 
     Parameters
@@ -59,6 +60,7 @@ def summarise(answers: Answers, truth: Truth | None = None, seed: int = 0) -> Su
     -------
     The numbers of items, queries, workers and pairs, the share of pairs that is wrong, and the mean time.
     """
+    answers = as_answers(answers)
     graph, error = Adjacency.from_answers(answers, seed), None
     if truth is not None and not gives_classes(truth):
         ids = np.array(answers.items, dtype=object)
@@ -74,7 +76,7 @@ def summarise(answers: Answers, truth: Truth | None = None, seed: int = 0) -> Su
     )
 
 
-def density_matrix(answers: Answers, classes: Truth, seed: int = 0) -> pd.DataFrame:
+def density_matrix(answers: AnswersLike, classes: Truth, seed: int = 0) -> pd.DataFrame:
     """Find how often the crowd says "same" inside each class and between each two.
 
     Parameters
@@ -87,6 +89,7 @@ def density_matrix(answers: Answers, classes: Truth, seed: int = 0) -> pd.DataFr
     -------
     A symmetric (classes, classes) table of the share of asked pairs called "same"; NaN where none was asked.
     """
+    answers = as_answers(answers)
     codes, names = pd.factorize(true_classes(answers.items, classes))
     graph = Adjacency.from_answers(answers, seed).among(codes >= 0)
     codes, k = codes[codes >= 0], len(names)
@@ -113,7 +116,7 @@ def random_subset(answers: Answers, count: int, seed: int = 0) -> Answers:
     return answers.take(np.sort(order[:count]))
 
 
-def at_equal_time(first: Answers, second: Answers, seed: int = 0) -> tuple[Answers, Answers, str]:
+def at_equal_time(first: AnswersLike, second: AnswersLike, seed: int = 0) -> tuple[Answers, Answers, str]:
     """Make two sets of answers comparable, by cutting the costlier one down to the other's working time.
 
     Whole workers are dropped at random. Unless both sets have times, a query costs half a pair for each item
@@ -128,6 +131,7 @@ def at_equal_time(first: Answers, second: Answers, seed: int = 0) -> tuple[Answe
     -------
     What is left of `first`, what is left of `second`, and a sentence that says how they were cut.
     """
+    first, second = as_answers(first), as_answers(second)
     both = (first, second)
     prices = [mean_seconds(answers) or 0.0 for answers in both]
     timed = min(prices) > 0

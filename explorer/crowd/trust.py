@@ -10,6 +10,7 @@ from explorer.core import InputError
 from explorer.crowd.asked_pairs import AskedPairs
 from explorer.crowd.clustering import Clustering
 from explorer.data.answers import Answers
+from explorer.inputs import AnswersLike, as_answers
 
 SURE = 0.99
 DOUBTFUL = 0.8
@@ -22,7 +23,7 @@ Names = Mapping[int, str] | None
 
 def cluster_names(clustering: Clustering, names: Names = None) -> np.ndarray:
     """Indexed by label, so that -1 gives "outlier" and -2 an empty name."""
-    spelled = [(names or {}).get(label) or str(label + 1) for label in range(clustering.k)]
+    spelled = [(names or {}).get(label) or own for label, own in clustering.names.items()]
     return np.array([*spelled, "", "outlier"], dtype=object)
 
 
@@ -79,7 +80,7 @@ def uncertain_items(clustering: Clustering, names: Names = None, below: float = 
     )
 
 
-def match_probabilities(answers: Answers, clustering: Clustering) -> pd.DataFrame:
+def match_probabilities(answers: AnswersLike, clustering: Clustering) -> pd.DataFrame:
     """Give every pair that was asked about its chance of being a match: of sharing a cluster.
 
     Parameters
@@ -100,6 +101,7 @@ def match_probabilities(answers: Answers, clustering: Clustering) -> pd.DataFram
     >>> pairs.sort_values("item_a")[["item_a", "item_b", "together"]].to_numpy().tolist()
     [['a', 'b', True], ['b', 'c', False]]
     """
+    answers = as_answers(answers)
     if clustering.matches is None:
         raise InputError(
             f"Only the likelihood method gives probabilities; this is the {clustering.method} method."
@@ -122,7 +124,7 @@ def match_probabilities(answers: Answers, clustering: Clustering) -> pd.DataFram
 
 
 def answers_behind(
-    answers: Answers, clustering: Clustering, items: Iterable[str], names: Names = None
+    answers: AnswersLike, clustering: Clustering, items: Iterable[str], names: Names = None
 ) -> pd.DataFrame:
     """Show what was said about some items.
 
@@ -137,8 +139,11 @@ def answers_behind(
     -------
     A row for each time that one of `items` was compared with another item; `query` counts answers from 1.
     """
+    answers = as_answers(answers)
     clusters = cluster_names(clustering, names)[_labels(answers, clustering)]
-    wanted = pd.Index(list(dict.fromkeys(items)), dtype=object)
+    wanted = pd.Index(
+        list(dict.fromkeys(map(str, items if pd.api.types.is_list_like(items) else [items]))), dtype=object
+    )
     rank = wanted.get_indexer(pd.Index(answers.items))
     queries = np.flatnonzero(np.append(rank >= 0, False)[answers.queries].any(axis=1))
     pairs = answers.take(queries).pairs()
@@ -161,7 +166,7 @@ def answers_behind(
     return frame
 
 
-def confusable_clusters(answers: Answers, clustering: Clustering, names: Names = None) -> pd.DataFrame:
+def confusable_clusters(answers: AnswersLike, clustering: Clustering, names: Names = None) -> pd.DataFrame:
     """Find the clusters that people mix up.
 
     Parameters
@@ -177,6 +182,7 @@ def confusable_clusters(answers: Answers, clustering: Clustering, names: Names =
     likeness of 0.6 on, given 10 pairs between; else "distinct" where the shares are two standard errors apart; else
     "too few answers". The clusters were fitted to the same answers, so likeness errs on the low side.
     """
+    answers = as_answers(answers)
     labels, pairs, k = _labels(answers, clustering).astype(np.int64), answers.pairs(), max(clustering.k, 1)
     low, high = np.sort([labels[pairs.first], labels[pairs.second]], axis=0)
     cells, cell = np.unique((low * k + high)[low >= 0], return_inverse=True)

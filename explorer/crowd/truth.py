@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from explorer.core import InputError, counted
 from explorer.data.answers import Answers
 from explorer.data.two_tables import truth_about
+from explorer.inputs import TruthLike, as_classes
 from explorer.metrics.pairwise import PairScores, pairs_inside
 
 Truth = pd.Series | Mapping[Any, object]
@@ -29,9 +30,9 @@ def gives_classes(truth: Truth) -> bool:
     return not is_pairs(truth) or bool(_series(truth).all())
 
 
-def true_classes(items: tuple[str, ...], truth: Truth) -> pd.Series:
+def true_classes(items: tuple[str, ...], truth: TruthLike) -> pd.Series:
     """The class of each item, missing where the truth has none. Of pairs, each chain of matches is a class."""
-    truth = truth_about(items, _series(truth))
+    truth = truth_about(items, as_classes(truth, items))
     known = _chains(truth) if is_pairs(truth) else _series(truth).rename(index=str)
     if known.index.has_duplicates:
         raise InputError(f"The truth lists item {known.index[known.index.duplicated()][0]!r} twice.")

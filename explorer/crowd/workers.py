@@ -10,8 +10,9 @@ from scipy.special import gammaln, softmax
 from explorer.core import MAX_ANSWERS, InputError, check_probability, check_whole
 from explorer.crowd.answer_models import EDGES, GROUPS, AnswerModel
 from explorer.crowd.designs import DOGS3_SECONDS
-from explorer.crowd.sampling import random_stream, simulate_answers
+from explorer.crowd.sampling import simulate_answers
 from explorer.data.answers import EMPTY, Answers
+from explorer.data.random_streams import random_stream
 
 _SKILL_SPREAD, _BIAS_SPREAD = 0.5, 1.0  # standard deviations of log skill and of bias at unevenness 1
 _PACE_SPREAD, _TIME_SPREAD, _CLICKER_PACE = 0.25, 0.3, 0.4

@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from explorer.core import InputError, counted
-from explorer.data.seeds import Seeds, with_text_columns
+from explorer.data.seeds import with_text_columns
 
 LINK = ["user", "item_a", "item_b", "link"]
 
@@ -57,14 +57,6 @@ class Constraints:
 
     def _repr_html_(self) -> str:
         return self.table.to_html(max_rows=12, index=False)
-
-
-def as_hints(hints: object) -> Seeds | Constraints:
-    if isinstance(hints, pd.DataFrame):
-        return Constraints(hints) if "item_a" in hints else Seeds(hints)
-    if not isinstance(hints, Seeds | Constraints):
-        raise InputError(f"Give Seeds, Constraints or a table of either, not a {type(hints).__name__}.")
-    return hints
 
 
 class Components:

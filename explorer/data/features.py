@@ -163,22 +163,6 @@ class Features:
         return f"<Features: {counted(len(self), 'item')} × {counted(len(self.names), 'feature')}>"
 
 
-def as_features(features: Any) -> Features:
-    """A table's ids are its column `item`, or else its index; a lone column `text` holds texts."""
-    if not isinstance(features, pd.DataFrame):
-        return features if isinstance(features, Features) else Features(features)
-    table = features.set_index("item") if "item" in features else features
-    if list(table) == ["text"]:
-        return Features.from_texts(table["text"].fillna("").astype(str).tolist(), tuple(table.index))
-    for name, column in table.select_dtypes(exclude=["number", "bool"]).items():
-        if (odd := column[pd.to_numeric(column, errors="coerce").isna() & column.notna()]).size:
-            raise InputError(
-                f"The features' column {name!r} holds {odd.iloc[0]!r}, which is not a number. "
-                "Ids go in a column 'item', and texts in a lone column 'text'."
-            )
-    return Features(table.to_numpy(), tuple(table.index), tuple(table.columns))
-
-
 def dense(matrix: Any) -> np.ndarray:
     return matrix.toarray() if sparse.issparse(matrix) else matrix
 
@@ -190,7 +174,7 @@ def _numeric(matrix: Any) -> Matrix:
         converted = sparse.csr_array(matrix) if sparse.issparse(matrix) else np.asarray(matrix)
         converted = converted if converted.dtype == np.float32 else converted.astype(np.float64, copy=False)
     except (TypeError, ValueError) as error:
-        raise InputError("Features must be real numbers. For texts, use Features.from_texts.") from error
+        raise InputError("Features must be real numbers, as many in each row.") from error
     if converted.ndim != 2 or not 2 <= converted.shape[0] <= MAX_ITEMS or not converted.shape[1]:
         raise InputError(
             f"Features need a row for each of 2 to {MAX_ITEMS:,} items, not the shape {converted.shape}."

@@ -31,10 +31,6 @@ def with_text_columns(table: object, columns: list[str], what: str) -> pd.DataFr
     return copy[[*columns, *copy.columns.drop(columns)]]
 
 
-def as_truth(table: object) -> pd.DataFrame:
-    return with_text_columns(table, MEMBERSHIP, "The true groups")
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Seeds:
     """A few example items for each of a user's groups, and what the user says about them.

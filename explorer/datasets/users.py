@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import InputError, check_probability, check_seed, check_whole, counted
-from explorer.data.features import Features, Matrix, as_features, dense
+from explorer.data.features import Features, Matrix, dense
 from explorer.data.seeds import MEMBERSHIP, Seeds
+from explorer.inputs import as_features
 
 _LEAST_GROUP_SIZE = 11
 _POOL_SHARE = 2 / 3  # the paper draws 30 groups from 20 pairs of tags

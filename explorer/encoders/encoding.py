@@ -1,8 +1,9 @@
 """`encode`: from items to features."""
 
 from dataclasses import replace
+from typing import Any
 
-from explorer.core import InputError, Progress, counted, no_progress, progress_between
+from explorer.core import InputError, Progress, counted, from_above, no_progress, progress_between
 from explorer.data.cells import listed
 from explorer.data.features import Features
 from explorer.data.items import Items
@@ -16,12 +17,12 @@ PICTURES_NEED_A_MODEL = (
 )
 
 
-def encode(items: Items, encoder: str = AUTO, progress: Progress = no_progress) -> Features:
+def encode(items: Any, encoder: str = AUTO, progress: Progress = no_progress) -> Features:
     """Describe texts or pictures by numbers.
 
     Parameters
     ----------
-    items : Items
+    items : Items, a Series or list of texts, a DataFrame, or a file or folder
         If they have both texts and pictures, the texts are used, unless the model is one for pictures.
     encoder : str
         "tfidf", which counts words; "auto", our choice of pretrained model; a model's name on the Hugging Face
@@ -39,6 +40,10 @@ def encode(items: Items, encoder: str = AUTO, progress: Progress = no_progress) 
     >>> encode(Items(["a", "b"], texts=["a red cat", "a red dog"]), "tfidf")
     <Features: 2 items × 3 features>
     """
+    if not isinstance(items, Items):
+        items = from_above("inputs:as_content")(items)
+        if isinstance(items, Features):
+            return features_of(items, encoder, progress)
     name = chosen_name(items, encoder)
     if name == TFIDF:
         if items.has_pictures and not items.has_texts:

@@ -21,9 +21,9 @@ from explorer.crowd.clustering import UNASKED, largest_first
 from explorer.crowd.convex import recover, wrong_entries
 from explorer.crowd.methods import CROWD_METHODS
 from explorer.crowd.population import OUTLIER
-from explorer.crowd.sampling import random_stream
 from explorer.crowd.spectral import ng_jordan_weiss
 from explorer.data.answers import Answers
+from explorer.data.random_streams import random_stream
 from explorer.experiments.adaptive import ADAPTIVE, simulate_design
 from explorer.experiments.scenario import Scenario
 from explorer.experiments.trial import Trial

@@ -17,9 +17,10 @@ from explorer.core import (
     no_progress,
     progress_between,
 )
-from explorer.data.constraints import Constraints, as_hints
-from explorer.data.features import Features, as_features
+from explorer.data.constraints import Constraints
+from explorer.data.features import Features
 from explorer.data.seeds import MEMBERSHIP, Seeds
+from explorer.inputs import as_features, as_hints
 from explorer.metrics import FScore, f_score
 from explorer.perception.descriptions import with_example_items
 from explorer.perception.grouping import truth_masks
@@ -52,7 +53,8 @@ def iter_comparison(
     progress: Progress = no_progress,
 ) -> Iterator[pd.DataFrame]:
     """The table of `compare_methods`, each time that it has gained a row."""
-    features, hints = as_features(features), as_hints(hints)
+    features = as_features(features)
+    hints = as_hints(hints, features)
     check_dense_size(len(features), "The comparison of methods")
     seeds = as_seeds(features, hints, k, seed)
     masks = truth_masks(truth, features.items, seeds.users if user is None else [_check_user(user, seeds)])
@@ -130,7 +132,7 @@ def held_out_seeds(
         that those groups took in.
     """
     features, pools = as_features(features), "pool" in find_method(method).settings
-    seeds = as_seeds(features, as_hints(hints), k, seed)
+    seeds = as_seeds(features, as_hints(hints, features), k, seed)
     users = seeds.users if user is None else [_check_user(user, seeds)]
     if user is not None and not (pool and pools):
         seeds = seeds.of_user(user)

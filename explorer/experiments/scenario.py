@@ -11,8 +11,8 @@ from explorer.core import InputError, check_choice
 from explorer.crowd import AnswerModel, Answers, sample_queries, simulate_answers
 from explorer.crowd.designs import DESIGNS, DOGS3_SECONDS, Design, make_designs, triangle_cost
 from explorer.crowd.population import Population
-from explorer.crowd.sampling import random_stream
 from explorer.data import Features
+from explorer.data.random_streams import random_stream
 
 DENSITIES = ("uniform", "dogs3")
 DOGS3 = Population((172, 150, 151))

@@ -1,11 +1,12 @@
 """One design of a scenario: simulated, clustered and scored."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from explorer.core import Progress, no_progress
+from explorer.core import Progress, from_above, no_progress
 from explorer.crowd import Adjacency, Answers, Clustering, cluster
 from explorer.crowd.clustering import UNASKED
 from explorer.crowd.designs import Design
@@ -97,6 +98,15 @@ class Trial:
         return row | (
             {name: getattr(self.scores, name) for name in ("vi", "ari", "misplaced")} if self.scores else {}
         )
+
+    def plot(self) -> Any:
+        """Draw the answers, by true cluster.
+
+        Returns
+        -------
+        A HoloViews element.
+        """
+        return from_above("plots:adjacency_image")(self.adjacency, self.scenario.truth)
 
     def to_frame(self) -> pd.DataFrame:
         """Lay the trial's numbers out as a table.

@@ -27,7 +27,6 @@ _DETAIL = re.compile(
     r"age|gender|sex|e?mail\w*|\w*time(stamp)?|\w*date|duration|comments?|remarks?|description|notes|status|department|role"
     r"|country|language"
 )
-_FRACTION = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*")
 _LINES_JUDGED, _FEWEST_LINES = 200, 5
 
 
@@ -48,8 +47,10 @@ def recognises(table: Table, stated: Stated) -> bool:
     if len(table) < 2 or len(columns := _sort_columns(table, side)) < 2:
         return False
     cells = _cells(table, columns[:_LINES_JUDGED], slice(_LINES_JUDGED))
-    if cells.where([bool(_FRACTION.fullmatch(text)) for text in cells.texts]).mean() > 0.1:
-        return False  # measurements
+    numbers = cell_numbers(cells.texts)[cells.codes]
+    numbers, items = numbers[np.isfinite(numbers)], len(table) if side.holds_items else len(columns)
+    if ((numbers % 1 != 0) | (numbers < 0) | (numbers > items)).sum() > 0.1 * cells.codes.size:
+        return False  # measurements, since nobody makes more piles than there are items
     return _have_piles(_piles(cells).T if side.holds_items else _piles(cells))
 
 

@@ -20,6 +20,7 @@ from explorer.data.items import as_items
 from explorer.datasets import PUBLISHED, CrowdData, fetch_crowd, load_sample
 from explorer.datasets.own_answers import AnswersBatch, OwnAnswers
 from explorer.datasets.samples import sample_items
+from explorer.inputs import AnswersLike, as_answers
 from explorer.models.base import HIDDEN, Job, without
 from explorer.models.choices import method_selector, optional_encoder_selector, order_selector
 from explorer.models.item_files import batch_arguments, images_line, table_lines
@@ -258,7 +259,7 @@ class AnswersModel(ProjectModel):
 
     def use(
         self,
-        answers: Answers,
+        answers: AnswersLike,
         name: str = "Your answers",
         *,
         versus: bool = False,
@@ -279,6 +280,7 @@ class AnswersModel(ProjectModel):
         new_project : bool, optional
             Leave the names, pins and files behind. By default so if the answers are about other items than before.
         """
+        answers = as_answers(answers)
         batch = AnswersBatch(answers, name, read_options or {})
         if versus:
             self.edit(f"loading {name}", whole(second=batch), versus=UPLOAD)
@@ -287,7 +289,7 @@ class AnswersModel(ProjectModel):
 
     def add_batch(
         self,
-        answers: Answers,
+        answers: AnswersLike,
         name: str = "a further batch",
         *,
         read_options: dict[str, Any] | None = None,
@@ -311,6 +313,7 @@ class AnswersModel(ProjectModel):
         new_project : bool, optional
             Whether the batch begins a new project. It must be given if the batch seems to be about other items.
         """
+        answers = as_answers(answers)
         batch, own = AnswersBatch(answers, name, read_options or {}, repeated), self.own
         if new_project or own is None:
             self.use(answers, name, read_options=read_options, new_project=new_project)

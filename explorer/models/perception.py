@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-import pandas as pd
 import param
 
 from explorer.analysis import seed_edits
@@ -21,11 +20,11 @@ from explorer.analysis.perception_views import VIEWS, ViewRequest, ViewResult
 from explorer.analysis.same_study import are_other_items, are_serial, same_items
 from explorer.analysis.seed_edits import Edit, edits_text, parse_edits
 from explorer.core import InputError, Progress, Undecided, counted
-from explorer.data.constraints import Constraints, as_hints
-from explorer.data.features import Features, as_features
+from explorer.data.constraints import Constraints
+from explorer.data.features import Features
 from explorer.data.items import Items
-from explorer.data.seeds import Seeds, as_truth
 from explorer.encoders.table import TFIDF
+from explorer.inputs import FeaturesLike, HintsLike, TruthLike, as_content, as_groups, as_hints
 from explorer.models.base import HIDDEN, Job, without
 from explorer.models.choices import encoder_selector
 from explorer.models.grouped_items import about_items, as_facts, following, grouped_features
@@ -178,9 +177,9 @@ class PerceptionModel(ProjectModel):
 
     def use(
         self,
-        features: Features | Items | Any = None,
-        hints: Seeds | Constraints | pd.DataFrame | None = None,
-        truth: pd.DataFrame | None = None,
+        features: FeaturesLike = None,
+        hints: HintsLike | None = None,
+        truth: TruthLike | None = None,
         *,
         name: str = "yours",
         new_project: bool | None = None,
@@ -192,7 +191,7 @@ class PerceptionModel(ProjectModel):
         ----------
         features : Features, Items, DataFrame or array, optional
             As for `perceive`. Texts and pictures are encoded as `encoder` says.
-        hints : Seeds, Constraints, or a DataFrame of either, optional
+        hints : as for `perceive`, optional
         truth : DataFrame, optional
             `[user,]group,item`. It is used for scoring only.
         name : str, optional
@@ -208,10 +207,10 @@ class PerceptionModel(ProjectModel):
         InputError
             If something is unusable, or does not fit the rest. What merely does not fit is kept until it does.
         """
-        features = first_features(features) if isinstance(features, Items) else features
-        features = None if features is None else as_features(features)
-        given = (("hints", hints, as_hints), ("true_groups", truth, as_truth))
-        new = {kind: convert(file) for kind, file, convert in given if file is not None}
+        content = None if features is None else as_content(features)
+        features = first_features(content) if isinstance(content, Items) else content
+        new: dict[str, Any] = {} if hints is None else {"hints": as_hints(hints, features)}
+        new |= {} if truth is None else {"true_groups": as_groups(truth, features.items if features else ())}
         is_other = features is not None and (
             self._are_other(features) if new_project is None else new_project
         )

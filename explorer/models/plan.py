@@ -22,6 +22,7 @@ from explorer.datasets.own_answers import AnswersBatch
 from explorer.experiments.planning import CROWD_PRESETS, Crowd, Plan, Study, iter_plan
 from explorer.experiments.planning.sessions import CHECKS, PRACTICE, Sessions
 from explorer.files import task_files
+from explorer.inputs import AnswersLike, as_answers, as_item_table
 from explorer.models.base import Job, without
 from explorer.models.item_files import table_call, table_lines
 from explorer.models.project_model import Fact, ProjectModel
@@ -126,21 +127,22 @@ class PlanModel(ProjectModel):
         """The inputs as `explorer.experiments.plan` takes them."""
         return Study(self.n, self.k, self.budget, self.wage, self.fee / 100, self.target / 100)
 
-    def use_items(self, items: Items | pd.DataFrame) -> None:
+    def use_items(self, items: Any) -> None:
         """Plan for your own items. This sets `n`.
 
         Parameters
         ----------
-        items : DataFrame or Items
-            At least three items by id, as `explorer.files.read_items` gives them.
+        items : a list of ids, or what `read_items` takes or gives
+            At least three items.
         """
+        items = items if isinstance(items, Items) else as_item_table(items)
         if len(items) < 3:
             raise InputError(f"A study needs at least 3 items, and this file has {len(items)}.")
         self.load_items(items)
 
     def use_pilot(
         self,
-        answers: Answers,
+        answers: AnswersLike,
         name: str = "The pilot",
         *,
         read_options: dict[str, Any] | None = None,
@@ -155,6 +157,7 @@ class PlanModel(ProjectModel):
         name, read_options, new_project : optional
             As for `AnswersModel.use`. Your items go along into a new project.
         """
+        answers = as_answers(answers)
         batch, bring = (
             AnswersBatch(answers, name, read_options or {}),
             [] if self.items is None else ["items"],

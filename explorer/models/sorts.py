@@ -17,6 +17,7 @@ from explorer.crowd.sorts.similarity import LINKAGES
 from explorer.data import Answers, QuestionKind
 from explorer.datasets import CrowdData, load_sample
 from explorer.datasets.own_answers import AnswersBatch
+from explorer.inputs import AnswersLike, as_answers
 from explorer.models.base import HIDDEN, Job, without
 from explorer.models.item_files import batch_arguments
 from explorer.models.project_model import ProjectModel, check_label
@@ -118,7 +119,7 @@ class SortsModel(ProjectModel):
 
     def use(
         self,
-        answers: Answers,
+        answers: AnswersLike,
         name: str = "Your sorts",
         *,
         read_options: dict[str, Any] | None = None,
@@ -137,6 +138,7 @@ class SortsModel(ProjectModel):
         new_project : bool, optional
             Leave the names behind. By default so if the answers are about other items than before.
         """
+        answers = as_answers(answers)
         SortStudy(answers, self.linkage, self.seed)  # refuses what cannot be analysed
         self.load_answers(AnswersBatch(answers, name, read_options or {}), new_project, k=0)
 

@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from explorer.core import InputError, counted
+from explorer.core import InputError, counted, from_above
+from explorer.data.features import Features
+from explorer.data.joining import joined
 from explorer.data.pictures import rows_of
-from explorer.data.seeds import Seeds, as_truth
+from explorer.data.seeds import Seeds
+from explorer.inputs import TruthLike, as_groups
 from explorer.metrics import f_score
 
 
@@ -38,6 +42,8 @@ class Grouping:
         away that they joined none.
     texts : tuple of str
         The items' texts, if they have any.
+    features : Features, optional
+        Those that were grouped.
     """
 
     items: tuple[str, ...]
@@ -50,6 +56,25 @@ class Grouping:
     unlike: np.ndarray | None = None
     far: np.ndarray | None = None
     texts: tuple[str, ...] = ()
+    features: Features | None = None
+
+    @property
+    def names(self) -> dict[int, str]:
+        """Each group's name, by its column of `members`."""
+        return dict(enumerate(self.groups["group"]))
+
+    @property
+    def labels(self) -> np.ndarray:
+        """Each item's best group among the first user's, as a key of `names`; -1 if it is in none."""
+        return self.labels_of(None)
+
+    def labels_of(self, user: str | None) -> np.ndarray:
+        """As `labels`, counted among this user's groups."""
+        columns = self.columns_of(user)
+        members = self.members[:, columns]
+        fit = next(each for each in (self.confidence, self.scores, self.members) if each is not None)
+        best = np.where(members, np.nan_to_num(fit[:, columns].astype(float)), -np.inf).argmax(axis=1)
+        return np.where(members.any(axis=1), best, -1)
 
     @property
     def groups(self) -> pd.DataFrame:
@@ -101,13 +126,73 @@ class Grouping:
             table["text"] = np.array(self.texts, object)[rows] if self.texts else ""
         return table.assign(item=np.array(self.items, object)[rows]).reset_index(drop=True)
 
-    def score(self, truth: pd.DataFrame, count_seeds: bool = False, all_items: bool = False) -> pd.DataFrame:
+    def join(
+        self, table: pd.DataFrame | pd.Series, on: str | None = None, user: str | None = None
+    ) -> pd.DataFrame:
+        """Put the groups beside your own columns.
+
+        Parameters
+        ----------
+        table : DataFrame or Series
+            A row for each item.
+        on : str, optional
+            The column with the items' ids, or "index" or "position". Needed only if several fit.
+        user : str, optional
+            Whose groups; by default the first user's.
+
+        Returns
+        -------
+        DataFrame
+            Every row of `table`, in its order, and then `group`, which is the best or empty, and its `confidence`.
+            Where groups overlap, `groups` lists them all.
+        """
+        columns, labels = self.columns_of(user), self.labels_of(user)
+        names, members = self.groups["group"].to_numpy(object)[columns], self.members[:, columns]
+        found = pd.DataFrame({"group": np.append(names, "")[labels]}, index=list(self.items))
+        if self.confidence is not None:
+            own = self.confidence[np.arange(len(labels)), columns[labels]].astype(float).round(4)
+            found["confidence"] = np.where(labels < 0, np.nan, own)
+        if (members.sum(axis=1) > 1).any():
+            found["groups"] = ["; ".join(names[inside]) for inside in members]
+        return joined(table, found, on)
+
+    def plot(self, user: str | None = None) -> Any:
+        """Draw the items on a map, in the colours of their best groups.
+
+        Parameters
+        ----------
+        user : str, optional
+            Whose groups; by default the first user's.
+
+        Returns
+        -------
+        holoviews.Points
+        """
+        return from_above("plots.results:grouping_plot")(self, user)
+
+    def next_items(self, count: int = 10, user: str | None = None) -> list[str]:
+        """Choose the items whose answer would help most.
+
+        Parameters
+        ----------
+        count : int
+            The most items to return.
+        user : str, optional
+            Whom to ask; by default the first user.
+
+        Returns
+        -------
+        list of str
+        """
+        return from_above("perception:next_items")(self.features, self, count, user)
+
+    def score(self, truth: TruthLike, count_seeds: bool = False, all_items: bool = False) -> pd.DataFrame:
         """Compare the groups with the true ones, by the paper's F-score.
 
         Parameters
         ----------
-        truth : DataFrame
-            `[user,]group,item`. A truth that names no user holds for all of them.
+        truth : DataFrame, file, Series, dict or array
+            `[user,]group,item`, or a label for each item. A truth that names no user holds for all of them.
         count_seeds : bool
             Whether a user's seeds are scored too. That flatters, since they were given.
         all_items : bool
@@ -134,9 +219,9 @@ class Grouping:
         return sizes.to_html(max_rows=12, index=False)
 
 
-def truth_masks(truth: pd.DataFrame, items: tuple[str, ...], users: list[str]) -> dict[str, pd.DataFrame]:
+def truth_masks(truth: TruthLike, items: tuple[str, ...], users: list[str]) -> dict[str, pd.DataFrame]:
     """An items × true groups mask for each of these users whom the truth covers."""
-    table = as_truth(truth)
+    table = as_groups(truth, items)
     named = list(table["user"].unique())
     if len(named) == 1 and (named == [""] or users == [""]):
         parts = dict.fromkeys(users, table)

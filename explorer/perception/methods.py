@@ -1,14 +1,11 @@
 """`perceive`, which runs a method of the table for every user."""
 
-from typing import Any
-
 import numpy as np
-import pandas as pd
 
 from explorer.core import InputError, Progress, check_seed, counted, no_progress, progress_between
-from explorer.data.constraints import Constraints, as_hints
-from explorer.data.features import Features, as_features
+from explorer.data.constraints import Constraints
 from explorer.data.seeds import Seeds
+from explorer.inputs import FeaturesLike, HintsLike, as_features, as_hints
 from explorer.perception.descriptions import notes_on_words
 from explorer.perception.grouping import Grouping
 from explorer.perception.link_seeds import apply_constraints, as_seeds
@@ -21,8 +18,8 @@ from explorer.perception.problem import DEFAULT_SETTINGS, GroupingProblem, Setti
 
 
 def perceive(
-    features: Features | Any,
-    hints: Seeds | Constraints | pd.DataFrame,
+    features: FeaturesLike,
+    hints: HintsLike,
     method: str = "default",
     *,
     k: int | None = None,
@@ -37,9 +34,10 @@ def perceive(
 
     Parameters
     ----------
-    features : Features, DataFrame or array of shape (items, features)
-        A DataFrame's ids are its column `item`, or else its index; a lone column `text` holds texts.
-    hints : Seeds, Constraints, or a DataFrame of either
+    features : Features, a file or folder, a DataFrame, an array, or a Series or list of texts
+        Ids are a column `item`, or else the index, or else positions from 0. Texts become TF-IDF; see `encode`.
+    hints : Seeds, Constraints, a file or DataFrame of either, a dict, or a list of groups' names
+        A dict gives each group a list of example items, or a description in words.
     method : str
         One of `METHODS`.
     k : int, optional
@@ -63,11 +61,19 @@ def perceive(
 
     Examples
     --------
-    >>> seeds = pd.DataFrame({"group": ["low", "high"], "item": [0, 3]})
-    >>> perceive([[0], [1], [8], [9]], seeds, "okm*").to_frame()["group"].tolist()
+    >>> perceive([[0], [1], [8], [9]], {"low": [0], "high": [3]}, "okm*").to_frame()["group"].tolist()
     ['low', 'low', 'high', 'high']
     """
-    chosen, features, hints = find_method(method), as_features(features), as_hints(hints)
+    given = features, hints
+    chosen, features = find_method(method), as_features(features)
+    hints = as_hints(hints, features)
+    # What the readers left out would otherwise go unsaid.
+    of_reading = [
+        note
+        for old, new in zip(given, (features, hints), strict=True)
+        if old is not new
+        for note in new.notes
+    ]
     if leave_out and "leave_out" not in chosen.settings:
         able = " or ".join(name for name, row in PERCEPTION_METHODS.items() if "leave_out" in row.settings)
         raise InputError(f"Only the {able} method can leave items out, and {chosen.name} cannot.")
@@ -95,9 +101,16 @@ def perceive(
     # A method's note does not say whom it is about, so it is kept only if it holds for everyone.
     shared = [note for note in remarks[0] if all(note in notes for notes in remarks)]
     progress(1.0, "Done")
-    notes = (*_notes_on_hints(chosen, hints, seeds, k), *notes_on_words(features, seeds), *shared)
+    notes = (
+        *_notes_on_hints(chosen, hints, seeds, k),
+        *notes_on_words(features, seeds),
+        *shared,
+        *of_reading,
+    )
     details = {"unlike": unlike, "far": far, **graded}
-    return Grouping(features.items, members, seeds, chosen.name, notes, texts=features.texts, **details)
+    return Grouping(
+        features.items, members, seeds, chosen.name, notes, texts=features.texts, features=features, **details
+    )
 
 
 def _notes_on_hints(

@@ -4,6 +4,7 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -26,19 +27,20 @@ class PerceptionEmbedding(TransformerMixin, BaseEstimator):
     max_iter: int
     tol: float
 
-    def fit(self, X: Any, P: Any = None, must_link: Any = None, *, y: Any = None) -> Self:
-        """Learn the embedding from the items that have a perception vector.
+    def fit(self, X: Any, y: Any = None, must_link: Any = None, *, P: Any = None) -> Self:
+        """Learn the embedding from the items that have a class or a perception vector.
 
         Parameters
         ----------
         X : array, sparse array or DataFrame of shape (n, d)
             The items' features.
-        P : array or DataFrame of shape (n, b)
-            The perception vectors, in the order of X, with a row of NaN for each item that has none.
+        y : array of shape (n,), or as P
+            Class labels, with -1 or None for an item that has none. Each class becomes a perception feature.
         must_link : pairs of row numbers, optional
             Items that belong together. They count when alpha > 0.
-        y : array or DataFrame of shape (n, b)
-            scikit-learn's name for P. Give one of the two.
+        P : array or DataFrame of shape (n, b)
+            The perception vectors, in the order of X, with a row of NaN for each item that has none.
+            Give either y or P.
 
         Returns
         -------
@@ -47,7 +49,7 @@ class PerceptionEmbedding(TransformerMixin, BaseEstimator):
         if P is not None and y is not None:
             raise InputError("P and y are two names for the perception vectors. Give only one.")
         X = self._check_features(X, reset=True)
-        self._fit(X, self._check_supervision(y if P is None else P, must_link, X.shape[0]))
+        self._fit(X, self._check_supervision(_as_vectors(y) if P is None else P, must_link, X.shape[0]))
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -142,6 +144,17 @@ def check_nonnegative(**matrices: Any) -> None:
                 f"Negative values in data: {name} has negative entries, which multiplicative updates cannot take. "
                 "Use solver='exact'."
             )
+
+
+def _as_vectors(y: Any) -> Any:
+    """Class labels as a column for each class. Measurements and tables stay as they are."""
+    if y is None or sparse.issparse(y) or (labels := np.asarray(y)).ndim != 1:
+        return y
+    if labels.dtype.kind == "f" and not (np.isfinite(labels).all() and (labels == labels.round()).all()):
+        return y
+    classes = pd.Series(np.asarray(y, object))
+    vectors = pd.get_dummies(classes.mask(classes.isin([-1, "-1"])), dtype=float)
+    return vectors.where(vectors.any(axis=1), axis=0)
 
 
 def _check_vectors(P: Any, n_items: int) -> tuple[np.ndarray, np.ndarray]:

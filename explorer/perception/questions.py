@@ -3,14 +3,16 @@
 import numpy as np
 
 from explorer.core import InputError, check_whole
-from explorer.data.features import Features
+from explorer.inputs import FeaturesLike, as_features
 from explorer.perception.directions import unit_points
 from explorer.perception.grouping import Grouping
 
 _CANDIDATES_A_QUESTION = 20
 
 
-def next_items(features: Features, grouping: Grouping, count: int = 10, user: str | None = None) -> list[str]:
+def next_items(
+    features: FeaturesLike, grouping: Grouping, count: int = 10, user: str | None = None
+) -> list[str]:
     """Choose the items whose answer would help most: those torn between two groups, and unlike each other.
 
     Parameters
@@ -28,6 +30,7 @@ def next_items(features: Features, grouping: Grouping, count: int = 10, user: st
     list of str
         Ids, the most useful first. Add each answer to the seeds, and call `perceive` again.
     """
+    features = as_features(features)
     check_whole("The number of items to ask about", count, 1)
     if grouping.confidence is None or grouping.scores is None:
         raise InputError(

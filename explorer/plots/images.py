@@ -8,9 +8,10 @@ from bokeh.models import CustomJSHover
 from numpy.typing import ArrayLike
 
 from explorer.core import InputError
-from explorer.crowd import Adjacency
+from explorer.crowd import Adjacency, Clustering
 from explorer.crowd.answer_models import EDGE_ANSWERS, TRIANGLE_ANSWERS
 from explorer.crowd.convex import Recovery
+from explorer.inputs import AnswersLike
 from explorer.plots import palette
 from explorer.plots.holoviews_chart import holoviews, with_plain_text
 from explorer.plots.matrices import DIFFERENT, NOT_ASKED, SAME, answer_cells, items_by_label
@@ -25,14 +26,14 @@ _SHADES = {"cmap": [palette.shade(step / 100) for step in range(101)], "clim": (
 _LOOK = {"height": 370, "invert_yaxis": True, "backend": "bokeh"}
 
 
-def adjacency_image(graph: Adjacency, labels: ArrayLike | None = None) -> Any:
+def adjacency_image(graph: Adjacency | AnswersLike, labels: ArrayLike | Clustering | None = None) -> Any:
     """Which pairs were called the same, called different, or not asked about.
 
     Parameters
     ----------
-    graph : Adjacency
-        From `explorer.crowd.Adjacency.from_answers`. Of more than 500 items, an even sample is shown.
-    labels : array-like of shape (n_items,), optional
+    graph : Adjacency, or answers as for `cluster`
+        Of more than 500 items, an even sample is shown.
+    labels : array-like of shape (n_items,) or Clustering, optional
         Items with the same label are drawn next to each other.
 
     Returns
@@ -47,8 +48,7 @@ def adjacency_image(graph: Adjacency, labels: ArrayLike | None = None) -> Any:
     >>> len(adjacency_image(graph) + adjacency_image(graph).opts(title="Again"))
     2
     """
-    if not isinstance(graph, Adjacency):
-        raise InputError(f"Expected an Adjacency, not {type(graph).__name__}: see Adjacency.from_answers.")
+    graph = graph if isinstance(graph, Adjacency) else Adjacency.from_answers(graph)
     shown, caption = items_by_label(labels, graph.n)
     names = [name for name, _ in _ANSWERS.values()]
     image = _item_image(answer_cells(graph, shown), "answer", shown, caption, f"{names}[value]")

@@ -13,9 +13,10 @@ from numpy.typing import ArrayLike
 from PIL import Image, ImageColor
 
 from explorer.core import InputError
-from explorer.crowd import Adjacency
-from explorer.crowd.sampling import random_stream
+from explorer.crowd import Adjacency, Clustering
 from explorer.data.pictures import data_uri
+from explorer.data.random_streams import random_stream
+from explorer.inputs import AnswersLike
 from explorer.plots import palette
 from explorer.plots.bokeh_chart import empty_source, fill
 from explorer.plots.tables import tag
@@ -80,8 +81,9 @@ def item_order(
     return shown, f"{len(shown):,}{f' of {n:,}' if len(shown) < n else ''} items, {how}"
 
 
-def items_by_label(labels: ArrayLike | None, n: int) -> tuple[np.ndarray, str]:
+def items_by_label(labels: ArrayLike | Clustering | None, n: int) -> tuple[np.ndarray, str]:
     """`item_order` for labels that may be true, found or missing, so the axis label does not say which."""
+    labels = labels.labels if isinstance(labels, Clustering) else labels
     if labels is not None and np.shape(labels) != (n,):
         raise InputError(f"There are {n:,} items, but the labels have the shape {np.shape(labels)}.")
     shown, caption = item_order("truth", np.zeros(n) if labels is None else labels, None, n)
@@ -202,14 +204,16 @@ def _cluster_cells(found: np.ndarray) -> np.ndarray:
     return np.select([found >= 0, found == -1], [coloured, OUTLIER], NO_CLUSTER)
 
 
-def adjacency_heatmap(graph: Adjacency, labels: ArrayLike | None = None, size: int = 400) -> bk.Plot:
+def adjacency_heatmap(
+    graph: Adjacency | AnswersLike, labels: ArrayLike | Clustering | None = None, size: int = 400
+) -> bk.Plot:
     """Which pairs were called the same, called different, or not asked about. See also `adjacency_image`.
 
     Parameters
     ----------
-    graph : Adjacency
-        From `explorer.crowd.Adjacency.from_answers`. Of more than 500 items, an even sample is shown.
-    labels : array-like of shape (n_items,), optional
+    graph : Adjacency, or answers as for `cluster`
+        Of more than 500 items, an even sample is shown.
+    labels : array-like of shape (n_items,) or Clustering, optional
         Items with the same label are drawn next to each other.
     size : int
         The width and height in pixels.
@@ -218,6 +222,7 @@ def adjacency_heatmap(graph: Adjacency, labels: ArrayLike | None = None, size: i
     -------
     bokeh.models.Plot
     """
+    graph = graph if isinstance(graph, Adjacency) else Adjacency.from_answers(graph)
     shown, caption = items_by_label(labels, graph.n)
     row = MatrixRow(1, slot=1.09, sizing_mode="fixed", width=size, height=size)
     row.show([Matrix(answer_cells(graph, shown), list(map(str, shown)), caption)])

@@ -8,6 +8,8 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 from sklearn.base import clone
+from sklearn.datasets import make_blobs
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import cosine_similarity, rbf_kernel
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -24,7 +26,7 @@ both = pytest.mark.parametrize("estimator", [LPE, NPE])
 
 
 def expected_failures(estimator):
-    failures = {"check_fit_score_takes_y": "The released name of fit's second argument is P; y is a keyword."}
+    failures = {}
     if getattr(estimator, "kernel", "") == "precomputed":
         indefinite = "The check's matrix is not positive semi-definite, so Eq. 6 has no minimum."
         failures |= dict.fromkeys(
@@ -66,7 +68,20 @@ def test_the_vectors_are_y_or_p(estimator):
         np.testing.assert_array_equal(estimator().fit(X, **given).transform(X), expected)
         np.testing.assert_array_equal(estimator().fit_transform(X, **given), expected)
     with pytest.raises(InputError, match="only one"):
-        estimator().fit(X, P, y=P)
+        estimator().fit(X, P, P=P)
+
+
+@both
+@pytest.mark.parametrize("names", [np.arange(3), np.array(["owl", "cod", "ant"])])
+def test_y_may_hold_class_labels(estimator, names):
+    points, classes = make_blobs(90, centers=[[0, 0], [6, 0], [0, 6]], random_state=0)
+    pipeline = make_pipeline(estimator(), LogisticRegression()).fit(points[:60], names[classes[:60]])
+    assert pipeline.score(points[60:], names[classes[60:]]) > 0.95
+    few = np.where(np.arange(90) < 12, classes, -1)
+    vectors = np.where(few[:, None] < 0, np.nan, np.eye(3)[classes])
+    np.testing.assert_allclose(
+        estimator().fit(points, few).embedding_, estimator().fit(points, P=vectors).embedding_
+    )
 
 
 @both

@@ -71,7 +71,7 @@ def test_any_number_of_items_is_drawn_and_a_sample_says_so(n, caption):
     [
         (lambda: adjacency_image(GRAPH, [0, 1]), "30 items"),
         (lambda: adjacency_heatmap(GRAPH, [0, 1]), "30 items"),
-        (lambda: adjacency_image(np.eye(3)), "Adjacency.from_answers"),
+        (lambda: adjacency_image(3), "not this int"),
         (lambda: recovered_image(np.ones((2, 3))), "square"),
         (lambda: recovered_image(np.ones((0, 0))), "square"),
         (lambda: confusion_heatmap("cbm"), "square"),

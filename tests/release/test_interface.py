@@ -49,6 +49,9 @@ def test_public_names_keep_their_places_and_arguments(key, released):
     assert_takes(value.__init__ if inspect.isclass(value) else value, released["arguments"])
     for member, arguments in released.get("members", {}).items():
         assert hasattr(value, member), member
+        if (name, member) in (("LPE", "fit"), ("NPE", "fit")):
+            # P and y have changed places. Both take perception vectors; see CHANGELOG.md.
+            arguments = [{"P": "y", "y": "P"}.get(text[0], text[0]) + text[1:] for text in arguments]
         if arguments is not None:
             assert_takes(getattr(value, member), arguments)
 

@@ -3,7 +3,9 @@
 from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from explorer.analysis.sorts import tables, verdicts
@@ -13,13 +15,15 @@ from explorer.core import (
     InputError,
     Progress,
     check_whole,
+    from_above,
     no_progress,
     progress_between,
 )
 from explorer.crowd import Clustering, cluster
 from explorer.crowd.methods import are_shares
 from explorer.crowd.sorts.method import SortFit, matrix_consensus
-from explorer.data import Answers
+from explorer.inputs import AnswersLike, TruthLike, as_answers
+from explorer.metrics import Scores
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,6 +88,54 @@ class SortAnalysis(SortFindings):
         """
         return self.clustering.to_frame(self.names)
 
+    @property
+    def items(self) -> tuple[str, ...]:
+        return self.clustering.items
+
+    @property
+    def labels(self) -> np.ndarray:
+        """Each item's group, from 0."""
+        return self.clustering.labels
+
+    @property
+    def confidence(self) -> np.ndarray | None:
+        return self.clustering.confidence
+
+    def score(self, truth: TruthLike) -> Scores:
+        """Compare the groups with true classes.
+
+        Parameters
+        ----------
+        truth : as for `Clustering.score`.
+
+        Returns
+        -------
+        Scores
+        """
+        return self.clustering.score(truth)
+
+    def join(self, table: pd.DataFrame | pd.Series, on: str | None = None) -> pd.DataFrame:
+        """Put the groups beside your own columns.
+
+        Parameters
+        ----------
+        table, on : as for `Clustering.join`.
+
+        Returns
+        -------
+        Every row of `table`, and then the columns of `to_frame`.
+        """
+        return self.clustering.with_names(self.names).join(table, on)
+
+    def plot(self) -> Any:
+        """Draw how often each two items share a pile, in the order of the tree.
+
+        Returns
+        -------
+        A HoloViews image.
+        """
+        return from_above("plots.results:sorts_plot")(self)
+
     def tables(self) -> dict[str, pd.DataFrame]:
         """Make every table that these answers allow.
 
@@ -137,7 +189,7 @@ def with_groups(study: SortStudy, found: Clustering) -> SortAnalysis:
 
 
 def analyse_sorts(
-    answers: Answers,
+    answers: AnswersLike,
     k: int | None = None,
     *,
     linkage: str = "average",
@@ -164,4 +216,5 @@ def analyse_sorts(
     >>> analyse_sorts(load_sample("sorts").answers).names[0]
     'Vegetables'
     """
+    answers = as_answers(answers)
     return deque(analyses(SortStudy(answers, linkage, seed), k, progress), maxlen=1)[0]

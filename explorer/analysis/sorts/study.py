@@ -17,13 +17,13 @@ from explorer.core import (
 from explorer.crowd import Clustering
 from explorer.crowd.forced_choice.similarity import predicted_similarity
 from explorer.crowd.methods import are_forced_choices
-from explorer.crowd.sampling import random_stream
 from explorer.crowd.sorts.camps import Camps, find_camps
 from explorer.crowd.sorts.people import agreement_with_others, sample_people
 from explorer.crowd.sorts.piles import Piles
 from explorer.crowd.sorts.resampling import Stability
 from explorer.crowd.sorts.similarity import Similarity, Tree
 from explorer.data import Answers
+from explorer.data.random_streams import random_stream
 
 
 class SortStudy:

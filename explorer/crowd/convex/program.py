@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from numbers import Real
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from explorer.core import (
     check_dense_size,
     check_whole,
     counted,
+    from_above,
     no_progress,
 )
 from explorer.crowd.convex.admm import Solution, solve
@@ -61,6 +63,15 @@ class Recovery:
         if self.converged:
             return f"Certified within {self.gap:.3%} of the optimum after {steps}."
         return f"Not converged: after {steps} the objective may still be {self.gap:.3%} above the optimum."
+
+    def plot(self) -> Any:
+        """Draw the recovered matrix.
+
+        Returns
+        -------
+        A HoloViews element.
+        """
+        return from_above("plots:recovered_image")(self)
 
     def to_frame(self) -> pd.DataFrame:
         """Lay the result out as a table, without its matrices.

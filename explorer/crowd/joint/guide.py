@@ -10,7 +10,8 @@ from scipy import sparse
 from explorer.core import InputError
 from explorer.crowd.joint.prior import Trust
 from explorer.crowd.joint.space import ItemSpace
-from explorer.data.features import Features, as_features, dense
+from explorer.data.features import Features, dense
+from explorer.inputs import as_features
 
 BOTH, FEATURES, ANSWERS, PIN = "both", "features", "answers", "pin"
 """The values of `Clustering.placed_by`."""

@@ -26,8 +26,8 @@ from explorer.crowd.likelihood.starts import SpectralStarts, softened
 from explorer.crowd.likelihood.worker_table import worker_table
 from explorer.crowd.method import ClusterRequest
 from explorer.crowd.population import OUTLIER
-from explorer.crowd.sampling import random_stream
 from explorer.data.features import Features
+from explorer.data.random_streams import random_stream
 
 _TREES, _STEPS = 5, 10
 _COMPACT_ARI = 0.5  # with the features' own groups: about 0.75 on the real photos, and 0.1 on crossed texts

@@ -14,11 +14,12 @@ from explorer.crowd.joint.held_out import Votes
 from explorer.crowd.joint.revised import revised
 from explorer.crowd.joint.space import ItemSpace
 from explorer.data.answers import Answers
+from explorer.inputs import AnswersLike, as_answers
 
 _STEPS = 4  # how many links, of answers or of likeness, a pin's news travels
 
 
-def pin_items(answers: Answers, clustering: Clustering, pins: Mapping[str, int]) -> Clustering:
+def pin_items(answers: AnswersLike, clustering: Clustering, pins: Mapping[str, int]) -> Clustering:
     """Put some items in clusters of your choice. Among large clusters, the other items follow.
 
     Parameters
@@ -31,6 +32,7 @@ def pin_items(answers: Answers, clustering: Clustering, pins: Mapping[str, int])
     -------
     A `Clustering` in which the clusters keep their labels.
     """
+    answers = as_answers(answers)
     if not pins:
         return clustering
     rows = pd.Index(clustering.items).get_indexer(pd.Index([str(item) for item in pins]))

@@ -17,10 +17,11 @@ from explorer.crowd.joint.matching import likeness, neighbouring_pairs
 from explorer.crowd.joint.space import ItemSpace
 from explorer.crowd.methods import CROWD_METHODS, DEFAULT_METHOD, cluster
 from explorer.crowd.population import OUTLIER
-from explorer.crowd.sampling import random_stream
 from explorer.crowd.spectral import kmeans
 from explorer.crowd.truth import Truth
 from explorer.data.answers import Answers
+from explorer.data.random_streams import random_stream
+from explorer.inputs import AnswersLike, as_answers
 
 ANSWERS_ALONE, ITEMS_ALONE, TOGETHER = "Answers alone", "Items alone", "Both"
 _NEARLY, _CLEARLY_VI = 0.85, 0.05
@@ -45,7 +46,7 @@ class SourceComparison:
 
 
 def compare_sources(
-    answers: Answers,
+    answers: AnswersLike,
     both: Clustering,
     truth: Truth | None = None,
     *,
@@ -66,6 +67,7 @@ def compare_sources(
     -------
     A `SourceComparison`.
     """
+    answers = as_answers(answers)
     guide, answers = _guide(both), answers.with_items(both.items)
     k, method = max(both.k, 1), both.method if both.method in CROWD_METHODS else DEFAULT_METHOD
     asked_for = None if both.k_estimated else k
@@ -109,7 +111,7 @@ def compare_sources(
     return SourceComparison(results, table, _verdict(table, skills, guide))
 
 
-def disagreements(answers: Answers, both: Clustering) -> pd.DataFrame:
+def disagreements(answers: AnswersLike, both: Clustering) -> pd.DataFrame:
     """List the items that people put in one cluster, and their features in another.
 
     Parameters
@@ -122,6 +124,7 @@ def disagreements(answers: Answers, both: Clustering) -> pd.DataFrame:
     `item,cluster,people,people_sure,features,features_sure`, with labels from 0 and the sharpest disagreement first.
     For matching, and if the features were not used, it is empty.
     """
+    answers = as_answers(answers)
     guide = _guide(both)
     columns = ["item", "cluster", "people", "people_sure", "features", "features_sure"]
     if guide.by_features is None or not len(answers):

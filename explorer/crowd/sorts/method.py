@@ -8,12 +8,12 @@ import numpy as np
 from explorer.core import Progress, counted
 from explorer.crowd.clustering import LARGE_CLUSTERS, NO_STRUCTURE, Clustering
 from explorer.crowd.method import ClusterRequest
-from explorer.crowd.sampling import random_stream
 from explorer.crowd.sorts.consensus import MatrixAgreement, MeanAgreement, consensus
 from explorer.crowd.sorts.people import agree_beyond_chance
 from explorer.crowd.sorts.piles import Piles
 from explorer.crowd.sorts.resampling import Resampler, Stability
 from explorer.crowd.sorts.similarity import Similarity, Tree
+from explorer.data.random_streams import random_stream
 
 CONSENSUS = "consensus"
 _FEW_PEOPLE = 15

@@ -30,6 +30,7 @@ from explorer.experiments.planning.pilot import (
     fitted_behaviour,
     mean_seconds,
 )
+from explorer.inputs import AnswersLike, as_answers
 
 USUAL_MISLEADING, USUAL_SPREAD, USUALLY_VARIED = 0.05, 0.8, 0.8
 """Where items vary: the share that misleads everyone, and the spread of log signal. Then, how often they vary."""
@@ -154,7 +155,7 @@ class Crowd:
     @classmethod
     def from_pilot(
         cls,
-        answers: Answers,
+        answers: AnswersLike,
         k: int,
         seed: int = 0,
         progress: Progress = no_progress,
@@ -176,6 +177,7 @@ class Crowd:
         A crowd to give to `plan`. If the pilot shows no clear clusters, its `informative` is False and its
         `notes` suggest a better pilot.
         """
+        answers = as_answers(answers)
         return _measured(answers, k, seed, progress, features)
 
 

@@ -5,14 +5,24 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from html import escape
 from numbers import Real
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import entr, expit, logit
 from scipy.stats import binom
 
-from explorer.core import MAX_ANSWERS, MAX_ITEMS, InputError, Progress, check_whole, counted, no_progress
-from explorer.crowd.sampling import random_stream
+from explorer.core import (
+    MAX_ANSWERS,
+    MAX_ITEMS,
+    InputError,
+    Progress,
+    check_whole,
+    counted,
+    from_above,
+    no_progress,
+)
+from explorer.data.random_streams import random_stream
 from explorer.experiments.planning.crowd import Crowd
 from explorer.experiments.planning.evolution import SHOWINGS, Behaviour, error_curve, normal_points
 from explorer.experiments.planning.sessions import FEES, LEAST_WAGE
@@ -193,6 +203,15 @@ class Plan:
     verdict: str
     notes: tuple[str, ...]
     choices: Mapping[str, Choice] = field(default_factory=dict)
+
+    def plot(self) -> Any:
+        """Draw the forecast of misplaced items against money.
+
+        Returns
+        -------
+        A HoloViews element.
+        """
+        return from_above("plots.results:plan_plot")(self)
 
     def to_frame(self) -> pd.DataFrame:
         """Lay the forecast out as a table.

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from explorer.core import InputError, check_choice, check_whole, counted
-from explorer.crowd.sampling import random_stream
 from explorer.data.answers import ITEM_COLUMNS
 from explorer.data.cells import cell_text, listed
 from explorer.data.items import Items, as_items
+from explorer.data.random_streams import random_stream
 from explorer.files.tasks.platforms import PLATFORMS
 from explorer.files.tasks.questions import QUESTIONS, TaskBatch
 

@@ -9,7 +9,7 @@ from explorer.crowd.likelihood.sampler.chain import sample_partitions
 from explorer.crowd.likelihood.sampler.consensus import consensus
 from explorer.crowd.likelihood.sampler.crumbs import chance_shuffled, share_missing
 from explorer.crowd.method import ClusterRequest
-from explorer.crowd.sampling import random_stream
+from explorer.data.random_streams import random_stream
 
 _ONLY_NOISE, _GUESSWORK = 0.8, 0.55
 """Clusters are no finding past this chance of shuffled answers, or below this mean confidence.
