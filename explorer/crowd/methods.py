@@ -8,6 +8,7 @@ import numpy as np
 from explorer.core import (
     MAX_ITEMS,
     Caution,
+    InputError,
     Progress,
     check_choice,
     check_seed,

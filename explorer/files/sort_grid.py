@@ -50,7 +50,7 @@ def recognises(table: Table, stated: Stated) -> bool:
     numbers = cell_numbers(cells.texts)[cells.codes]
     numbers, items = numbers[np.isfinite(numbers)], len(table) if side.holds_items else len(columns)
     if ((numbers % 1 != 0) | (numbers < 0) | (numbers > items)).sum() > 0.1 * cells.codes.size:
-        return False  # measurements, since nobody makes more piles than there are items
+        return _are_counts(cells)  # nobody makes more piles than there are items; `read` explains counts
     return _have_piles(_piles(cells).T if side.holds_items else _piles(cells))
 
 
