@@ -92,6 +92,7 @@ def match_probabilities(answers: AnswersLike, clustering: Clustering) -> pd.Data
     -------
     `item_a,item_b,probability,together,said_same,said_different`, the most doubtful pair first. `together` is whether
     the clustering joins the two. The probability draws on the workers' error rates and on the other pairs.
+    Graded pairs also have their mean `grade`, from 0 to 1, and each grade counts as said for its side of the middle.
 
     Examples
     --------
@@ -120,6 +121,8 @@ def match_probabilities(answers: AnswersLike, clustering: Clustering) -> pd.Data
             "said_different": asked.counts[1],
         }
     )
+    if answers.shares is not None:
+        frame["grade"] = pd.Series(answers.shares[asked.answer]).groupby(asked.pair).mean().round(4)
     return frame.iloc[np.argsort(-np.abs(together - probability), kind="stable")].reset_index(drop=True)
 
 

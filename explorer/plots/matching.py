@@ -24,14 +24,20 @@ def pair_list(pairs: pd.DataFrame, item_tiles: ItemTiles) -> Markup:
         [
             _record(pair["item_a"], pair["item_b"], item_tiles),
             _record(pair["item_b"], pair["item_a"], item_tiles),
-            tag("div", swatch(palette.SAME, f"{pair['said_same']:,} same"))
-            + tag("div", swatch(palette.DIFFERENT, f"{pair['said_different']:,} different")),
+            _votes(pair),
             tag("b", _percent(pair["probability"])),
             "joined" if pair["together"] else "kept apart",
         ]
         for pair in pairs.to_dict("records")
     )
     return tag("div", table(["One", "The other", "Votes", "Chance of a match", "Now"], rows), class_="pairs")
+
+
+def _votes(pair: dict) -> Markup:
+    if pd.notna(pair.get("grade")):
+        return tag("div", f"graded {pair['grade']:.2f}")
+    same = tag("div", swatch(palette.SAME, f"{pair['said_same']:,} same"))
+    return same + tag("div", swatch(palette.DIFFERENT, f"{pair['said_different']:,} different"))
 
 
 def sizes_card(clustering: Clustering) -> Markup:
