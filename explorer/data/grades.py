@@ -41,9 +41,15 @@ def transitivity(pairs: np.ndarray, values: np.ndarray) -> float:
     n = int(pairs.max()) + 1
     keys, pair = np.unique(np.sort(pairs, axis=1).astype(np.int64) @ [n, 1], return_inverse=True)
     means = (np.bincount(pair, values) / np.bincount(pair))[:_PAIRS_JUDGED]
-    upper = sparse.csr_array((means - means.mean(), np.divmod(keys[:_PAIRS_JUDGED], n)), shape=(n, n))
-    total, variance = ((each @ each * each).sum() for each in (upper, upper * upper))
-    return float(total / math.sqrt(variance)) if np.ptp(means) and variance else 0.0
+    centred, cells = means - means.mean(), np.divmod(keys[:_PAIRS_JUDGED], n)
+
+    def over_triples(factors: np.ndarray) -> float:
+        upper = sparse.csr_array((factors, cells), shape=(n, n))
+        return float((upper @ upper * upper).sum())
+
+    # The second is the variance with the values shuffled. Without it, a few odd pairs in one group would pass for a sign.
+    variance = max(over_triples(centred**2), over_triples(np.full(len(means), means.var())))
+    return over_triples(centred) / math.sqrt(variance) if np.ptp(means) and variance else 0.0
 
 
 def scale_ends(values: np.ndarray) -> tuple[float, float]:

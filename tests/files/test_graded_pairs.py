@@ -70,6 +70,13 @@ def test_shuffled_ratings_show_no_direction(seed):
         read_answers(RATINGS.assign(answer=np.random.default_rng(seed).permutation(RATINGS["answer"])))
 
 
+def test_one_group_with_an_odd_pair_shows_no_direction():
+    table = pd.DataFrame(np.column_stack(np.triu_indices(80, 1)), columns=["item_a", "item_b"]).assign(rating=4)
+    table.loc[0, "rating"] = 1
+    with pytest.raises(Undecided):
+        read_answers(table)
+
+
 def test_slips_are_refused():
     with pytest.raises(InputError, match=r"row 4.*'9' is not an answer"):
         read_answers(chain("answer", 1, 0, 9))
