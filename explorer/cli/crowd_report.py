@@ -100,11 +100,15 @@ def doubtful_lines(pairs: pd.DataFrame) -> list[str]:
     doubtful = pairs[np.where(pairs["together"], pairs["probability"], 1 - pairs["probability"]) < _SURE]
     if doubtful.empty:
         return [f"Every asked pair is joined or kept apart with a certainty of {_SURE:.0%} or more."]
-    rows = [("Match", "Result", "Grade" if "grade" in pairs else "Same:different", "One item", "The other")] + [
+    rows = [
+        ("Match", "Result", "Grade" if "grade" in pairs else "Same:different", "One item", "The other")
+    ] + [
         (
             f"{pair['probability']:.0%}",
             "joined" if pair["together"] else "apart",
-            f"{pair['grade']:.2f}" if pd.notna(pair.get("grade")) else f"{pair['said_same']}:{pair['said_different']}",
+            f"{pair['grade']:.2f}"
+            if pd.notna(pair.get("grade"))
+            else f"{pair['said_same']}:{pair['said_different']}",
             *(_shown(pair[f"item_{end}"], pair.get(f"text_{end}", "")) for end in "ab"),
         )
         for pair in doubtful.head(_MOST_PAIRS).to_dict("records")

@@ -21,7 +21,7 @@ GRADE_NAMES: dict[str, str | None] = {
 """Names for a column of grades, the best first, with what a higher number means if the name says so."""
 
 BEYOND_DOUBT = 4.0
-"""Of `transitivity`. On the 40 studies of word senses, whole and halved, the wrong direction never reached 2."""
+"""Of `transitivity`. On the 40 studies of word senses, 28 pass it. The wrong direction never reached 1."""
 _PAIRS_JUDGED = 50_000
 _LONGEST_RATING_SCALE = 10
 

@@ -71,7 +71,9 @@ def test_shuffled_ratings_show_no_direction(seed):
 
 
 def test_one_group_with_an_odd_pair_shows_no_direction():
-    table = pd.DataFrame(np.column_stack(np.triu_indices(80, 1)), columns=["item_a", "item_b"]).assign(rating=4)
+    table = pd.DataFrame(np.column_stack(np.triu_indices(80, 1)), columns=["item_a", "item_b"]).assign(
+        rating=4
+    )
     table.loc[0, "rating"] = 1
     with pytest.raises(Undecided):
         read_answers(table)
