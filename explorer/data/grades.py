@@ -47,7 +47,7 @@ def transitivity(pairs: np.ndarray, values: np.ndarray) -> float:
         upper = sparse.csr_array((factors, cells), shape=(n, n))
         return float((upper @ upper * upper).sum())
 
-    # The second is the variance with the values shuffled. Without it, a few odd pairs in one group would pass for a sign.
+    # The second is the variance with the values shuffled. Without it, an odd pair in one group would count.
     variance = max(over_triples(centred**2), over_triples(np.full(len(means), means.var())))
     return over_triples(centred) / math.sqrt(variance) if np.ptp(means) and variance else 0.0
 

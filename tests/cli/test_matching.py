@@ -93,3 +93,15 @@ def test_answers_that_are_all_different_claim_no_clusters(run):
     Path("answers.csv").write_text("item_a,item_b,answer\na,b,0\nb,c,0\na,c,0\n")
     said = run("crowd", "answers.csv").err
     assert "has every item alone" in said and "3 clusters" not in said
+
+
+def test_scores_over_two_tables_are_asked_about_and_give_one_match_each(run):
+    Path("scores.csv").write_text("left_id,right_id,score\n1,1,99\n1,2,70\n2,2,2\n2,3,98\n3,3,1\n3,1,3")
+    assert "--tables 2" in run("crowd", "scores.csv").err
+    assert "--higher alike" in run("crowd", "scores.csv", "--tables", 2).err
+    run("crowd", "scores.csv", "--tables", 2, "--higher", "alike", "--one-to-one", "--matches", "pairs.csv")
+    joined = pd.read_csv("pairs.csv").query("together").sort_values("item_a")
+    assert joined[["item_a", "item_b", "grade"]].to_numpy().tolist() == [
+        ["left:1", "right:1", 0.99],
+        ["left:2", "right:3", 0.98],
+    ]

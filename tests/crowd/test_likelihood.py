@@ -218,6 +218,7 @@ def test_the_estimator_clones_and_predicts():
         "n_clusters": 2,
         "method": "likelihood",
         "outliers": False,
+        "one_to_one": False,
         "random_state": 5,
     }
     assert_array_equal(estimator.fit_predict(answers), cluster(answers, 2, seed=5).labels)
