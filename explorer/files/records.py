@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 
 from explorer.core import InputError
 from explorer.data.cells import cell_text
-from explorer.files.table import Table, check_cells, padded_cells, table_below
+from explorer.files.table import Table, check_cells, table_below
 
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"]|-?\d+\s*,))')
 _SPACE = re.compile(r"\s*")
@@ -34,23 +35,33 @@ def frame_table(frame: pd.DataFrame) -> Table:
 
 
 def json_table(name: str, text: str) -> Table:
+    """Records, which may stand under a key; rows below a header; or a table as pandas writes it."""
     values = _json_values(name, text)
     if all(map(_are_records, values)):
         values = [[record for value in values for record in value]]  # files joined end to end
-    records = _records(values[0]) if len(values) == 1 else values
-    if all(record == {} for record in records):
-        raise InputError(f"{name} holds no records.")
-    if all(isinstance(record, dict) for record in records):
-        keys = list(dict.fromkeys(key for record in records for key in record))
-        check_cells(name, len(records), len(keys))
-        cells = padded_cells(name, [[record.get(key) for key in keys] for record in records])
-        return Table(name, tuple(map(cell_text, keys)), cells, np.arange(len(records)) + 1)
-    if any(isinstance(record, dict) for record in records):
-        row = next(at for at, record in enumerate(records, 1) if not isinstance(record, dict))
-        raise InputError(f'{name}, row {row}: this is not a record. Write it as {{"column": value, …}}.')
-    lists = [record if isinstance(record, list) else [record] for record in records]
-    cells = padded_cells(name, lists, 1)
-    return table_below(name, [list(map(cell_text, cells.iloc[0]))], cells.iloc[1:])
+    match values:
+        case [{"columns": list(names), "data": list(rows)} as split]:
+            frame = _frame(name, rows, columns=names, index=split.get("index"))
+        case [dict(parts)] if len(lists := list(filter(_are_records, parts.values()))) == 1:
+            frame = _frame(name, lists[0])
+        case [dict(parts)] if all(isinstance(part, list | dict) for part in parts.values()):
+            frame = _frame(name, parts)
+        case [list(rows)] | rows:
+            frame = _frame(name, rows)
+            if not _are_records(rows):
+                return table_below(name, [list(map(cell_text, frame.iloc[0]))], frame.iloc[1:])
+    return replace(frame_table(frame), name=name)
+
+
+def _frame(name: str, parts: list[Any] | dict[str, Any], **labels: Any) -> pd.DataFrame:
+    inner = list(parts.values()) if isinstance(parts, dict) else parts
+    keys = {key for part in inner if isinstance(part, dict) for key in part}
+    check_cells(name, len(inner), max([len(keys), *(len(part) for part in inner if isinstance(part, list))]))
+    if len({type(part) if isinstance(part, list | dict) else None for part in inner}) == 1:
+        with suppress(ValueError, TypeError):
+            if not (frame := pd.DataFrame(parts, dtype=object, **labels)).empty:
+                return frame
+    raise InputError(f'{name} holds no records of one kind. Write each row as {{"column": value, …}}.')
 
 
 def _json_values(name: str, text: str) -> list[Any]:
@@ -72,18 +83,3 @@ def _json_values(name: str, text: str) -> list[Any]:
 
 def _are_records(value: object) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(each, dict) for each in value)
-
-
-def _records(value: Any) -> list[Any]:
-    """A list, which may stand under a key; or columns, as pandas writes them."""
-    match value:
-        case {"columns": list(names), "data": list(rows)}:
-            return [names, *rows]
-        case dict() if len(lists := list(filter(_are_records, value.values()))) == 1:
-            return lists[0]
-        case dict() if (
-            len({len(part) if isinstance(part, list | dict) else -1 for part in value.values()}) == 1
-        ):
-            with suppress(ValueError, TypeError):
-                return pd.DataFrame(value, dtype=object).to_dict("records")
-    return value if isinstance(value, list) else [value]

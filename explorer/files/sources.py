@@ -122,11 +122,8 @@ def assumed(text: str, encoding: str, what: str) -> list[str]:
     if text.isascii():
         return []
     word = quoted(next(_NON_ASCII_WORD.finditer(text))[0])
-    return [
-        encoding_note(
-            f"Read {what} as {encoding}, which gives {word}. If that is wrong, choose the encoding."
-        )
-    ]
+    note = f"Read {what} as {encoding}, which gives {word}. If that is wrong, choose the encoding."
+    return [encoding_note(note)]
 
 
 def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, list[str]]:

@@ -25,6 +25,7 @@ from explorer.collect.records import (
     check_items,
 )
 from explorer.collect.store import shared_store
+from explorer.core import EncodingNote, InputError
 from explorer.data.items import Items, as_items
 from explorer.datasets.study_items import items_from_uploads, make_digit_items, make_shape_items
 from explorer.encoders.encoding import encode
@@ -187,6 +188,11 @@ class CollectModel(ProjectModel):
         """`images` are the project's with the `new` ones. Pictures of none of its items begin a new project."""
         known = Items(list(self.project.item_ids)) if self.items is None else as_items(self.items)
         if self._is_shared() and not Items(known.ids, paths=known.paths).with_pictures(new).has_pictures:
+            assumed = [note for note in getattr(new, "notes", ()) if isinstance(note, EncodingNote)]
+            if assumed and not getattr(new, "encoding", None):  # garbled names match no item either
+                raise InputError(
+                    "None of these pictures is named like an item. Choose the encoding of their names."
+                )
             self.begin_project(whole(images=new))
         else:
             self.images = images

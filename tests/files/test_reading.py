@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from explorer import InputError
-from explorer.files import Upload, read_answers, sources
+from explorer.files import Upload, read_answers, read_features, sources
 from explorer.files.reading import read_table
 
 CLEAN = "item_a,item_b,answer,worker,seconds\n007,7,1,Zoë,1.5\nNA,1e3,0,bo,12.25\n7,café,1,bo,3\n"
@@ -52,6 +52,7 @@ SAVED = {
     "json": FRAME.to_json(orient="records"),
     "json lines": FRAME.to_json(orient="records", lines=True),
     "json columns": FRAME.to_json(),
+    "json under a key": f'{{"count": 3, "rows": {FRAME.to_json(orient="records")}}}',
     "json split": FRAME.to_json(orient="split"),
     "xlsx": workbook(readme=[["About"]], data=[["Study"], [], list(FRAME), *FRAME.to_numpy().tolist()]),
 }
@@ -66,6 +67,12 @@ def test_frames_and_paths_are_sources_too(tmp_path):
     (tmp_path / "a.csv").write_text(CLEAN, encoding="utf-8")
     for source in (FRAME, FRAME.convert_dtypes(), FRAME.set_index("item_a"), tmp_path / "a.csv"):
         assert read_answers(source).to_frame().to_numpy().tolist() == ROWS
+
+
+@pytest.mark.parametrize("orient", ["columns", "split"])
+def test_ids_in_the_index_of_a_json_table_are_kept(orient):
+    text = pd.DataFrame({"x": [1, 2], "y": [3, 5]}, index=["a", "b"]).to_json(orient=orient)
+    assert read_features(Upload("f", text)).items == ("a", "b")
 
 
 def test_rows_keep_the_numbers_that_a_spreadsheet_shows():
@@ -112,6 +119,8 @@ def test_unclear_numbers_are_refused(cell, quick):
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a table"),
         (b"PK\x03\x04broken", "damaged"),
         (b"\xd0\xcf\x11\xe0", "old or password"),
+        ('[{"a": 1}, 2]', "no records of one kind"),
+        ("[]", "no records"),
         ('[{"a": 1},]', "line 1, character"),
         (CLEAN + '"x,y,1\n', "row 5: a . is opened"),
         (CLEAN + '"x,y,1\nz",y,1\n', "row 5, column 'item_a'.*stray"),
