@@ -6,7 +6,7 @@ from pathlib import PurePath
 import numpy as np
 import pandas as pd
 
-from explorer.core import counted
+from explorer.core import counted, note_on
 from explorer.data.answers import Answers
 from explorer.files import sort_rows
 from explorer.files.stated import Stated
@@ -35,7 +35,7 @@ def read(tables: Sequence[Table], stated: Stated) -> Answers:
         _placed(table, stated).assign(worker=who) for table, who in zip(tables, people, strict=True)
     )
     notes = [f"Read {counted(len(tables), 'file')} with one person's sort in each."]
-    notes += [f"{table.name}: {note}" for table in tables for note in table.notes]
+    notes += [note_on(table.name, note) for table in tables for note in table.notes]
     name = tables[0].name + (" and the others" if tables[1:] else "")
     cells = pd.DataFrame(joined.to_numpy(object))
     return sort_rows.read(
