@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from bokeh.models import Range1d
 
 from explorer.analysis.live_study import Findings, Live, Monitor
 from explorer.collect.admission import preview_id
@@ -20,7 +19,8 @@ from explorer.pages.page import Download, Page
 from explorer.pages.panes import STACKED_ON_PHONES, column, html, plot, row, static
 from explorer.pages.study_access import Guest
 from explorer.plots import collect as views
-from explorer.plots.bokeh_chart import CurveFigure
+from explorer.plots.bokeh_chart import ChartFigure
+from explorer.plots.chart import Chart, Facet, Scale
 from explorer.plots.matrices import MatrixRow
 from explorer.plots.tables import headline, tag
 from explorer.server import access
@@ -76,11 +76,13 @@ class LiveView:
         count = 2 if self._study.setup.kind == "both" else 1
         share = 30 * count  # the heatmaps' percentage of the width
         self._heatmaps = MatrixRow(count, slot=1.24, pixels=240 * count)
-        self._curve = CurveFigure(
-            "Worker time spent, s", sizing_mode="scale_width", aspect_ratio=(100 - share) / 28, min_height=220
+        self._curve = ChartFigure(
+            legend=True,
+            sizing_mode="scale_width",
+            aspect_ratio=(100 - share) / 28,
+            min_height=220,
         )
         self._curve.x_format = "{:,.0f} s"
-        self._curve.figure.y_range = self._errors = Range1d(0, 1)
         self._summary, self._titles, self._gallery_area = (
             sheet(headline("Opening the study…")),
             sheet(),
@@ -126,13 +128,16 @@ class LiveView:
             styles = [*_STYLES, views.picture_styles(live.items)]
             self._galleries = sheet(views.live_galleries(live), stylesheets=styles)
             self._gallery_area.objects = [self._galleries]
-            measure = "VI to the truth (0 is perfect)" if live.has_truth else "Expected misplaced items"
-            self._curve.label("Worker time spent, s", measure)
         if live.findings is not self._drawn:
             self._drawn, self._galleries.object = live.findings, views.live_galleries(live)
-            self._curve.show(lines := views.error_lines(live))
+            lines = views.error_lines(live)
+            measure = "VI to the truth (0 is perfect)" if live.has_truth else "Expected misplaced items"
             top = max([1.0, *(float(np.max(np.asarray(line.y))) for line in lines)])
-            self._errors.update(start=-0.03 * top, end=1.05 * top)
+            axes, up = (
+                (("seconds", "Worker time spent, s"), ("error", measure)),
+                Scale((-0.03 * top, 1.05 * top)),
+            )
+            self._curve.draw(Chart(*axes, (), [Facet(lines=lines)], (), y_scale=up))
 
     def downloads(self, live: Live) -> dict[str, Download]:
         key = self._study.id

@@ -17,7 +17,7 @@ from explorer.pages.page import Download, csv_download
 from explorer.pages.panes import column, fill_window, html, plot, row
 from explorer.pages.scenario_controls import further_controls, main_controls
 from explorer.pages.scheduled import ScheduledPage
-from explorer.plots.bokeh_chart import CurveFigure, GridFigure
+from explorer.plots.bokeh_chart import ChartFigure
 from explorer.plots.chart import Chart, html_legend
 from explorer.plots.curves import curves_chart
 from explorer.plots.export import IMAGE_FORMATS, chart_image
@@ -115,14 +115,12 @@ class CurvesPage(ScheduledPage):
 
     def _figures(self, chart: Chart) -> tuple[list[Any], Any]:
         """A figure for each facet, and their layout. Each arrangement is built when first needed."""
-        count, columns, is_grid = arrangement = len(chart.facets), chart.columns, bool(chart.facets[0].grid)
+        count, columns = arrangement = len(chart.facets), chart.columns
         if arrangement not in self._kept:
-            figures: list[Any] = [
-                GridFigure() if is_grid else CurveFigure(legend=False) for _ in range(count)
-            ]
+            figures = [ChartFigure() for _ in range(count)]
             height, growing = _HEIGHT if count == columns else _FACET_HEIGHT
             for each in figures:
-                each.figure.update(y_range=figures[0].figure.y_range, height=height, stylesheets=[growing])
+                each.figure.update(height=height, stylesheets=[growing])
             panes = [plot(each.figure, sizing_mode="stretch_width", height=height) for each in figures]
             rows = (row(*panes[first : first + columns]) for first in range(0, count, columns))
             self._kept[arrangement] = figures, column(*rows)

@@ -21,6 +21,8 @@ from explorer.pages.fields import across, control
 from explorer.pages.form import Field, Form
 from explorer.pages.panes import column, static
 from explorer.pages.url import to_query
+from explorer.plots.chart import Chart
+from explorer.plots.export import IMAGE_FORMATS, chart_image
 from explorer.server.runner import LONG_JOBS, QUICK_JOBS, LatestWins, Schedule, Update
 from explorer.server.session import deliver_promptly, is_served, scheduler, visitor_left
 
@@ -36,6 +38,18 @@ class FileWithWarnings(bytes):
 
 def csv_download(stem: str, make: Callable[[], pd.DataFrame]) -> Download:
     return f"{stem}.csv", lambda: table_bytes(make())
+
+
+def figure_downloads(
+    label: str, stem: str, make: Callable[[], Chart], title: str, caption: str = "", simulated: bool = True
+) -> dict[str, Download]:
+    """A chart for a slide, in each format."""
+
+    def image(kind: str) -> bytes:
+        return chart_image(make(), f"{title} (simulated)" if simulated else title, caption, kind)
+
+    name = f"simulated-{stem}" if simulated else stem
+    return {f"{label} as {kind.upper()}": (f"{name}.{kind}", partial(image, kind)) for kind in IMAGE_FORMATS}
 
 
 class Page(pn.viewable.Viewer):

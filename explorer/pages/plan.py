@@ -22,7 +22,8 @@ from explorer.pages.form import Field, Form
 from explorer.pages.page import Download, Page, csv_download
 from explorer.pages.panes import fill_window, html, plot
 from explorer.pages.task_downloads import task_zip
-from explorer.plots.plan import PlanFigure, budget_card, plan_legend, steps_card
+from explorer.plots.chart import html_legend
+from explorer.plots.plan import budget_card, plan_chart, plan_figure, steps_card
 from explorer.plots.tables import notes_list, tag
 from explorer.server.runner import LONG_JOBS
 
@@ -95,7 +96,7 @@ class PlanPage(Page):
 
     def content(self) -> list[Any]:
         self._top, self._legend, self._cards, self._notes = html(), note(), html(), html()
-        self._figure = PlanFigure(height=_HEIGHT, stylesheets=[fill_window(but=490)])
+        self._figure = plan_figure(height=_HEIGHT, stylesheets=[fill_window(but=490)])
         design, share, question = (self.control(n, typed=True) for n in ("design", "first_share", "question"))
         self._share = share
         offers = (
@@ -122,8 +123,9 @@ class PlanPage(Page):
         self._top.object = tag("h2", f"{first}.", tag("span", "forecast", class_="tag")) + tag(
             "p", rest[:1].upper(), rest[1:]
         )
-        self._legend.value = plan_legend(result, model.view)
-        self._figure.show(result, model.view)
+        chart = plan_chart(result, model.view)
+        self._legend.value = html_legend(chart.legend)
+        self._figure.draw(chart)
         link = "?" + urlencode({"page": "collect", "source": "upload"} | model.hosted_study(result))
         design, sessions = model.sessions(result)
         steps = steps_card(result, design, sessions, link, model.items is not None)

@@ -1,6 +1,6 @@
 """A chart's marks in a persistent Bokeh figure, for pages."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,17 +8,20 @@ from bokeh import models as bk
 from numpy.typing import ArrayLike
 
 from explorer.plots import palette
-from explorer.plots.chart import BAND_ALPHA, DASHES, Chart, Facet, Line, Rule
-from explorer.plots.labels import plain_symbols
+from explorer.plots.chart import BAND_ALPHA, DASHES, Chart, Facet, Line, Point, Region
+from explorer.plots.labels import plain_symbols, short_number
 
 
-def labelled_plot(x_range: bk.Range, y_range: bk.Range, **layout: Any) -> bk.Plot:
-    """An empty plot with two axes, in the pages' look; far cheaper to build than `bokeh.plotting.figure`."""
+def labelled_plot(x_range: bk.Range, y_range: bk.Range, log: str = "", **layout: Any) -> bk.Plot:
+    """An empty plot with two axes, in the pages' look; far cheaper to build than `bokeh.plotting.figure`.
+
+    `log` names the axes that are logarithmic: "x", "y" or "xy".
+    """
     look = {"sizing_mode": "stretch_width", "toolbar_location": None, "outline_line_color": None}
     title = bk.Title(text="", text_font_size="13px", text_color=palette.INK)
     plot = bk.Plot(x_range=x_range, y_range=y_range, title=title, min_border_right=14, **look | layout)
-    for side in ("below", "left"):
-        axis = bk.LinearAxis(
+    for name, side in (("x", "below"), ("y", "left")):
+        axis = (bk.LogAxis if name in log else bk.LinearAxis)(
             axis_label_text_font_style="normal",
             axis_label_text_color=palette.MUTED,
             major_label_text_font_size="12px",
@@ -26,6 +29,9 @@ def labelled_plot(x_range: bk.Range, y_range: bk.Range, **layout: Any) -> bk.Plo
             major_tick_line_color=palette.OUTLIER,
             axis_line_color=palette.OUTLIER,
         )
+        if name in log:
+            axis.formatter = bk.LogTickFormatter(min_exponent=6)
+            plot.update(**{f"{name}_scale": bk.LogScale()})
         plot.add_layout(axis, side)
     return plot
 
@@ -39,111 +45,109 @@ def empty_source(*columns: str) -> bk.ColumnDataSource:
     return bk.ColumnDataSource({name: [] for name in columns})
 
 
-class CurveFigure:
-    """Lines with bands, points with hover, rules and a legend. Build it once; `show` or `draw` refills `figure`."""
+class ChartFigure:
+    """One facet, with hover. Build it once; `draw` refills `figure`."""
 
     x_format = "{:g}"
 
-    def __init__(self, x_label: str = "", y_label: str = "", legend: bool = True, **layout: Any) -> None:
-        self._lines = empty_source("x", "y", "name", "colour", "dash")
-        self._bands = empty_source("x", "y", "colour")
-        self._points = empty_source("x", "y", "name", "colour", "text")
+    def __init__(self, legend: bool = False, **layout: Any) -> None:
+        self._lines, self._contours = (empty_source("x", "y", "name", "colour", "dash") for _ in range(2))
+        self._regions = empty_source("x", "y", "colour")
+        self._boxes = empty_source("left", "right", "bottom", "top", "colour", "text")
+        self._points = empty_source("x", "y", "colour", "text", "size")
+        self._labels = empty_source("x", "y", "label", "colour", "align", "shift")
         self._rules = empty_source("x", "colour")
-        self._x_range = bk.Range1d(0, 1)
-        self.figure = plot = labelled_plot(self._x_range, bk.DataRange1d(range_padding=0.06), **layout)
-        self.label(x_label, y_label)
+        self.figure = plot = labelled_plot(bk.Range1d(0.1, 1), bk.Range1d(0.1, 1), **layout)
         plot.add_layout(bk.Grid(dimension=1, axis=plot.left[0], grid_line_color=palette.GRID))
+        at, paths = {"x": "x", "y": "y"}, {"xs": "x", "ys": "y"}
+        stroke = {"line_color": "colour", "line_width": 2.2, "line_dash": {"field": "dash"}}
+        sides = {side: side for side in ("left", "right", "bottom", "top")}
+        boxes = plot.add_glyph(self._boxes, bk.Quad(**sides, fill_color="colour", line_color="white"))
         plot.add_glyph(self._rules, bk.VSpan(x="x", line_color="colour", line_dash="dotted", line_width=1.5))
         plot.add_glyph(
-            self._bands,
-            bk.Patches(xs="x", ys="y", fill_color="colour", fill_alpha=BAND_ALPHA, line_color=None),
+            self._regions, bk.Patches(**paths, fill_color="colour", fill_alpha=BAND_ALPHA, line_color=None)
         )
-        lines = plot.add_glyph(self._lines, _lines_glyph())
+        lines = plot.add_glyph(self._lines, bk.MultiLine(**paths, **stroke))
+        plot.add_glyph(
+            self._contours, bk.MultiLine(**paths, line_color="white", line_width=5, line_alpha=0.8)
+        )
+        plot.add_glyph(self._contours, bk.MultiLine(**paths, **stroke))
         points = plot.add_glyph(
-            self._points, bk.Scatter(x="x", y="y", size=7, fill_color="colour", line_color="white")
+            self._points, bk.Scatter(**at, size="size", fill_color="colour", line_color=None)
         )
-        plot.add_tools(bk.HoverTool(renderers=[points], tooltips="<b>@name</b> @text"))
+        look = {"text_color": "colour", "text_baseline": "middle", "text_font_size": "13px"}
+        plot.add_glyph(
+            self._labels, bk.Text(**at, text="label", text_align={"field": "align"}, x_offset="shift", **look)
+        )
+        plot.add_tools(bk.HoverTool(renderers=[boxes, points], tooltips="@text"))
         if legend:
             item = bk.LegendItem(label={"field": "name"}, renderers=[lines])
             plot.add_layout(
                 bk.Legend(items=[item], orientation="horizontal", border_line_color=None, padding=0), "above"
             )
 
-    def label(self, x_label: str, y_label: str, title: str = "") -> None:
-        self.figure.below[0].axis_label, self.figure.left[0].axis_label = x_label, y_label
-        self.figure.title.update(text=title)
-
-    def draw(self, chart: Chart, facet: Facet) -> None:
-        self.label(chart.x[1], chart.y[1], facet.title)
-        self.show(facet.lines, chart.x_values, facet.rules)
-
-    def show(
-        self, lines: Iterable[Line], x_span: ArrayLike | None = None, rules: Iterable[Rule] = ()
-    ) -> None:
-        """`x_span` holds the axis still while points arrive."""
-        curves, bands, points = [], [], []
-        for line in lines:
-            name = plain_symbols(line.name)
-            ends = (line.y if end is None else end for end in (line.low, line.high))
-            values = np.array([line.x, line.y, *ends], float)
-            x, y, low, high = values[:, np.isfinite(values[:2]).all(axis=0)]
-            low, high = (np.where(np.isfinite(end), end, y) for end in (low, high))
-            curves.append((x.tolist(), y.tolist(), name, line.colour, list(DASHES[line.dash])))
-            bands.append(([*x, *x[::-1]], [*low, *high[::-1]], line.colour))
+    def draw(self, chart: Chart, facet: Facet | None = None) -> None:
+        facet = facet or chart.facets[0]
+        self.figure.below[0].axis_label, self.figure.left[0].axis_label = chart.x[1], chart.y[1]
+        self.figure.title.update(text=facet.title)
+        regions, points, boxes = list(facet.regions), [], facet.all_boxes()
+        for line in facet.lines:
+            x, y, low, high = _finite(line)
+            regions.append(Region([*x, *x[::-1]], [*low, *high[::-1]], line.colour))
             for at, value, least, most in zip(x, y, low, high, strict=True):
-                band = f" ({_short(least)} to {_short(most)})" if most > least else ""
-                text = f"at {self.x_format.format(at)}: {_short(value)}{band}"
-                points.append((at, value, name, line.colour, text))
-        span = np.asarray([point[0] for point in points] or [0, 1] if x_span is None else x_span, float)
-        margin = 0.025 * (np.ptp(span) or 1)
-        self._x_range.update(start=span.min() - margin, end=span.max() + margin)
-        for source, rows in ((self._lines, curves), (self._bands, bands), (self._points, points)):
+                band = f" ({short_number(least)} to {short_number(most)})" if most > least else ""
+                tip = f"{line.name} at {self.x_format.format(at)}: {short_number(value)}{band}"
+                points.append(Point(at, value, line.colour, plain_symbols(tip)))
+        points += facet.points
+        labels = [
+            (
+                (b.left + b.right) / 2,
+                (b.bottom + b.top) / 2,
+                plain_symbols(b.label),
+                palette.ink_on(b.colour),
+                "center",
+                0,
+            )
+            for b in boxes
+            if b.label
+        ]
+        labels += [
+            (p.x, p.y, p.label, palette.INK, "left" if p.size else "center", p.size)
+            for p in points
+            if p.label
+        ]
+        fill(self._lines, [_path(line, *_finite(line)[:2]) for line in facet.lines])
+        fill(self._contours, [_path(line, line.x, line.y) for line in facet.contours])
+        fill(self._boxes, [(*box[:5], plain_symbols(box.tip)) for box in boxes])
+        fill(self._rules, [(rule.x, rule.colour) for rule in facet.rules])
+        for source, rows in ((self._regions, regions), (self._points, points), (self._labels, labels)):
             fill(source, rows)
-        fill(self._rules, [(rule.x, rule.colour) for rule in rules])
+
+        plot, (x_ends, y_ends) = self.figure, chart.limits(facet)
+        x_ends = x_ends or _padded(chart.x_values if len(chart.x_values) else [point.x for point in points])
+        # Every facet's marks count, so that all get the same y axis.
+        heights = [_finite(line)[1:].ravel() for each in chart.facets for line in each.lines]
+        heights.append(np.array([point.y for each in chart.facets for point in each.points]))
+        y_ends = y_ends or _padded(np.concatenate(heights))
+        for span, (start, end) in ((plot.x_range, x_ends), (plot.y_range, y_ends)):
+            span.update(start=start, end=end)
 
 
-class GridFigure:
-    """Cells with hover, under contours. Build it once; `draw` refills `figure`."""
-
-    def __init__(self, **layout: Any) -> None:
-        sides = {side: side for side in ("left", "right", "bottom", "top")}
-        self._cells = empty_source(*sides, "x", "y", "colour", "label", "text")
-        self._contours = empty_source("x", "y", "colour", "dash")
-        self.figure = plot = labelled_plot(bk.Range1d(0, 1), bk.Range1d(0, 1), **layout)
-        cells = plot.add_glyph(
-            self._cells, bk.Quad(**sides, fill_color="colour", line_color="white", line_width=2)
-        )
-        halo = bk.MultiLine(xs="x", ys="y", line_color="white", line_width=5, line_alpha=0.8)
-        plot.add_glyph(self._contours, halo)
-        plot.add_glyph(self._contours, _lines_glyph())
-        look = {"text_align": "center", "text_baseline": "middle", "text_font_size": "13px"}
-        plot.add_glyph(self._cells, bk.Text(x="x", y="y", text="label", text_color=palette.INK, **look))
-        plot.add_tools(bk.HoverTool(renderers=[cells], tooltips="@text"))
-
-    def draw(self, chart: Chart, facet: Facet) -> None:
-        assert facet.grid is not None
-        plot, cells = self.figure, facet.grid.cells()
-        plot.below[0].axis_label, plot.left[0].axis_label = chart.x[1], chart.y[1]
-        for span, edges in zip((plot.x_range, plot.y_range), facet.grid.edges(), strict=True):
-            span.update(start=edges[0], end=edges[-1])
-        cells["label"] = cells["label"].map(plain_symbols)
-        cells["text"] = [_cell_text(row, facet.grid.measure) for row in facet.grid.table.to_dict("records")]
-        self._cells.data = {name: cells[name].tolist() for name in cells.columns}
-        fill(
-            self._contours,
-            [(line.x, line.y, line.colour, list(DASHES[line.dash])) for line in facet.contours],
-        )
+def _finite(line: Line) -> np.ndarray:
+    """The rows x, y, low and high, of the points that exist."""
+    values = np.array(
+        [line.x, line.y, *(line.y if end is None else end for end in (line.low, line.high))], float
+    )
+    values = values[:, np.isfinite(values[:2]).all(axis=0)]
+    return np.where(np.isfinite(values), values, values[1])
 
 
-def _lines_glyph() -> bk.MultiLine:
-    return bk.MultiLine(xs="x", ys="y", line_color="colour", line_width=2.2, line_dash={"field": "dash"})
+def _path(line: Line, x: ArrayLike, y: ArrayLike) -> tuple[Any, ...]:
+    across, up = np.asarray(x).tolist(), np.asarray(y).tolist()
+    return across, up, plain_symbols(line.name), line.colour, list(DASHES[line.dash])
 
 
-def _cell_text(row: dict[Any, Any], measure: str) -> str:
-    (x_name, x), (y_name, y), (_, category), *values = row.items()
-    figures = ", ".join(f"{name} {_short(value)}" for name, value in values)
-    return plain_symbols(f"{x_name} = {x:g}, {y_name} = {y:g}: {category}. {measure}: {figures}")
-
-
-def _short(value: Any) -> str:
-    return format(value, ",.0f" if abs(value) >= 100 else ".3g")
+def _padded(values: Any) -> tuple[float, float]:
+    low, high = (min(values), max(values)) if len(values) else (0, 1)
+    margin = 0.03 * (high - low or 1)
+    return low - margin, high + margin

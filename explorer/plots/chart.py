@@ -1,12 +1,13 @@
 """What a chart shows, whatever draws it.
 
-`curves_chart` and `phase_chart` decide every mark, colour and word once. `bokeh_chart` (pages),
-`holoviews_chart` (notebooks) and `export` (files) only turn the marks into their library's glyphs. A page
+A `Chart` decides every mark, colour and word once. `bokeh_chart` (pages), `holoviews_chart` (notebooks)
+and `export` (files and static pages) only turn the marks into their library's glyphs. A page
 cannot go through HoloViews, which takes ten times as long to build a figure and a hundred times to refill it.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from markupsafe import Markup
 from numpy.typing import ArrayLike
 
 from explorer.plots import palette
-from explorer.plots.labels import html_symbols
+from explorer.plots.labels import html_symbols, short_number
 from explorer.plots.tables import swatch, tag
 
 DASHES = {
@@ -27,6 +28,7 @@ DASHES = {
 }
 """Pixels on and off."""
 BAND_ALPHA = 0.16
+BAR_ROOM = 1.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +52,48 @@ class Rule:
     colour: str
 
 
+class Point(NamedTuple):
+    """A dot of `size` pixels, with `tip` as its hover text. A `framed` one has a square around it.
+
+    Its `label` stands beside it, in files only where there is room. With a size of 0 it is centred on the place.
+    """
+
+    x: float
+    y: float
+    colour: str = palette.SAME
+    tip: str = ""
+    size: float = 7
+    label: str = ""
+    framed: bool = False
+
+
+class Box(NamedTuple):
+    """A bar or a cell, with its `label` in the middle."""
+
+    left: float
+    right: float
+    bottom: float
+    top: float
+    colour: str
+    tip: str = ""
+    label: str = ""
+
+
+class Region(NamedTuple):
+    """A pale polygon."""
+
+    x: Sequence[float]
+    y: Sequence[float]
+    colour: str
+
+
+class Picture(NamedTuple):
+    """A PIL image that fills `extent`: left, right, bottom and top. Pages show theirs with `MatrixRow` or `ItemMap`."""
+
+    image: Any
+    extent: tuple[float, float, float, float]
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
     """Coloured cells. `table` has a row a cell: its x, its y, its category, and values of `measure` for the hover."""
@@ -69,25 +113,48 @@ class Grid:
         )
         return (x[:-1] + x[1:]) / 2, (y[:-1] + y[1:]) / 2
 
-    def cells(self) -> pd.DataFrame:
-        """Each cell's `x`, `y`, `left`, `right`, `bottom`, `top`, `colour` and `label`."""
-        x, y, category = (self.table[name] for name in self.table.columns[:3])
-        x_edges, y_edges = self.edges()
-        i, j = np.searchsorted(self.x_values, x), np.searchsorted(self.y_values, y)
-        sides = {"left": x_edges[i], "right": x_edges[i + 1], "bottom": y_edges[j], "top": y_edges[j + 1]}
-        look = {"colour": category.map(self.colours), "label": category if self.labelled else ""}
-        return pd.DataFrame({"x": x, "y": y, **sides, **look})
+    def cells(self) -> list[Box]:
+        (x_edges, y_edges), boxes = self.edges(), []
+        for row in self.table.to_dict("records"):
+            (x_name, x), (y_name, y), (_, category), *values = row.items()
+            i, j = np.searchsorted(self.x_values, x), np.searchsorted(self.y_values, y)
+            figures = ", ".join(f"{name} {short_number(value)}" for name, value in values)
+            tip = f"{x_name} = {x:g}, {y_name} = {y:g}: {category}. {self.measure}: {figures}"
+            sides = x_edges[i], x_edges[i + 1], y_edges[j], y_edges[j + 1]
+            boxes.append(Box(*sides, self.colours[category], tip, category if self.labelled else ""))
+        return boxes
 
 
 @dataclass(frozen=True, eq=False)
 class Facet:
-    """One pair of axes. `contours` are lines without points, drawn over the grid."""
+    """One pair of axes. `contours` are lines without points.
+
+    `row_names` stand at y = 0, 1, 2… from the top down, and `column_names` at those x, in place of numbers.
+    """
 
     title: str = ""
     lines: Sequence[Line] = ()
     rules: Sequence[Rule] = ()
     grid: Grid | None = None
     contours: Sequence[Line] = ()
+    boxes: Sequence[Box] = ()
+    points: Sequence[Point] = ()
+    regions: Sequence[Region] = ()
+    pictures: Sequence[Picture] = ()
+    row_names: Sequence[str] = ()
+    column_names: Sequence[str] = ()
+
+    def all_boxes(self) -> list[Box]:
+        return [*(self.grid.cells() if self.grid else ()), *self.boxes]
+
+
+@dataclass(frozen=True)
+class Scale:
+    """An axis. Without `limits` it fits the marks; one whose numbers mean nothing has no `ticks`."""
+
+    limits: tuple[float, float] | None = None
+    log: bool = False
+    ticks: bool = True
 
 
 @dataclass(frozen=True)
@@ -104,7 +171,7 @@ class Chart:
     """Facets in rows of `columns`, with the same axes and one legend.
 
     `x` and `y` are a quantity's name and its axis label. `x_values` are all that the x axis must show, even
-    while points are still missing.
+    while points are still missing; if they are integers, so are its ticks. `square` gives both axes one scale.
     """
 
     x: tuple[str, str]
@@ -113,6 +180,29 @@ class Chart:
     facets: Sequence[Facet]
     legend: Sequence[Key]
     columns: int = 1
+    x_scale: Scale = Scale()
+    y_scale: Scale = Scale()
+    square: bool = False
+
+    def limits(self, facet: Facet) -> tuple[Any, Any]:
+        """The ends of the x axis and of the y axis; None for one that fits the marks."""
+        if facet.grid:
+            x, y = facet.grid.edges()
+            return (x[0], x[-1]), (y[0], y[-1])
+        return (
+            (-0.5, len(facet.column_names) - 0.5) if facet.column_names else self.x_scale.limits,
+            (len(facet.row_names) - 0.5, -0.5) if facet.row_names else self.y_scale.limits,
+        )
+
+
+def bar_facet(title: str, rows: Sequence[tuple[str, float]], spec: str, most: float) -> Facet:
+    """A named bar for each row, with its value after it. The x axis must reach `BAR_ROOM` times `most`."""
+    bars, figures = [], []
+    for at, (name, value) in enumerate(rows):
+        shown, end = format(value, spec), float(np.nan_to_num(value))
+        bars.append(Box(0, end, at - 0.35, at + 0.35, palette.SAME, f"{name}: {shown}"))
+        figures.append(Point(max(end, 0) + (BAR_ROOM - 1) / 2 * most, at, size=0, label=shown))
+    return Facet(title, boxes=bars, points=figures, row_names=[name for name, _ in rows])
 
 
 def html_legend(keys: Sequence[Key]) -> Markup:

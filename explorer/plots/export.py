@@ -2,24 +2,33 @@
 
 import io
 import math
-import textwrap
 import threading
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from explorer.analysis.sweep_curves import method_label
 from explorer.core import InputError, check_choice
 from explorer.plots import palette
-from explorer.plots.chart import BAND_ALPHA, DASHES, Chart, Facet, Key
+from explorer.plots.chart import BAND_ALPHA, DASHES, Chart, Facet, Key, Point
 from explorer.plots.curves import curves_chart
-from explorer.plots.labels import AXIS_LABELS, METRIC_LABELS, mathtext_symbols
+from explorer.plots.labels import AXIS_LABELS, METRIC_LABELS, mathtext_symbols, plain_symbols
+from explorer.plots.lettering import FONT, ems, wrapped
 
 IMAGE_FORMATS = ("svg", "png")
 MAX_PANELS = 48
-_LETTERS_AN_INCH = 16
-_DRAWING = threading.Lock()  # Matplotlib's figures share caches of fonts and parsers.
+_SLIDE, _DPI = (10, 5.625), 192  # inches, and so 1920 × 1080 pixels
+_LABEL_SIZE, _LABEL_PLACES = 9, [(side, rise) for rise in (0, 10, -10, 20, -20) for side in (1, -1)]  # points
+_OTHER_SCRIPTS = (
+    "Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Bengali", "Noto Sans Tamil", "Noto Sans Thai",
+    "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic", "Nirmala UI", "Leelawadee UI",
+)  # fmt: skip
+"""Fonts of Linux, macOS and Windows, for the letters that FONT lacks."""
+_DRAWING = threading.Lock()  # Matplotlib's figures share settings, and caches of fonts and parsers.
 
 
 def curves_image(
@@ -49,44 +58,86 @@ def curves_image(
 
 
 def chart_image(chart: Chart, title: str, caption: str, format: str) -> bytes:
-    """The chart as an SVG or PNG file."""
+    """The chart as an SVG or PNG file, in the shape of a slide unless it has too many facets for one."""
     check_choice("The image format", format, IMAGE_FORMATS)
+    with drawing():
+        return saved(chart_figure(chart, title, caption), format)
+
+
+@contextmanager
+def drawing() -> Iterator[None]:
+    """Figures are made and saved in here."""
+    import matplotlib.style
+    from matplotlib.font_manager import get_font_names
+
+    installed = get_font_names()
+    style = {
+        "font.family": ["sans-serif", *(name for name in _OTHER_SCRIPTS if name in installed)],
+        "font.sans-serif": [FONT, "Arial"],
+        "font.size": 11,
+        "text.color": palette.INK,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "",
+    }
+    with _DRAWING, matplotlib.style.context(["default", style]), warnings.catch_warnings():
+        # A letter that no font here has is a box in a PNG, and still a letter in an SVG.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def saved(figure: Any, format: str) -> bytes:
     image = io.BytesIO()
-    with _DRAWING:
-        _figure(chart, title, caption).savefig(image, format=format, dpi=150, metadata={"Date": None})
+    figure.savefig(image, format=format, dpi=_DPI, metadata={"Date": None})
     return image.getvalue()
 
 
-def _figure(chart: Chart, title: str, caption: str) -> Any:
+def chart_figure(chart: Chart, title: str = "", caption: str = "", inches: Sequence[float] = ()) -> Any:
     from matplotlib.figure import Figure
 
     columns, count = chart.columns, len(chart.facets)
-    rows, width = math.ceil(count / columns), max(8.5, 3.6 * columns)
-    figure = Figure(figsize=(width, max(6, 2.8 * rows + 1.6)), layout="constrained")
-    grid = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
+    rows = math.ceil(count / columns)
+    width, height = inches or (max(_SLIDE[0], 3.2 * columns), max(_SLIDE[1], 2.8 * rows + 1.6))
+    figure = Figure(figsize=(width, height), dpi=72, layout="constrained")
+    named = any(facet.row_names for facet in chart.facets)
+    grid = figure.subplots(rows, columns, sharex=not named, sharey=not named, squeeze=False).ravel()
+    room = 72 * width / columns
     for at, (axes, facet) in enumerate(zip(grid, chart.facets, strict=False)):
         _draw(axes, facet)
-        if at % columns == 0:
-            axes.set_ylabel(chart.y[1])
+        _scale(axes, chart, facet, room)
+        axes.set_title(_fitted(facet.title, 0.9 * room / 11, 3), fontsize=11)
+        if at % columns == 0 or facet.column_names:
+            axes.set_ylabel(_fitted(chart.y[1], 40))
         if at + columns >= count:
-            axes.set_xlabel(chart.x[1])
+            axes.set_xlabel(_fitted(chart.x[1], room / 11, 2))
             axes.tick_params(labelbottom=True)
     for axes in grid[count:]:
         axes.remove()
-    if all(isinstance(value, int) for value in chart.x_values):
-        grid[0].xaxis.get_major_locator().set_params(integer=True)
-    keys = list(map(_legend_handle, chart.legend))
-    figure.legend(
-        handles=keys,
-        title=textwrap.fill(caption, int(width * _LETTERS_AN_INCH)),
-        title_fontsize=8,
-        loc="outside lower center",
-        ncols=3,
-        frameon=False,
-        handlelength=3,
-    )
-    figure.suptitle(title, color=palette.INK, parse_math=False)
+    if chart.legend or caption:
+        keys = list(map(_legend_handle, chart.legend))
+        widest = max((ems(key.get_label()) for key in keys), default=0)
+        figure.legend(
+            handles=keys,
+            title=_fitted(caption, 68 * width / 9, 6),
+            title_fontsize=9,
+            loc="outside lower center",
+            ncols=max(1, int(72 * width / 11 / (widest + 4.5))),
+            frameon=False,
+            handlelength=3 if any(key.dash for key in chart.legend) else 1,
+            columnspacing=1.2,
+        )
+    if title:
+        figure.suptitle(_fitted(plain_symbols(title), 68 * width / 14, 3), fontsize=14)
+    # Labels can only keep clear of each other once the axes have their final size.
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+    for axes, facet in zip(grid, chart.facets, strict=False):
+        _label(axes, facet.points)
     return figure
+
+
+def _fitted(text: str, width: float, most_lines: int = 1) -> str:
+    lines = (line for part in text.splitlines() for line in wrapped(part, width, most_lines))
+    return mathtext_symbols("\n".join(lines))
 
 
 def _draw(axes: Any, facet: Facet) -> None:
@@ -95,33 +146,86 @@ def _draw(axes: Any, facet: Facet) -> None:
 
     for rule in facet.rules:
         axes.axvline(rule.x, color=rule.colour, dashes=_points("dotted"))
+    for region in facet.regions:
+        axes.fill(region.x, region.y, color=region.colour, alpha=BAND_ALPHA, linewidth=0)
     for line in facet.lines:
-        axes.fill_between(line.x, line.low, line.high, color=line.colour, alpha=BAND_ALPHA, linewidth=0)
+        if line.low is not None:
+            axes.fill_between(line.x, line.low, line.high, color=line.colour, alpha=BAND_ALPHA, linewidth=0)
         axes.plot(line.x, line.y, color=line.colour, dashes=_points(line.dash), marker="o", markersize=4)
-    if facet.grid:
-        for cell in facet.grid.cells().to_dict("records"):
-            corner, size = (
-                (cell["left"], cell["bottom"]),
-                (cell["right"] - cell["left"], cell["top"] - cell["bottom"]),
-            )
-            axes.add_patch(Rectangle(corner, *size, facecolor=cell["colour"], edgecolor="white"))
-            axes.text(cell["x"], cell["y"], mathtext_symbols(cell["label"]), ha="center", va="center", size=8)
-        x_edges, y_edges = facet.grid.edges()
-        axes.set(xlim=x_edges[[0, -1]], ylim=y_edges[[0, -1]])
-    else:
-        axes.grid(axis="y", color=palette.GRID)
+    for left, right, bottom, top, colour, _, label in facet.all_boxes():
+        axes.add_patch(Rectangle((left, bottom), right - left, top - bottom, fc=colour, ec="white", lw=0.6))
+        if label:
+            look = {"ha": "center", "va": "center", "size": _LABEL_SIZE, "color": palette.ink_on(colour)}
+            axes.text((left + right) / 2, (bottom + top) / 2, mathtext_symbols(label), **look)
     for line in facet.contours:
         halo = withStroke(linewidth=3.5, foreground="white", alpha=0.8)
         axes.plot(line.x, line.y, color=line.colour, dashes=_points(line.dash), path_effects=[halo])
-    axes.set_title(facet.title, fontsize=10)
-    axes.spines[["top", "right"]].set_visible(False)
+    if dots := [point for point in facet.points if point.size]:
+        x, y, colour, _, size, _, framed = map(np.array, zip(*dots, strict=True))
+        side = 0.75 * size
+        axes.scatter(x, y, side**2, colour, edgecolors="white", linewidths=0.4, zorder=3)
+        frames = {"marker": "s", "facecolors": "none", "edgecolors": palette.INK, "zorder": 5}
+        axes.scatter(x[framed], y[framed], (side[framed] + 5) ** 2, **frames)
+    for image, extent in facet.pictures:
+        axes.imshow(image, extent=extent, interpolation="none", aspect="auto", zorder=4)
+
+
+def _scale(axes: Any, chart: Chart, facet: Facet, room: float) -> None:
+    axes.autoscale_view()
+    for axis, scale, names in (
+        (axes.xaxis, chart.x_scale, facet.column_names),
+        (axes.yaxis, chart.y_scale, facet.row_names),
+    ):
+        if scale.log:
+            axes.set(**{f"{axis.axis_name}scale": "log"})
+            axis.set_major_formatter("{x:g}")
+        if names or not scale.ticks:
+            axis.set_ticks(range(len(names)), [_fitted(name, 0.4 * room / 11) for name in names])
+    if len(chart.x_values) and all(isinstance(value, int) for value in chart.x_values):
+        axes.xaxis.get_major_locator().set_params(integer=True)
+    axes.set(**{name: ends for name, ends in zip(("xlim", "ylim"), chart.limits(facet), strict=True) if ends})
+    if chart.square:
+        axes.set_aspect("equal")
+    if not facet.grid and not facet.column_names:
+        axes.grid(axis="x" if facet.row_names else "y", color=palette.GRID)
+    axes.set_axisbelow(True)
+    axes.spines[:].set_color(palette.OUTLIER if chart.y_scale.ticks else palette.GRID)
+    axes.spines[["top", "right"]].set_visible(not chart.y_scale.ticks)
+
+
+def _label(axes: Any, points: Sequence[Point]) -> None:
+    """A dot's label goes to the first free place beside it. One without room is left to the hover text."""
+    places = axes.transData.transform(np.reshape([point[:2] for point in points], (-1, 2)))
+    taken = np.hstack([places - 3, places + 3])
+    for point, (x, y) in zip(points, places, strict=True):
+        if not point.label:
+            continue
+        words = wrapped(point.label, 16)[0]
+        label = {"text": mathtext_symbols(words), "xy": point[:2], "va": "center", "zorder": 6}
+        if not point.size:
+            ground = {"fc": "white", "ec": "none", "alpha": 0.75, "pad": 1}
+            axes.annotate(**label, ha="center", size=10, bbox=ground)
+            continue
+        for side, rise in _LABEL_PLACES:
+            near = side * (point.size / 2 + 2)
+            ends = x + near, x + near + side * _LABEL_SIZE * ems(words)
+            box = np.array([min(ends), y + rise - _LABEL_SIZE / 2, max(ends), y + rise + _LABEL_SIZE / 2])
+            inside = axes.bbox.contains(*box[:2]) and axes.bbox.contains(*box[2:])
+            if inside and not ((box[:2] < taken[:, 2:]) & (box[2:] > taken[:, :2])).all(axis=1).any():
+                taken = np.vstack([taken, box])
+                beside = {"xytext": (near, rise), "textcoords": "offset points", "size": _LABEL_SIZE}
+                axes.annotate(**label, **beside, ha="left" if side > 0 else "right")
+                if rise:
+                    leader = axes.transData.inverted().transform([(x, y), (x + near, y + rise)])
+                    axes.plot(*leader.T, color=palette.OUTLIER, lw=0.6, scalex=False, scaley=False)
+                break
 
 
 def _legend_handle(key: Key) -> Any:
     from matplotlib.lines import Line2D
     from matplotlib.patches import Patch
 
-    label = mathtext_symbols(key.label)
+    label = _fitted(key.label, 30)
     if key.dash is None:
         return Patch(facecolor=key.colour, edgecolor="0.7", label=label)
     return Line2D([], [], color=key.colour, dashes=_points(key.dash), label=label)

@@ -70,5 +70,6 @@ def _cells(facet: Facet, x: Any, y: Any) -> Any:
         line_color="white",
         backend="bokeh",
     )
-    labels = hv.Labels((cells["x"], cells["y"], cells["label"].map(plain_symbols)), [x, y], table.columns[2])
+    words = [plain_symbols(cell.label) for cell in cells]
+    labels = hv.Labels((table.iloc[:, 0], table.iloc[:, 1], words), [x, y], table.columns[2])
     return heatmap * labels.opts(text_font_size="9pt", text_color="black", backend="bokeh")

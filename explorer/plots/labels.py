@@ -50,14 +50,18 @@ def setting_label(name: str, value: object) -> str:
     return f"{SYMBOLS.get(name, name)} = {format(value, 'g' if isinstance(value, float) else '')}"
 
 
+def short_number(value: float) -> str:
+    return format(value, ",.0f" if abs(value) >= 100 else ".3g")
+
+
 def html_symbols(text: str) -> Markup:
     """The text as HTML, with a subscript in each design's symbol, such as T_E."""
     return Markup(_DESIGN_SYMBOL.sub(r"\1<sub>\2</sub>", str(escape(text))))
 
 
 def mathtext_symbols(text: str) -> str:
-    """The same for Matplotlib."""
-    return _DESIGN_SYMBOL.sub(r"\1$_\\mathrm{\2}$", text)
+    """The same for Matplotlib, to which nothing else in the text is a formula."""
+    return _DESIGN_SYMBOL.sub(r"\1$_\\mathrm{\2}$", text.replace("$", r"\$"))
 
 
 def plain_symbols(text: str) -> str:

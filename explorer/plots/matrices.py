@@ -2,24 +2,22 @@
 
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from bokeh import models as bk
-from markupsafe import Markup
 from numpy.typing import ArrayLike
-from PIL import Image, ImageColor
+from PIL import Image
 
 from explorer.core import InputError
 from explorer.crowd import Adjacency, Clustering
-from explorer.data.pictures import data_uri
 from explorer.data.random_streams import random_stream
 from explorer.inputs import AnswersLike
 from explorer.plots import palette
 from explorer.plots.bokeh_chart import empty_source, fill
-from explorer.plots.tables import tag
+from explorer.plots.chart import Chart, Facet, Key, Picture, Scale
 
 MOST_ITEMS_SHOWN = 500
 _PIXELS_IN_A_ROW = 900
@@ -184,19 +182,44 @@ def _fill_images(source: bk.ColumnDataSource, images: Sequence[tuple]) -> None:
         fill(source, rows)
 
 
-def matrix_picture(matrix: Matrix) -> Markup:
-    """As an HTML image, with the clusters found and the errors in strips on its right."""
-    parts, strip = [matrix.cells], len(matrix.cells) // 25 + 1
+def matrices_chart(matrices: Mapping[str, Matrix], columns: int = 0, wrong: str = "misplaced") -> Chart:
+    """Matrices by title, with a legend of the colours in them. `wrong` is what the colour of errors means."""
+    facets, codes = [], set()
+    for title, matrix in matrices.items():
+        image = _image(matrix)
+        facets.append(Facet(title, pictures=[Picture(image, (0, image.width / image.height, 0, 1))]))
+        codes |= set(np.unique(np.asarray(image)).tolist())
+    names = {SAME: "same", DIFFERENT: "different", NOT_ASKED: "not asked", WRONG: wrong, OUTLIER: "outlier"}
+    keys = [Key(name, _COLOURS[code], None) for code, name in names.items() if code in codes]
+    if max(codes) >= _FIRST_SHADE:
+        keys += [Key(f"entry {value:g}", palette.shade(value), None) for value in (0, 0.5, 1)]
+    if any(matrix.clusters is not None for matrix in matrices.values()):
+        keys.append(Key("strip: a colour for each cluster found", palette.CLUSTERS[0], None))
+    widest = max(facet.pictures[0].extent[1] for facet in facets)
+    x = ("column", "; ".join(dict.fromkeys(matrix.caption for matrix in matrices.values())))
+    scales = Scale((0, widest), ticks=False), Scale((0, 1), ticks=False)
+    return Chart(x, ("row", "items"), (), facets, keys, columns or len(facets), *scales, square=True)
+
+
+def matrix_png(matrix: Matrix, most: int = MOST_ITEMS_SHOWN) -> bytes:
+    """With a palette, and a pixel for each pair of at most so many items."""
+    image = _image(matrix, most)
+    # A palette of only the colours in use needs fewer bits a pixel.
+    image.remap_palette(np.unique(np.asarray(image)).tolist()).save(file := io.BytesIO(), "PNG")
+    return file.getvalue()
+
+
+def _image(matrix: Matrix, most: int = MOST_ITEMS_SHOWN) -> Image.Image:
+    """The clusters found and the errors are in strips on its right."""
+    drawn = _evenly(len(matrix.cells), most)
+    parts = [matrix.cells[drawn][:, drawn]]
     if matrix.clusters is not None:
         wrong = [] if matrix.wrong is None else [np.where(matrix.wrong, WRONG, RIGHT)]
         strips = [np.full(len(matrix.cells), NO_CLUSTER), _cluster_cells(matrix.clusters), *wrong]
-        parts.append(np.column_stack(strips).repeat(strip, axis=1))
+        parts.append(np.column_stack(strips)[drawn].repeat(len(drawn) // 25 + 1, axis=1))
     image = Image.fromarray(np.hstack(parts).astype(np.uint8))
-    image.putpalette([level for colour in _COLOURS for level in ImageColor.getrgb(colour)])
-    image.save(file := io.BytesIO(), "PNG")
-    return tag("img", src=data_uri(file.getvalue()), alt=matrix.caption) + tag(
-        "p", matrix.caption, class_="muted"
-    )
+    image.putpalette(bytes.fromhex("".join(colour[1:] for colour in _COLOURS)))
+    return image
 
 
 def _cluster_cells(found: np.ndarray) -> np.ndarray:

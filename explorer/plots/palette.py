@@ -26,6 +26,11 @@ def cluster_colour(label: int) -> str:
     return CLUSTERS[label % len(CLUSTERS)] if label >= 0 else OUTLIER
 
 
+def ink_on(colour: str) -> str:
+    """A colour for text that can be read on this one."""
+    return INK if sum(bytes.fromhex(colour[1:7])) > 430 else "#ffffff"
+
+
 def shade(value: float) -> str:
     """From white at 0 to the colour of "same" at 1."""
     share = min(max(float(value), 0), 1)

@@ -8,8 +8,8 @@ from markupsafe import Markup
 from explorer.experiments.planning import Plan
 from explorer.experiments.planning.sessions import LEAST_WAGE, Sessions
 from explorer.plots import palette
-from explorer.plots.bokeh_chart import CurveFigure, empty_source, fill
-from explorer.plots.chart import Key, Line, Rule, html_legend
+from explorer.plots.bokeh_chart import ChartFigure
+from explorer.plots.chart import Chart, Facet, Key, Line, Rule, Scale
 from explorer.plots.labels import METRIC_LABELS
 from explorer.plots.tables import card, swatch, table, tag
 
@@ -25,53 +25,45 @@ def _far_within_budget(plan: Plan) -> bool:
     return plan.choice.reaches_target and plan.study.budget > 10 * plan.choice.dollars
 
 
-class PlanFigure:
-    """Build it once; `show` refills `figure`."""
-
-    def __init__(self, **layout: Any) -> None:
-        self._curves, self._target = CurveFigure(legend=False, **layout), empty_source("y")
-        self.figure = self._curves.figure
-        self.figure.below[0].formatter = bk.NumeralTickFormatter(format="$0,0[.]00")
-        self.figure.left[0].formatter = bk.NumeralTickFormatter(format="0,0.[00]")
-        self.figure.y_range.update(start=0)
-        self._curves.x_format = "${:,.2f}"
-        self.figure.add_glyph(
-            self._target, bk.HSpan(y="y", line_color=palette.WRONG, line_dash="dashed", line_width=1.5)
-        )
-
-    def show(self, plan: Plan, metric: str) -> None:
-        study, scale = plan.study, plan.study.n if metric == "misplaced" else 1
-        table, budget = plan.table, [study.budget]
-        if _far_within_budget(plan):
-            table, budget = table[table["dollars"] <= 6 * plan.choice.dollars], []
-        lines = [
-            Line(
-                str(design).capitalize(),
-                rows["dollars"].round(2),
-                rows[metric] * scale,
-                rows[f"{metric}_low"] * scale,
-                rows[f"{metric}_high"] * scale,
-                colour=COLOURS[str(design)],
-            )
-            for design, rows in table.sort_values("dollars").groupby("design")
-        ]
-        up = f"Misplaced items, of {study.n:,}" if metric == "misplaced" else METRIC_LABELS[metric]
-        self._curves.label("Money spent, with the fee (dollars)", up)
-        self._curves.show(
-            lines, [0, *budget, *table["dollars"]], [Rule(mark, palette.SAME) for mark in budget]
-        )
-        fill(self._target, [(study.target * study.n,)] if metric == "misplaced" else [])
+def plan_figure(**layout: Any) -> ChartFigure:
+    figure = ChartFigure(**layout)
+    figure.figure.below[0].formatter = bk.NumeralTickFormatter(format="$0,0[.]00")
+    figure.figure.left[0].formatter = bk.NumeralTickFormatter(format="0,0.[00]")
+    figure.x_format = "${:,.2f}"
+    return figure
 
 
-def plan_legend(plan: Plan, metric: str) -> Markup:
-    study = plan.study
-    keys = [Key(*entry) for entry in COLOURS.items()]
-    keys.append(Key("90% interval", "#e2d8ee", dash=None))
-    if not _far_within_budget(plan):
+def plan_chart(plan: Plan, metric: str) -> Chart:
+    study, scale = plan.study, plan.study.n if metric == "misplaced" else 1
+    table, rules, targets = plan.table, [], []
+    keys = [*(Key(*entry) for entry in COLOURS.items()), Key("90% interval", "#e2d8ee", dash=None)]
+    if _far_within_budget(plan):
+        table = table[table["dollars"] <= 6 * plan.choice.dollars]
+    else:
+        rules.append(Rule(study.budget, palette.SAME))
         keys.append(Key(f"your budget, {dollars(study.budget)}", palette.SAME, "dotted"))
+    spent = [0.0, *(rule.x for rule in rules), *table["dollars"]]
+    highest = table[[metric, f"{metric}_high"]].max().max() * scale
     if metric == "misplaced":
-        keys.append(Key(f"your target, {study.target * study.n:,.0f} items", palette.WRONG, "dashed"))
-    return html_legend(keys)
+        target = study.target * study.n
+        targets.append(Line("target", [0, max(spent)], [target] * 2, colour=palette.WRONG, dash="dashed"))
+        keys.append(Key(f"your target, {target:,.0f} items", palette.WRONG, "dashed"))
+        highest = max(highest, target)
+    lines = [
+        Line(
+            str(design).capitalize(),
+            rows["dollars"].round(2),
+            rows[metric] * scale,
+            rows[f"{metric}_low"] * scale,
+            rows[f"{metric}_high"] * scale,
+            colour=COLOURS[str(design)],
+        )
+        for design, rows in table.sort_values("dollars").groupby("design")
+    ]
+    x = "dollars", "Money spent, with the fee (dollars)"
+    y = metric, f"Misplaced items, of {study.n:,}" if metric == "misplaced" else METRIC_LABELS[metric]
+    facet = Facet(lines=lines, rules=rules, contours=targets)
+    return Chart(x, y, spent, [facet], keys, y_scale=Scale((0, 1.04 * highest or 1)))
 
 
 def budget_card(plan: Plan) -> Markup:

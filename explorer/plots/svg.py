@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from explorer.plots import palette
+from explorer.plots.lettering import printable
 from explorer.plots.tables import tag
 
 
@@ -47,6 +48,26 @@ def chart(width: int, height: int, description: str, *marks: object) -> Markup:
         font_size=12,
         style=f"display:block;width:100%;max-height:calc({1.2 * height:.0f}px * var(--zoom, 1))",
     )
+
+
+def figure(width: float, height: float, description: str, *marks: object, **attributes: object) -> Markup:
+    """Whole in itself, so that it can be saved as a file."""
+    return tag(
+        "svg",
+        tag("rect", width="100%", height="100%", fill="#fff"),
+        *marks,
+        xmlns="http://www.w3.org/2000/svg",
+        viewBox=f"0 0 {width:.0f} {height:.0f}",
+        width=f"{width:.0f}",
+        aria_label=description,
+        font_family="Roboto, system-ui, sans-serif",
+        font_size=12,
+        **attributes,
+    )
+
+
+def tip(text: str) -> Markup:
+    return tag("title", printable(text))
 
 
 def text(x: float, y: float, content: object, anchor: str = "middle", **look: object) -> Markup:

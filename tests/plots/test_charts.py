@@ -44,7 +44,7 @@ def on_page(page, glyph):
 
 
 def in_file(page):
-    return export._figure(_chart(page.result), "", "")
+    return export.chart_figure(_chart(page.result))
 
 
 def test_page_notebook_and_file_draw_the_means_and_the_limits(curves_page):
@@ -78,22 +78,22 @@ def test_a_download_has_the_page_s_legend_and_words(request, name, entry):
     )
     saved = [re.sub(r"\$_\\mathrm\{(.)\}\$", r"\1", t.get_text()) for t in in_file(page).legends[0].texts]
     assert shown == saved and {entry, "detectability limit of TB"} <= set(saved)
-    with mpl.rc_context({"svg.fonttype": "none"}):
-        svg = html.unescape(page.downloads(page.result)["Figure as SVG"][1]().decode())
+    svg = html.unescape(page.downloads(page.result)["Figure as SVG"][1]().decode())
     assert page.result.headline[:40] in svg and "simulations" in svg
     assert "T_E" not in re.sub(r"<!--.*?-->", "", svg)
 
 
 def test_phase_cells_agree_everywhere_and_show_no_raw_symbol(phase_page):
     result, cells = phase_page.result, on_page(phase_page, bk.Quad)
-    assert cells["label"][:2] == ["Tᴇ = Tʙ", "Tᴇ"] and not any("_" in text for text in cells["text"])
+    labels = on_page(phase_page, bk.Text)["label"]
+    assert labels[:2] == ["Tᴇ = Tʙ", "Tᴇ"] and not any("_" in text for text in cells["text"])
     assert all(a < x < b for a, x, b in zip(cells["left"], result.winners["p"], cells["right"], strict=True))
     assert all(a < y < b for a, y, b in zip(cells["bottom"], result.winners["r"], cells["top"], strict=True))
     patches = in_file(phase_page).axes[0].patches
     assert [mpl.colors.to_hex(patch.get_facecolor()) for patch in patches] == cells["colour"]
     diagram = phase_diagram(result.table, "p", "r")
     assert list(diagram.HeatMap.I.data["winner"][2:]) == list(result.winners["winner"][2:])
-    assert list(diagram.Labels.I["winner"][2:]) == cells["label"][2:]
+    assert list(diagram.Labels.I["winner"][2:]) == labels[2:]
 
 
 def test_facets_keep_their_places_while_points_are_missing():

@@ -12,7 +12,7 @@ from explorer.core import Progress, progress_between
 from explorer.models.base import final_result
 from explorer.pages.lessons.lesson import Finding, Lesson
 from explorer.pages.panes import static
-from explorer.plots.matrices import matrix_picture
+from explorer.plots.static import static_html
 from explorer.plots.tables import card, headline, tag
 
 _STATES = 9
@@ -85,8 +85,7 @@ def _stops(setting: Any, now: Any) -> dict[str, Any]:
 
 def _state(lesson: Lesson, finding: Finding, label: str) -> Markup:
     def pictures(heatmaps: dict[str, Any], rest: str) -> Markup:
-        drawn = (tag("div", tag("h3", name), matrix_picture(matrix)) for name, matrix in heatmaps.items())
-        return tag("div", tag("div", *drawn, class_="heatmaps"), tag("div", rest))
+        return tag("div", static_html(heatmaps), tag("div", static_html(rest)))
 
     verdicts = (tag("div", verdict(lesson, finding, key), data_guess=key) for key in ("", *lesson.choices))
     working = card("With these numbers", *(tag("p", line) for line in finding.working))

@@ -6,8 +6,8 @@ from markupsafe import Markup
 from explorer.analysis.sorts import SortAnalysis
 from explorer.crowd.trust import cluster_names
 from explorer.plots import palette
-from explorer.plots.sorts.lettering import ems, figure, tip, wrapped
-from explorer.plots.svg import text
+from explorer.plots.lettering import ems, wrapped
+from explorer.plots.svg import figure, text, tip
 from explorer.plots.tables import tag
 
 _RADIUS_OF_95 = 2.448

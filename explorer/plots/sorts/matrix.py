@@ -11,8 +11,8 @@ from PIL import Image
 
 from explorer.analysis.sorts import SortAnalysis
 from explorer.plots import palette
-from explorer.plots.sorts.lettering import ems, figure, tip, wrapped
-from explorer.plots.svg import text
+from explorer.plots.lettering import ems, wrapped
+from explorer.plots.svg import figure, text, tip
 from explorer.plots.tables import swatch, tag
 
 _MOST_WITH_NUMBERS, _LONGEST_ROW_LABEL, _LONGEST_COLUMN_LABEL = 70, 34, 14

@@ -8,8 +8,8 @@ from markupsafe import Markup
 from explorer.analysis.sorts import SortAnalysis
 from explorer.crowd.trust import cluster_names
 from explorer.plots import palette
-from explorer.plots.sorts.lettering import ems, figure, tip, wrapped
-from explorer.plots.svg import Axis, line, text
+from explorer.plots.lettering import ems, wrapped
+from explorer.plots.svg import Axis, figure, line, text, tip
 from explorer.plots.tables import tag
 
 _WIDTH, _TOP, _LINE, _FONT = 500, 58, 13.5, 12

@@ -11,11 +11,10 @@ from explorer.core import counted
 from explorer.crowd.trust import cluster_names
 from explorer.data.cells import listed
 from explorer.plots import palette
-from explorer.plots.sorts.lettering import figure
 from explorer.plots.sorts.map import labelled_map, map_caption, small_map
 from explorer.plots.sorts.matrix import labelled_matrix, matrix_legend, small_matrix
 from explorer.plots.sorts.tree import dendrogram
-from explorer.plots.svg import Axis, dot, line, x_axis, y_axis
+from explorer.plots.svg import Axis, dot, figure, line, x_axis, y_axis
 from explorer.plots.tables import card, number, swatch, table, tag
 
 _MOST_ROWS, _MOST_GROUPS = 300, 60
