@@ -13,7 +13,19 @@ from explorer.perception.methods import perceive
 from explorer.perception.problem import Settings
 
 _PLAIN = "okm*, no words"
-_METHODS = {_PLAIN: "OKM*, seeds only", "okm*": "OKM*, vectors appended", "lpe+okm*": "PE (LPE+OKM*)"}
+_METHODS = {
+    _PLAIN: "OKM*, seeds only",
+    "okm*": "OKM*, vectors appended",
+    "lpe+okm*": "LPE+OKM*",
+    "npe+okm*": "NPE+OKM*",
+}
+THINGS_TO_TRY = (
+    "Set the kernel to Linear, and NPE finds her groups too. The RBF kernel learns only what lies near a seed.",
+    "Set γ to 10, and both lose her groups: with so much smoothing, all items but the seeds look alike.",
+    "β matters least here. With the linear kernel, set it to 0.001, and NPE's groups blur.",
+    "Drag the high seeds to the top right and the low ones to the bottom left, and LPE is misled too.",
+)
+"""Each starts from the figure as it opens, where small steps of β and γ change next to nothing."""
 _example = lru_cache(maxsize=8)(make_misleading_seeds)
 
 
@@ -40,8 +52,11 @@ class MisleadingSeeds:
 
     @property
     def headline(self) -> str:
-        plain, okm, pe, _ = self.scores["f"]
-        return f"PE scores F = {pe:.2f}; OKM* {plain:.2f} from the seeds only, and {okm:.2f} with the vectors appended."
+        plain, okm, lpe, npe, _ = self.scores["f"]
+        return (
+            f"F is {lpe:.2f} with LPE and {npe:.2f} with NPE; for OKM* alone {plain:.2f}, "
+            f"or {okm:.2f} with the vectors appended."
+        )
 
     def to_frame(self) -> pd.DataFrame:
         return self.scores.reset_index(names="method")
@@ -68,24 +83,24 @@ def misleading_seeds(dragged: str, settings: Settings, count_seeds: bool, seed: 
     rows = _rows(dragged, features.positions(table["item"], "The seeds").tolist(), len(features))
     seeds = Seeds(table.assign(item=[features.items[row] for row in rows]))
     found = {_PLAIN: perceive(features, Seeds(seeds.table[MEMBERSHIP]), "okm*", seed=seed)}
-    for method in ("okm*", "lpe+okm*", "everything"):
+    for method in ("okm*", "lpe+okm*", "npe+okm*", "everything"):
         found[method] = perceive(features, seeds, method, settings=settings, seed=seed)
     scores = pd.concat({m: g.score(data.truth, count_seeds) for m, g in found.items()}).droplevel(1)
 
     true = [np.isin(features.items, data.truth.loc[data.truth["group"] == name, "item"]) for name in names]
     panels = [Subplot("The user's groups", "Squares are her seeds: drag them", np.column_stack(true))]
     for method, title in _METHODS.items():
-        caption = "F {f:.2f} · recall {recall:.2f} · precision {precision:.2f}".format(**scores.loc[method])
+        caption = "F {f:.2f} · recall {recall:.2f} · prec. {precision:.2f}".format(**scores.loc[method])
+        if method == "npe+okm*":
+            title += f", {'RBF' if settings.kernel == 'rbf' else settings.kernel}"
         panels.append(Subplot(title, caption, found[method].members))
     notes = [
         f"Seeds are {'counted in' if count_seeds else 'left out of'} the scores. "
         f"Putting every item in both groups scores {scores['f']['everything']:.2f}. "
         "Purple items are in both groups.",
         "Her perception vectors say only which seeds she finds high. Misleading seeds also differ in x₁, and OKM* "
-        "splits left from right. PE's weights cannot be negative, so x₁ cannot explain high seeds on the left, and it "
-        "learns that x₂ matters.",
-        "This is a best case, built to show the idea. Drag the high seeds to the top right and the low ones to the "
-        "bottom left, and PE is misled too.",
+        "splits left from right. LPE's weights cannot be negative, so x₁ cannot explain high seeds on the left, and it "
+        "learns that x₂ matters. This is a best case, built to show the idea.",
         data.description.partition(" The seeds")[0],
     ]
     groups, points = seeds.group_of_row.tolist(), np.asarray(features.matrix)

@@ -48,6 +48,12 @@ class Curves:
         return [name for name in self.sweep.vary if name not in (self.x, self.y)]
 
     @property
+    def shortfall(self) -> str:
+        """How much of an unfinished sweep there is; empty for a whole one."""
+        done, planned = len(self.table) // len(self.sweep.methods), self.sweep.simulations
+        return f"{done:,} of {planned:,} simulations" if done < planned else ""
+
+    @property
     def caption(self) -> str:
         """How the figure was made, and how to read it."""
         sweep = self.sweep

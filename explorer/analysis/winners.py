@@ -1,7 +1,7 @@
 """Which design wins where in a sweep's table, and how to say so."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import compress, groupby
 
 import numpy as np
 import pandas as pd
@@ -27,11 +27,11 @@ _CONTESTS = {
 
 
 def winners(table: pd.DataFrame, by: Sequence[str], metric: str = "vi") -> pd.DataFrame:
-    """One row for each setting of the columns `by`: each design's mean, and the `winner`.
+    """One row for each setting of the columns `by`: each design's mean, the `winner` and the `leaders`.
 
     The leaders are the designs that the best one does not beat, by Welch's test at 95% and by a gap that
-    matters. The winner is their names joined by " = ", "tie" if all lead, or "all fail" if all are at chance.
-    Settings with fewer than two repeats of some design are left out.
+    matters; there are none if all are at chance. The winner is their label: their names joined by " = ", "tie"
+    if all lead, or "all fail". Settings with fewer than two repeats of some design are left out.
     """
     designs = list(table["design"].unique())
     groups = table.groupby([*by, "design"])
@@ -47,18 +47,17 @@ def winners(table: pd.DataFrame, by: Sequence[str], metric: str = "vi") -> pd.Da
     known = (count >= 2).all(axis=1).to_numpy()
     loss = mean[known].to_numpy(float) * (-1 if metric == "ari" else 1)
     if not loss.size:
-        return pd.DataFrame(columns=[*by, *designs, "winner"])
+        return pd.DataFrame(columns=[*by, *designs, "winner", "leaders"])
     repeats, best = count[known].to_numpy(float), loss.argmin(axis=1)[:, None]
     noise = variance[known].to_numpy(float) / repeats + 1e-30
     joint, parts = noise + np.take_along_axis(noise, best, 1), noise**2 / (repeats - 1)
     margin = stdtrit(joint**2 / (parts + np.take_along_axis(parts, best, 1)), 0.975) * np.sqrt(joint)
     leads = loss - loss.min(axis=1, keepdims=True) <= np.maximum(margin, SMALLEST_GAP.get(metric, 0.0))
-    names = [TIE if row.all() else " = ".join(np.array(designs)[row]) for row in leads]
     # At chance, VI only rewards putting everything in one cluster.
-    failed = (ari[known] < CHANCE_ARI).all(axis=1).to_numpy()
-    return (
-        mean[known].assign(winner=np.where(failed, ALL_FAIL, names)).rename_axis(columns=None).reset_index()
-    )
+    leads[(ari[known] < CHANCE_ARI).all(axis=1).to_numpy()] = False
+    leaders = [tuple(compress(designs, row)) for row in leads]
+    names = [TIE if len(some) == len(designs) else " = ".join(some) or ALL_FAIL for some in leaders]
+    return mean[known].rename_axis(columns=None).reset_index().assign(winner=names, leaders=leaders)
 
 
 def verdict(table: pd.DataFrame, varied: Sequence[str], metric: str) -> str:
@@ -71,14 +70,23 @@ def verdict(table: pd.DataFrame, varied: Sequence[str], metric: str) -> str:
     if found.empty:
         return ""
     opening, rival, usual = _CONTESTS[contest]
-    wins, losses = (found["winner"] == name for name in contest)
+    wins, losses, failures = (found["leaders"].isin([some]) for some in (contest[:1], contest[1:], ()))
+    points = counted(len(found), "point")
+
+    def where(chosen: pd.Series) -> str:
+        if len(varied) > 1:
+            return f"at {chosen.sum()}"
+        return _stretches(SYMBOLS[varied[0]], found[varied[0]], chosen)
+
+    if failures.all():
+        return f"{opening} {rival} and {usual} both fail at every point."
+    end = f"; both fail {where(failures)}." if failures.any() else "."
     if not wins.any() and not losses.any():
-        return f"{opening} neither {rival} nor {usual} clearly win at any of {counted(len(found), 'point')}."
+        return f"{opening} neither {rival} nor {usual} clearly win at any of {points}{end}"
     if len(varied) > 1:
-        rest = f"lose at {losses.sum()} and tie at {(~wins & ~losses).sum()}"
-        return f"{opening} {rival} win at {wins.sum()} of {len(found)} points, {rest}."
-    won, lost = (_stretches(SYMBOLS[varied[0]], found[varied[0]], chosen) for chosen in (wins, losses))
-    return f"{opening} {rival} win {won} and lose {lost}."
+        rest = f"lose {where(losses)} and tie {where(~(wins | losses | failures))}"
+        return f"{opening} {rival} win {where(wins)} of {points}, {rest}{end}"
+    return f"{opening} {rival} win {where(wins)} and lose {where(losses)}{end}"
 
 
 def _stretches(symbol: str, values: pd.Series, chosen: pd.Series) -> str:

@@ -25,6 +25,25 @@ class PaperFigure:
     metric: str
     facets: tuple[str, ...] = ("model", "r")
 
+    @property
+    def settings(self) -> list[tuple[str, str]]:
+        """What is simulated, as names and values to read."""
+
+        def values(name: str) -> str:
+            given = self.sweep.vary.get(name, [getattr(self.sweep.scenario, name)])
+            return f"{given[0]:g} to {given[-1]:g}" if name == self.x else ", ".join(f"{v:g}" for v in given)
+
+        return [
+            ("Answer models", "One-coin, TBM, CBM"),
+            ("Items, n", f"{'up to ' if self.sweep.equal_sizes else ''}{values('n')}"),
+            ("Equal clusters, K", values("k")),
+            ("Same inside, p", values("p")),
+            ("Same across, q", values("q")),
+            ("Wrong answers, ζ", "1 − p"),
+            ("Pairs asked, r", values("r")),
+            ("Triangle cost", self.sweep.scenario.cost),
+        ]
+
 
 FIGURES = {
     3: PaperFigure(

@@ -79,7 +79,7 @@ class CurvesModel(ScenarioModel):
         objects={"Curves": "curves", "Phase diagram": "phase"}
         | {f"Figure {n}": f"figure{n}" for n in FIGURES},
         label="Show",
-        doc="The paper's figures have the paper's settings, so they ignore the sliders.",
+        doc="The paper's figures have the paper's settings in place of the sliders.",
     )
     metric = param.Selector(
         objects={label: metric for metric, label in METRIC_NAMES.items()},

@@ -39,7 +39,7 @@ _SETTINGS_OF_VIEW = {
     "groups": {"method", "k", "count_seeds"},
     "map": {"method"},
     "comparison": _SETTINGS - {"method", "leave_out", "overlap"},
-    "figure1": {"beta", "gamma", "count_seeds"},
+    "figure1": {"beta", "gamma", "kernel", "count_seeds"},
     "figure3": _SETTINGS - {"method", "leave_out", "overlap"},
     "words": {"beta", "gamma", "k"},
 }

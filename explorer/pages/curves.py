@@ -10,8 +10,8 @@ from explorer.analysis.sweep_curves import Curves, is_quick
 from explorer.core import Progress
 from explorer.crowd.methods import DEFAULT_METHOD
 from explorer.models.base import Job
-from explorer.models.curves import CurvesModel
-from explorer.pages.fields import across
+from explorer.models.curves import FIGURE_VIEWS, CurvesModel
+from explorer.pages.fields import across, down, note
 from explorer.pages.form import Field, Form
 from explorer.pages.page import Download, csv_download
 from explorer.pages.panes import column, fill_window, html, plot, row
@@ -22,7 +22,7 @@ from explorer.plots.chart import Chart, html_legend
 from explorer.plots.curves import curves_chart
 from explorer.plots.export import IMAGE_FORMATS, chart_image
 from explorer.plots.phase import phase_chart
-from explorer.plots.tables import headline, notes_list, tag
+from explorer.plots.tables import headline, notes_list, table, tag
 
 QUICK_SWEEPS = threading.Semaphore(3)
 LONG_SWEEPS = threading.Semaphore(2)
@@ -47,6 +47,7 @@ class CurvesPage(ScheduledPage):
     intro = "Vary a setting, simulate several crowds at each value, and see which design finds the clusters."
     model_type = CurvesModel
     shares_examples = True
+    gives_partial = True
     # Sweeps take turns inside their jobs, where waiting can be shown and cancelled.
     slots = threading.Semaphore(64)
     warm_up_inputs = {"points": 2, "repeats": 2, "n": 60}
@@ -60,7 +61,10 @@ class CurvesPage(ScheduledPage):
             self.model.methods = [DEFAULT_METHOD]
 
     def controls(self) -> list[Field]:
-        return [*main_controls(self), self.control("reveal"), *further_controls(self)]
+        self._sliders = down(*main_controls(self), self.control("reveal"), *further_controls(self))
+        self._printed = note()
+        self._of_figure = down(self.control("preset"), self._printed, self.control("seed", typed=True))
+        return [self._sliders, self._of_figure]
 
     def content(self) -> list[Any]:
         self._top, self._notes, self._stage = html(), html(), column()
@@ -84,14 +88,18 @@ class CurvesPage(ScheduledPage):
             self._stage.objects = [stage]
 
     def downloads(self, result: Curves) -> dict[str, Download]:
+        prefix = "partial-simulated" if result.shortfall else "simulated"
+        mark = {"partial": result.shortfall} if result.shortfall else {}
         offers = {
-            "Every run": csv_download("simulated-sweep", lambda: result.table),
-            "Means and intervals": csv_download("simulated-means", lambda: result.summary),
+            "Every run": csv_download(f"{prefix}-sweep", lambda: result.table.assign(**mark)),
+            "Means and intervals": csv_download(f"{prefix}-means", lambda: result.summary.assign(**mark)),
         }
         if (winners := result.winners) is not None:
-            offers["Winners"] = csv_download("simulated-winners", lambda: winners)
+            offers["Winners"] = csv_download(
+                f"{prefix}-winners", lambda: winners.drop(columns="leaders").assign(**mark)
+            )
         for kind in IMAGE_FORMATS:
-            offers[f"Figure as {kind.upper()}"] = f"simulated-sweep.{kind}", partial(_image, result, kind)
+            offers[f"Figure as {kind.upper()}"] = f"{prefix}-sweep.{kind}", partial(_image, result, kind)
         return offers
 
     def _scheduled(self, job: Any) -> Job:
@@ -100,7 +108,10 @@ class CurvesPage(ScheduledPage):
 
     def _arrange(self) -> None:
         """Offer the controls that the view uses. Each is built when first needed."""
-        axes = self.model.axes
+        axes, figure = self.model.axes, FIGURE_VIEWS.get(self.model.view)
+        with self._sliders.changing():
+            self._sliders.visible, self._of_figure.visible = not figure, bool(figure)
+            self._printed.value = table(("The paper's settings", ""), figure.settings) if figure else ""
         choices = ["view", *(["metric", "designs", "methods"] if axes else ["repeats"])]
         ranges = []
         for axis, name in zip("xy", axes, strict=False):
@@ -136,6 +147,8 @@ def _chart(result: Curves) -> Chart:
 
 def _image(result: Curves, kind: str) -> bytes:
     title = f"{result.title}\n{result.headline} (Simulated)".strip()
+    if result.shortfall:
+        title = f"Partial: {result.shortfall}\n{title}"
     return chart_image(_chart(result), title, result.caption, kind)
 
 

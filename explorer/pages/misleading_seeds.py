@@ -5,13 +5,13 @@ from typing import Any
 
 import param
 
-from explorer.analysis.misleading_seeds import MisleadingSeeds
+from explorer.analysis.misleading_seeds import THINGS_TO_TRY, MisleadingSeeds
 from explorer.pages.component import Component
 from explorer.pages.fields import across, button
 from explorer.pages.form import Form
 from explorer.pages.panes import column, html, static
 from explorer.plots.misleading_seeds import SeedPanels
-from explorer.plots.tables import headline, notes_list
+from explorer.plots.tables import card, headline, notes_list, tag
 
 
 class Handles(Component):
@@ -58,7 +58,10 @@ class MisleadingSeedsView:
         self._result, self._panels = result, SeedPanels(result)
         self._top.object = headline(result.headline, simulated=True)
         self._stage.param.update(picture=str(self._panels.picture()), handles=self._panels.handles())
-        self._notes.object = notes_list(result.notes)
+        trials = card(
+            "Things to try", tag("ol", *(tag("li", text) for text in THINGS_TO_TRY), style="margin:0")
+        )
+        self._notes.object = trials + notes_list(result.notes)
 
     def _move(self, handle: int, x: float, y: float) -> None:
         seed, point = self._panels.locate(handle, x, y)

@@ -83,6 +83,8 @@ class Page(pn.viewable.Viewer):
     slots: ClassVar[threading.Semaphore] = QUICK_JOBS
     shares_examples: ClassVar[bool] = False
     """Whether the result depends on the inputs alone, so that the opening example is computed once for all visitors."""
+    gives_partial: ClassVar[bool] = False
+    """Whether what a cancelled job had shown can be downloaded. If so, `downloads` must mark it as partial."""
     warm_up_inputs: ClassVar[dict[str, Any]] = {}
     """Inputs that make the run at the server's start short."""
     sidebar_styles: ClassVar[list[str]] = []
@@ -96,7 +98,7 @@ class Page(pn.viewable.Viewer):
         self._runners: dict[str, LatestWins] = {}
         self._awaited: dict[str, Any] | None = None
         self._finished: Any = None
-        self._cancelled = False
+        self._cancelled = self._partial_kept = False
         self._replies: dict[str, Callable[[], object]] = {}
         self.actions: dict[str, Callable[[dict[str, Any]], object]] = {
             "cancel": lambda _: self._cancel(),
@@ -175,7 +177,7 @@ class Page(pn.viewable.Viewer):
 
     def compute(self) -> None:
         """Start the model's job, and drop the one that is running."""
-        self._cancelled = False
+        self._cancelled = self._partial_kept = False
         self.report("", "job")
         self.bar.param.update(state="busy", progress=[0, ""])
         self._runner.schedule, self._runner.slots = self._scheduler(), self._job_slots()
@@ -312,7 +314,7 @@ class Page(pn.viewable.Viewer):
             self._download(self.own_files[label])
         elif self.bar.state in ("busy", "partial"):
             self._awaited = request
-        elif self.bar.state != "ready":
+        elif self.bar.state != "ready" and (action == "html" or not self._partial_kept):
             self.report("Not saved, because the result on show is old or incomplete.")
         elif action == "html":
             self._save_html()
@@ -343,9 +345,12 @@ class Page(pn.viewable.Viewer):
         if self.bar.state in ("busy", "partial"):
             self._runner.cancel()
             self._awaited, self._cancelled = None, True
+            # While merely busy, the page still shows the result of earlier settings.
+            self._partial_kept = self.gives_partial and self.bar.state == "partial"
+            offer = " Download gives the points so far, marked as partial." if self._partial_kept else ""
             with self.one_repaint():
                 self._mark_old()
-                self.report("Cancelled.", "job")
+                self.report(f"Cancelled.{offer}", "job")
 
     def _mark_old(self) -> None:
         """A result that says that work is under way gives way to the last whole one."""

@@ -9,7 +9,7 @@ from explorer.analysis.misleading_seeds import MisleadingSeeds
 from explorer.plots import palette, svg
 from explorer.plots.tables import tag
 
-_WIDTH, _HEIGHT, _TOP, _BOTTOM = 275, 370, 52, 332
+_WIDTH, _HEIGHT, _TOP, _BOTTOM = 220, 360, 52, 322
 _COLOURS = (palette.CLUSTERS[0], palette.CLUSTERS[3])
 _BOTH = "#5d3a78"
 

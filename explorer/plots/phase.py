@@ -18,11 +18,9 @@ _NO_WINNER = {TIE: "#f7f7f5", ALL_FAIL: "#fbe0ea"}
 _MOST_LABELLED_COLUMNS = 12
 
 
-def winner_colour(winner: str) -> str:
+def _tint(leaders: Sequence[str]) -> str:
     """A tint of the leaders' colours, light enough for the limits to show on it."""
-    if winner in _NO_WINNER:
-        return _NO_WINNER[winner]
-    colours = [list(bytes.fromhex(design_colour(name)[1:])) for name in winner.split(" = ")]
+    colours = [list(bytes.fromhex(design_colour(name)[1:])) for name in leaders]
     return "#" + bytes((255 + 0.45 * (np.mean(colours, axis=0) - 255)).astype(np.uint8)).hex()
 
 
@@ -35,17 +33,22 @@ def phase_chart(
     limits: Sequence[Limit] = (),
 ) -> Chart:
     """Chart a table from `winners`. `planned` gives all values of `x`, `y` and "design"."""
-    ties = [winner for winner in cells["winner"].unique() if " = " in winner]
-    labels = {design: f"{design} wins" for design in planned["design"]} | {w: w for w in (*ties, *_NO_WINNER)}
-    colours = {winner: winner_colour(winner) for winner in labels}
+    designs = planned["design"]
+    compared = [design for design in designs if design in cells]
+    shared = {
+        winner: _tint(leaders)
+        for winner, leaders in zip(cells["winner"], cells["leaders"], strict=True)
+        if 1 < len(leaders) < len(compared)
+    }
+    colours = {design: _tint([design]) for design in designs} | shared | _NO_WINNER
     xs, ys = sorted(planned[x]), sorted(planned[y])
-    table = cells[[x, y, "winner", *cells.columns[2:-1]]]
+    table = cells[[x, y, "winner", *compared]]
     grid = Grid(table, METRIC_LABELS[metric], colours, xs, ys, labelled=len(xs) <= _MOST_LABELLED_COLUMNS)
     contours = [
         Line(limit.design, limit.x, np.asarray(limit.y), colour=design_colour(limit.design), dash="dashed")
         for limit in limits
     ]
-    legend = [Key(label, colours[winner], dash=None) for winner, label in labels.items()]
+    legend = [Key(f"{w} wins" if w in designs else w, colour, dash=None) for w, colour in colours.items()]
     legend += limit_keys(limits, "dashed")
     return Chart((x, AXIS_LABELS[x]), (y, AXIS_LABELS[y]), xs, [Facet(grid=grid, contours=contours)], legend)
 

@@ -47,5 +47,10 @@ def test_a_long_figure_leaves_room_for_others_and_keeps_its_points_when_cancelle
     expect(page.get_by_text("old or incomplete")).to_be_visible()
     expect(page.locator(".bk-Canvas")).to_have_count(6)
     page.locator("summary", has_text="Download").click()
-    page.get_by_role("button", name="Every run").click()
-    expect(patient.alert).to_contain_text("Not saved")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Every run").click()
+    assert download.value.suggested_filename == "partial-simulated-sweep.csv"
+    table = pd.read_csv(download.value.path())
+    assert set(table["partial"]) == {f"{len(table):,} of 9,900 simulations"}
+    expect(page.get_by_role("row", name="Equal clusters, K")).to_contain_text("2 to 12")
+    expect(page.get_by_role("slider")).to_have_count(0)

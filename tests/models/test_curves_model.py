@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 from urllib.parse import parse_qsl
 
 import numpy as np
@@ -17,6 +18,7 @@ from explorer.models import CompareModel, CurvesModel
 from explorer.pages import CurvesPage
 from explorer.pages.url import apply_query, to_query
 from explorer.plots import curves, phase_diagram
+from explorer.server.runner import Update
 
 SMALL = {"n": 45, "r": 0.5, "points": 2, "repeats": 2}
 
@@ -45,6 +47,34 @@ def test_the_headline_names_wins_and_losses_but_not_ties_or_chance():
     assert (
         winners(runs({0.1: {"E": [1, 1], "T_E": [0, 0], "T_B": [0, 0]}}), ["p"])["winner"][0] == "T_E = T_B"
     )
+
+
+def test_the_headline_counts_failures_apart_from_ties():
+    win, tie = {"E": [1, 1], "T_B": [0, 0]}, {"E": [1, 1], "T_B": [1, 1]}
+    failing = runs({0.1: tie, 0.2: win}, ari=0.0)
+    table = pd.concat([failing, runs({0.3: tie, 0.4: win})]).assign(r=0.1)
+    assert verdict(table, ["p", "r"], "vi").endswith(
+        "win at 1 of 4 points, lose at 0 and tie at 1; both fail at 2."
+    )
+    assert verdict(table, ["p"], "vi").endswith("win at p = 0.4 and lose nowhere; both fail at p = 0.1–0.2.")
+    assert verdict(failing, ["p"], "vi").endswith("triangles and edges both fail at every point.")
+
+
+def test_a_cancelled_sweep_downloads_as_partial_unless_it_is_of_earlier_settings(monkeypatch):
+    page, sent = CurvesPage(**SMALL), {}
+    monkeypatch.setattr(page, "_send", sent.__setitem__)
+    page.bar.state = "busy"
+    page.bar.receive({"action": "cancel"})
+    page.bar.receive({"action": "download", "label": "Every run"})
+    assert not sent and "Not saved" in page.bar.problem
+
+    page._on_update(Update(replace(page.result, table=page.result.table[:5]), fresh=True))
+    page.bar.receive({"action": "cancel"})
+    for label in ("Every run", "Figure as SVG"):
+        page.bar.receive({"action": "download", "label": label})
+    table = pd.read_csv(io.BytesIO(sent["partial-simulated-sweep.csv"]))
+    assert table["partial"].tolist() == ["5 of 12 simulations"] * 5
+    assert b"Partial: 5 of 12 simulations" in sent["partial-simulated-sweep.svg"]
 
 
 @pytest.mark.parametrize("vary", [{"p": (0.3, 0.9)}, {"p": (0.3, 0.9), "r": (0.02, 0.2)}])

@@ -159,10 +159,26 @@ def test_a_spoilt_link_gets_a_message(inputs):
 
 def test_figure_1_shows_seeds_misleading_okm_but_not_pe():
     model = PerceptionModel(view="figure1")
-    seeds_only, _, pe, trivial = model.result.scores["f"]
+    seeds_only, _, pe, _, trivial = model.result.scores["f"]
     assert seeds_only < trivial < 0.95 < pe
     model.dragged = model.result.representative
     assert model.result.scores["f"].iloc[0] > 0.95
+
+
+def test_the_things_to_try_on_figure_1_do_what_they_say():
+    def scores(**inputs):
+        return PerceptionModel(view="figure1", **inputs).result.scores["f"]
+
+    lpe, npe = "lpe+okm*", "npe+okm*"
+    model = PerceptionModel(view="figure1")
+    opening = model.result.scores["f"]
+    assert not {"beta", "gamma", "kernel"} & model.ignored()
+    assert opening[npe] < 0.7 and scores(kernel="linear")[npe] > 0.95
+    assert scores(gamma=10)[[lpe, npe]].max() <= opening["everything"]
+    assert 0.8 < scores(kernel="linear", beta=0.001)[npe] < 0.92
+    for handle, corner in enumerate([[1.15, 0.85]] * 2 + [[0.25, 0.25]] * 2):
+        model.dragged = model.result.moved(model.dragged, handle, corner)
+    assert model.result.scores["f"][lpe] < 0.8
 
 
 def test_dragging_to_the_same_item_keeps_the_seeds_apart():

@@ -33,6 +33,7 @@ def phase_page():
     page = CurvesPage(**SMALL, view="phase", r_to=0.6)
     winners = page.result.winners.copy()
     winners.loc[:1, "winner"] = ["T_E = T_B", "T_E"]
+    winners["leaders"] = [("T_E", "T_B"), ("T_E",), *winners["leaders"][2:]]
     page.result = replace(page.result, winners=winners)
     page.redraw()
     return page
