@@ -72,7 +72,7 @@ def test_whatever_is_left_out_or_added_is_said(run, small):
 def test_out_holds_what_standard_output_would(run, small):
     assert run("crowd", small, "--out", "found.csv")[:2] == (0, "")
     assert (
-        Path("found.csv").read_text("utf-8")
+        Path("found.csv").read_text("utf-8-sig")
         == run("crowd", small).out
         == run("crowd", small, "--out", "-").out
     )
