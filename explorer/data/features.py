@@ -12,6 +12,7 @@ from scipy import sparse
 from explorer.core import MAX_ITEMS, InputError, counted
 from explorer.data.items import Items
 from explorer.data.pictures import rows_of
+from explorer.data.twins import twin_labels
 from explorer.data.words import count_terms
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
@@ -39,6 +40,8 @@ class Features:
         The pretrained model that made the vectors.
     encode_texts : callable, optional
         Turns other texts into rows like those of `matrix`, so that a user's words can be compared with the items.
+    revision : str, optional
+        The encoder's commit on the hub, or a digest of its folder. Features saved by version 0.1.0 have none.
     """
 
     matrix: Matrix
@@ -50,6 +53,7 @@ class Features:
     pictures: tuple[bytes | None, ...] = ()
     encoder: str = ""
     encode_texts: Callable[[Sequence[str]], np.ndarray] | None = None
+    revision: str = ""
 
     def __post_init__(self) -> None:
         matrix = _numeric(self.matrix)
@@ -123,6 +127,11 @@ class Features:
     def content(self) -> Items:
         """The items' ids, texts and pictures."""
         return Items(self.items, self.texts, self.pictures)
+
+    @cached_property
+    def twins(self) -> np.ndarray:
+        """A label for each item, equal where the rows are identical."""
+        return twin_labels(self.matrix)
 
     def __len__(self) -> int:
         return len(self.items)

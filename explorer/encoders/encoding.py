@@ -7,8 +7,7 @@ from explorer.core import InputError, Progress, counted, from_above, no_progress
 from explorer.data.cells import listed
 from explorer.data.features import Features
 from explorer.data.items import Items
-from explorer.encoders import hub
-from explorer.encoders.pretrained import Pretrained
+from explorer.encoders import hub, texts
 from explorer.encoders.table import AUTO, KNOWN_MODELS, PHOTOS, TEXTS, TFIDF, best_for_texts, full_name
 
 PICTURES_NEED_A_MODEL = (
@@ -50,7 +49,7 @@ def encode(items: Any, encoder: str = AUTO, progress: Progress = no_progress) ->
             raise InputError(PICTURES_NEED_A_MODEL)
         counts = Features.from_texts(items.texts, items.ids)
         return replace(counts, notes=tuple(items.notes), pictures=tuple(items.pictures))
-    model = Pretrained(name, hub.model_folder(name, progress_between(progress, 0, 0.2)))
+    model = hub.find_model(name, progress_between(progress, 0, 0.2))
     if not (items.has_texts if model.reads == TEXTS else items.has_pictures):
         raise InputError(
             f"The model {name} reads {model.reads}, and the items have none. Try --encoder auto."
@@ -58,14 +57,24 @@ def encode(items: Any, encoder: str = AUTO, progress: Progress = no_progress) ->
     contents = items.texts if model.reads == TEXTS else items.pictures
     if lacking := [item for item, content in zip(items.ids, contents, strict=True) if content is None]:
         raise InputError(f"There is no picture for {counted(len(lacking), 'item')}: {listed(lacking)}.")
+    notes = [*items.notes, f"Encoded the {model.reads} with {name}."]
+    too_long = [
+        item for item, text in zip(items.ids, items.texts, strict=False) if len(text) > texts.MOST_CHARACTERS
+    ]
+    if too_long and model.reads == TEXTS:
+        notes.append(
+            f"Only the first {texts.MOST_CHARACTERS:,} characters were read of {counted(len(too_long), 'text')}: "
+            f"{listed(too_long)}."
+        )
     return Features(
         model(contents, progress_between(progress, 0.2, 1)),
         tuple(items.ids),
         texts=tuple(items.texts) if items.has_texts else (),
-        notes=(*items.notes, f"Encoded the {model.reads} with {name}."),
+        notes=tuple(notes),
         pictures=tuple(items.pictures),
         encoder=name,
         encode_texts=model if model.reads == TEXTS else None,
+        revision=model.revision,
     )
 
 
@@ -87,7 +96,7 @@ def chosen_name(items: Items, encoder: str) -> str:
 
 
 def _with_model(saved: Features, encoder: str | None, progress: Progress) -> Features:
-    """Saved vectors, with the model that made them, so that words can be compared with them.
+    """Saved vectors, with the very revision of the model that made them, so that words can be compared with them.
 
     A file alone cannot make us download a model, or open a folder.
     """
@@ -98,10 +107,10 @@ def _with_model(saved: Features, encoder: str | None, progress: Progress) -> Fea
         )
     if not saved.texts:
         return saved
+    model = hub.on_disk(name, saved.revision) if name in KNOWN_MODELS else None
     if asked == name or (asked and name in KNOWN_MODELS):
-        folder = hub.model_folder(name, progress)
-    elif name not in KNOWN_MODELS or (folder := hub.on_disk(name)) is None:  # type: ignore[assignment]
+        model = hub.find_model(name, progress, saved.revision)
+    if model is None:
         note = f"To compare words with these vectors, add --encoder {name}."
-        return replace(saved, notes=(*saved.notes, note))
-    model = Pretrained(name, folder)
+        return saved if note in saved.notes else replace(saved, notes=(*saved.notes, note))
     return replace(saved, encode_texts=model) if model.reads == TEXTS else saved

@@ -1,4 +1,4 @@
-"""A vision model from transformers."""
+"""A vision model from transformers, which sees the whole picture."""
 
 import io
 from collections.abc import Callable, Sequence
@@ -7,7 +7,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+RECIPE = "the whole picture, stretched to the model's size"
 BATCH = 4
+
+
+def cost(picture: bytes) -> int:
+    return 1
 
 
 def load(folder: Path) -> Callable[[Sequence[bytes]], np.ndarray]:
@@ -16,11 +21,16 @@ def load(folder: Path) -> Callable[[Sequence[bytes]], np.ndarray]:
 
     options = {"trust_remote_code": False, "local_files_only": True}
     prepare = AutoImageProcessor.from_pretrained(folder, **options)
-    model, loading = AutoModel.from_pretrained(folder, output_loading_info=True, **options)
+    model, loading = AutoModel.from_pretrained(
+        folder, use_safetensors=True, output_loading_info=True, **options
+    )
     vision = getattr(model, "vision_model", model).eval()
+    # Processors state their size in several ways, and most reach it by cropping.
+    height, width = prepare(Image.new("RGB", (64, 64)), return_tensors="pt")["pixel_values"].shape[-2:]
 
     def vectors(pictures: Sequence[bytes]) -> np.ndarray:
-        pixels = prepare([_on_white(picture) for picture in pictures], return_tensors="pt")["pixel_values"]
+        whole = [_on_white(picture).resize((width, height)) for picture in pictures]
+        pixels = prepare(whole, do_resize=False, do_center_crop=False, return_tensors="pt")["pixel_values"]
         with torch.inference_mode():
             output = vision(pixel_values=pixels.to(vision.dtype))
         # A classifier's checkpoint lacks the pooling layer, which would then be random.

@@ -3,8 +3,8 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from hashlib import sha256
+from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +15,20 @@ from explorer.encoders import cache, pictures, texts
 from explorer.encoders.table import PICTURES, TEXTS
 
 _KINDS = {TEXTS: texts, PICTURES: pictures}
+"""A kind's `RECIPE` is part of the cache's key, so reword it whenever its vectors change."""
 _ONE_BATCH_AT_A_TIME = threading.Lock()  # a tokenizer cannot serve two threads
 
 
 @dataclass(frozen=True)
 class Pretrained:
-    """The model is loaded only if some vector is not in the cache."""
+    """The model is loaded only if some vector is not in the cache.
+
+    `revision` is the hub's commit, or a digest of the files in a folder of the user's.
+    """
 
     name: str
     folder: Path
+    revision: str
 
     @property
     def reads(self) -> str:
@@ -36,15 +41,17 @@ class Pretrained:
 
     def __call__(self, contents: Sequence[Any], progress: Progress = no_progress) -> np.ndarray:
         """A row of unit length for each text or picture. What is done before a cancel stays in the cache."""
-        keys = [cache.key_of(self._version, content) for content in contents]
+        kind = _KINDS[self.reads]
+        keys = [cache.key_of(f"{self.revision}, {kind.RECIPE}", content) for content in contents]
         known, content_of = cache.stored(keys), dict(zip(keys, contents, strict=True))
         # Texts of one length waste no work on padding.
         new = sorted((key for key in content_of if key not in known), key=lambda key: len(content_of[key]))
-        size = _KINDS[self.reads].BATCH
-        for start in range(0, len(new), size):
+        spent = np.cumsum([0, *(kind.cost(content_of[key]) for key in new)])
+        starts = np.unique(spent[:-1] // kind.BATCH, return_index=True)[1].tolist()
+        for start, end in pairwise([*starts, len(new)]):
             step = f"Encoding {self.reads}: {start:,} of {len(new):,}" if start else f"Loading {self.name}"
-            progress(start / len(new), step)
-            batch = new[start : start + size]
+            progress(float(spent[start] / spent[-1]), step)
+            batch = new[start:end]
             made = dict(zip(batch, self._vectors([content_of[key] for key in batch]), strict=True))
             cache.store(made)
             known |= made
@@ -53,7 +60,7 @@ class Pretrained:
     def _vectors(self, contents: list[Any]) -> np.ndarray:
         try:
             with _ONE_BATCH_AT_A_TIME:
-                vectors = _loaded(self, self._version)(contents)
+                vectors = _loaded(self)(contents)
         except Exception as error:  # a model can be wrong in many ways, each with an error of its own
             cause = (
                 "it needs code of its own, which is never run" if "trust_remote_code" in str(error) else error
@@ -63,16 +70,9 @@ class Pretrained:
             ) from error
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12))
 
-    @cached_property
-    def _version(self) -> str:
-        """Changes when the model's files do, as after more training."""
-        files = sorted(file for file in self.folder.rglob("*") if file.is_file())
-        stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-        return sha256(ascii(stamps).encode()).hexdigest()
-
 
 @lru_cache(maxsize=2)
-def _loaded(model: Pretrained, version: str) -> Callable[[list[Any]], np.ndarray]:
+def _loaded(model: Pretrained) -> Callable[[list[Any]], np.ndarray]:
     from transformers.utils import logging
 
     logging.disable_progress_bar()

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
-import chardet
 import numpy as np
 
 AUTO, TFIDF = "auto", "tfidf"
@@ -28,7 +29,11 @@ MULTILINGUAL = KnownModel(
 PHOTOS = KnownModel("facebook/dinov2-small", "Pictures", PICTURES, 88)
 KNOWN_MODELS = {model.name: model for model in (ENGLISH, QUICK_ENGLISH, MULTILINGUAL, PHOTOS)}
 
-_PASSAGES, _TEXTS_A_PASSAGE, _LEAST_ENGLISH = 20, 10, 0.85
+_TEXTS_READ, _CHARACTERS_READ, _MOST_FOREIGN = 200, 200, 0.15
+_LEAST_ENGLISH = 0.003
+"""The chance of English. A word or two of it get 0.004 or more, though seldom the first place among 140 languages."""
+_NEAR_THE_BEST = 0.2
+"""Three English nouns give English 0.25 or more of the best chance; seven German or French ones, under 0.05."""
 
 
 def full_name(name: str) -> str:
@@ -40,14 +45,17 @@ def full_name(name: str) -> str:
 
 
 def best_for_texts(texts: Sequence[str]) -> KnownModel:
-    """One short text does not show its language, so several are read together."""
-    drawn = np.random.default_rng(0).permutation(len(texts))[: _PASSAGES * _TEXTS_A_PASSAGE]
-    passages = (
-        " ".join(texts[row][:200] for row in rows).encode(errors="replace")
-        for rows in np.array_split(drawn, max(len(drawn) // _TEXTS_A_PASSAGE, 1))
-    )
-    languages = [
-        chardet.detect(passage, include_encodings=["utf-8"], no_match_encoding="utf-8")["language"]
-        for passage in passages
-    ]
-    return ENGLISH if languages.count("en") >= _LEAST_ENGLISH * len(languages) else MULTILINGUAL
+    """Texts are read together, since a short one seldom shows its language, and alone, to notice a minority."""
+    drawn = np.random.default_rng(0).permutation(len(texts))[:_TEXTS_READ]
+    starts = [texts[row][:_CHARACTERS_READ].encode(errors="replace") for row in drawn]
+    together = dict(_identifier().rank(b". ".join(starts)))
+    foreign = sum(dict(_identifier().rank(start))["en"] < _LEAST_ENGLISH for start in starts)
+    is_english = together["en"] >= _NEAR_THE_BEST * max(together.values())
+    return ENGLISH if is_english and foreign <= _MOST_FOREIGN * len(starts) else MULTILINGUAL
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

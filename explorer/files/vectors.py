@@ -26,7 +26,7 @@ def features_bytes(features: Features) -> bytes:
         raise InputError(
             "Word counts and other sparse features are not saved: they cost no time to read again."
         )
-    about = {name: getattr(features, name) for name in ("items", "names", "texts", "encoder")}
+    about = {name: getattr(features, name) for name in ("items", "names", "texts", "encoder", "revision")}
     text, file = json.dumps({"version": _VERSION} | about), io.BytesIO()
     np.savez(file, vectors=features.matrix, about=np.frombuffer(text.encode(), np.uint8))
     check_size("The file of features", file.tell())
@@ -34,7 +34,7 @@ def features_bytes(features: Features) -> bytes:
 
 
 def write_features(features: Features, path: str | os.PathLike) -> None:
-    """Save encoded features, for `read_features`. The ids, texts and model's name are kept, but no pictures.
+    """Save encoded features, for `read_features`. The ids, texts, model and revision are kept, but no pictures.
 
     Parameters
     ----------
@@ -62,7 +62,8 @@ def saved_features(name: str, content: bytes) -> Features | None:
                 raise InputError(f"{name} was saved by a newer Cluster Explorer. Upgrade to read it.")
             matrix = array_matrix(name, archive.read("vectors.npy"))
         items, names, texts = (tuple(map(str, about[key])) for key in ("items", "names", "texts"))
-        return Features(matrix, items, names, texts=texts, encoder=str(about["encoder"]))
+        encoder, revision = str(about["encoder"]), str(about.get("revision", ""))
+        return Features(matrix, items, names, texts=texts, encoder=encoder, revision=revision)
     except InputError:
         raise
     except Exception as error:  # from zlib, NumPy's header parser, or JSON of another shape

@@ -27,7 +27,7 @@ _RECORDS: dict[str, tuple[Any, str]] = {
     "exported answers": (TracedAnswers, f"{_OF_ANSWERS} work rejected"),
     "batch": (AnswersBatch, "answers name read_options repeated"),
     "items": (Items, "ids texts pictures paths notes"),
-    "features": (Features, "matrix items names terms texts notes pictures encoder"),
+    "features": (Features, "matrix items names terms texts notes pictures encoder revision"),
     "seeds": (Seeds, "table notes"),
     "constraints": (Constraints, "table notes"),
     "operation": (Operation, "label before"),

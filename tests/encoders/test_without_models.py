@@ -37,6 +37,10 @@ def test_a_missing_extra_says_what_to_install(monkeypatch):
     [
         (list(TICKETS), ENGLISH),
         (["Où est ma carte ?", "Je ne peux pas me connecter", "Les frais sont trop élevés"], MULTILINGUAL),
+        (["login error", "refund please", "card declined", "slow wifi", "PDF export fails"], ENGLISH),
+        (["apple", "hammer", "robin", "pear", "drill", "sparrow"] * 10, ENGLISH),
+        (["Apfel", "Birne", "Säge", "Zange", "Amsel", "Adler"], MULTILINGUAL),
+        ([*TICKETS, "Wo bleibt meine Lieferung?", "No puedo iniciar sesión", "Где моя карта"], MULTILINGUAL),
         (["我的卡在哪里", "无法登录"], MULTILINGUAL),
     ],
 )
@@ -77,13 +81,14 @@ def test_an_uploaded_table_gets_only_the_pictures_that_came_with_it(tmp_path):
 
 def test_saved_features_come_back_whole_and_a_bad_file_is_named():
     features = Features(
-        np.eye(3, dtype="f4"), ("007", "é", "=1"), texts=("a", "", "鳥"), encoder="some/model"
+        np.eye(3, dtype="f4"), ("007", "é", "=1"), texts=("a", "", "鳥"), encoder="some/model", revision="1f"
     )
     content = features_bytes(features)
     again = read_features(Upload("f.npz", content))
     assert (again.items, again.texts) == (features.items, features.texts) and (
         again.matrix == np.eye(3)
     ).all()
+    assert again.revision == "1f"
     assert not again.reads_words and "--encoder some/model" in again.notes[0]
     with pytest.raises(InputError, match="damaged"):
         read_features(Upload("f.npz", content[:-40]))
