@@ -6,13 +6,21 @@ from scipy import sparse
 from explorer.data.neighbours import nearest_neighbours
 
 
-def neighbour_graph(points: np.ndarray, count: int, seed: int) -> sparse.csr_array:
-    """Symmetric weights W, with each item's distances measured against its own neighbourhood."""
-    neighbours, distances = nearest_neighbours(points, count, seed)
+def neighbour_graph(points: np.ndarray, count: int, seed: int, twins: np.ndarray) -> sparse.csr_array:
+    """Symmetric weights W, with each item's distances measured against its own neighbourhood.
+
+    Items with one label in `twins` count as one, or they would have only each other for neighbours. They share its
+    links, and are linked to the first of them.
+    """
+    n, (_, first, copies) = len(points), np.unique(twins, return_index=True, return_counts=True)
+    neighbours, distances = nearest_neighbours(points if len(first) == n else points[first], count, seed)
     reach = np.sqrt(np.where(np.isfinite(distances), distances, 0).max(axis=1)) + 1e-3
-    weights = np.exp(-np.minimum(distances / (reach[:, None] * reach[neighbours]), 20)).astype(points.dtype)
-    n = len(points)
-    graph = sparse.csr_array((weights.ravel(), neighbours.ravel(), np.arange(n + 1) * count), shape=(n, n))
+    weights = np.exp(-np.minimum(distances / (reach[:, None] * reach[neighbours]), 20))
+    weights = np.column_stack([weights[twins], first[twins] != np.arange(n)]) / copies[twins, None]
+    ends = np.column_stack([first[neighbours][twins], first[twins]])
+    graph = sparse.csr_array(
+        (weights.ravel().astype(points.dtype), ends.ravel(), np.arange(n + 1) * (count + 1)), shape=(n, n)
+    )
     return sparse.csr_array(graph + graph.T)
 
 

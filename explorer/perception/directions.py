@@ -31,7 +31,7 @@ class Directions:
         self._projection = Projection(features)
         self.points = self.place(features.matrix)
         self.neighbours = max(min(_NEIGHBOURS, int(np.sqrt(len(features) / 2))), 1)
-        self.graph = neighbour_graph(self.points, self.neighbours, seed=0)
+        self.graph = neighbour_graph(self.points, self.neighbours, 0, features.twins)
         self.average = sparse.csr_array(sparse.diags_array(1 / self.graph.sum(axis=1)) @ self.graph)
         self._walk = symmetric_walk(self.graph)
         self.smoothed = unit(self.points + self.average @ self.points)

@@ -59,7 +59,7 @@ class ItemKernel:
     def __init__(self, features: Features, seed: int = 0) -> None:
         points, rng = coordinates(features, seed), np.random.default_rng(seed)
         self._rbf = _rbf_kernel(points, rng).centred()
-        self._graph = _graph_kernel(points, rng, seed).with_unit_diagonal().centred()
+        self._graph = _graph_kernel(points, features.twins, rng, seed).with_unit_diagonal().centred()
 
     @classmethod
     def of(cls, features: Features, seed: int) -> "ItemKernel":
@@ -132,9 +132,9 @@ def _rbf_kernel(points: np.ndarray, rng: np.random.Generator) -> Kernel:
     return Kernel(lambda block: factor @ (factor.T @ block), np.vecdot(factor, factor))
 
 
-def _graph_kernel(points: np.ndarray, rng: np.random.Generator, seed: int) -> Kernel:
+def _graph_kernel(points: np.ndarray, twins: np.ndarray, rng: np.random.Generator, seed: int) -> Kernel:
     n = len(points)
-    walk = symmetric_walk(neighbour_graph(points, min(_NEIGHBOURS, int(np.sqrt(n)), n - 1), seed))
+    walk = symmetric_walk(neighbour_graph(points, min(_NEIGHBOURS, int(np.sqrt(n)), n - 1), seed, twins))
     if n <= _DENSE_UP_TO:
         # Along a thin curve influence spreads slowly, which shows as small eigenvalues, so ε follows them.
         values, vectors = np.linalg.eigh(np.eye(n) - walk.toarray())

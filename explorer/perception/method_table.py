@@ -7,6 +7,7 @@ import numpy as np
 
 from explorer.core import check_choice, check_dense_size
 from explorer.perception.problem import Assignment, GroupingProblem
+from explorer.perception.twins import alike_for_twins
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,10 @@ class PerceptionMethod:
             return Assignment(np.ones_like(problem.seeded))
         function = resolve_name(f"explorer.perception.{self.function}")
         if self.space:
-            return Assignment(function(getattr(problem, self.space), problem.seeded) | problem.seeded)
-        found = function(problem)
-        return replace(found, members=found.members | problem.given)
+            found = Assignment(function(getattr(problem, self.space), problem.seeded) | problem.seeded)
+        else:
+            found = function(problem)
+        return alike_for_twins(replace(found, members=found.members | problem.given), problem)
 
     def check_size(self, n_items: int) -> None:
         if self.dense:

@@ -6,8 +6,9 @@ Centres suit groups with one theme, and spreading those with several. The items'
 import numpy as np
 from scipy.special import softmax
 
-from explorer.core import InputError, Progress
+from explorer.core import InputError, Progress, counted
 from explorer.data.cells import listed
+from explorer.data.features import Matrix
 from explorer.data.projection import unit
 from explorer.perception.calibration import chances, fitted_scale, held_out_folds
 from explorer.perception.descriptions import descriptions
@@ -46,6 +47,7 @@ class SelfTraining:
             self._said_of = (np.eye(k)[group] * weights[:, None]).astype(np.float32)
         # Words enter the graph at the items most like them.
         self._word_sources = softmax(2 * _SHARPNESS * self._likeness, axis=0) @ self._said_of
+        self._word_counts = problem.features.matrix if problem.features.terms else None
         self._anchored = problem.given.any(axis=0) | self._said_of.any(axis=0)
         self._empty = problem.hints.groups["group"][~self._anchored].tolist()
         if not self._anchored.any():
@@ -65,10 +67,34 @@ class SelfTraining:
         notes = [] if folds else ["No group has two seeds to test the confidences on, so they are rough."]
         if self._empty:
             notes.append(f"Left empty, since no text has their words: {listed(self._empty)}.")
-        nearest = self._likeness_to_anchors()
+        nearest, confidence = self._likeness_to_anchors(), chances(scores, scale)
+        unlike, far = self._misfits(nearest)
+        by_words_alone = np.delete(self._anchored, self._group).any()
+        if self._word_counts is not None and (by_words_alone or not folds):
+            shared = self._shared_words(self._word_counts)
+            strangers = ~shared.any(axis=1)
+            if not folds:
+                # Neighbours agree with each other even where they are wrong, and no seed is there to show it. On
+                # 2 to 77 intents of Banking77, the mean confidence is then 0.73, not 0.80, where 0.72 are right.
+                by_words = shared[~strangers] ** 2
+                confidence[~strangers] += by_words / by_words.sum(axis=1, keepdims=True)
+                confidence[~strangers] /= 2
+                scores = np.where(self._anchored, np.log(confidence + 1e-9) / scale, -np.inf)
+            if by_words_alone and strangers.any():
+                confidence[strangers] = self._anchored / self._anchored.sum()
+                unlike[strangers] = far[strangers] = True
+                notes.append(
+                    f"Left out for sharing no word with any group: {counted(int(strangers.sum()), 'text')}. "
+                    "Give each group an example item, or use a pretrained encoder."
+                )
         # An item can beat the rival groups and still resemble none. This ranks it lower, in every group alike.
         ranked = scores + _SHARPNESS * (nearest[:, None] - 1)
-        return Beliefs(ranked, chances(scores, scale), *self._misfits(nearest), tuple(notes))
+        return Beliefs(ranked, confidence, unlike, far, tuple(notes))
+
+    def _shared_words(self, counts: Matrix) -> np.ndarray:
+        """(items, groups): each text's cosines with a group's descriptions and seeds, summed."""
+        of_seeds = np.eye(self._k)[self._group].T @ counts[self._item]
+        return np.asarray(self._likeness @ self._said_of + counts @ of_seeds.T)
 
     def _agreement(self, group: np.ndarray, seeded: np.ndarray) -> np.ndarray:
         """From 0 to 1, how well each description picks out its group's seeds. So "alpha" as a name does no harm."""

@@ -5,7 +5,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 
 from explorer.analysis.new_groups import missing_groups, possible_groups
 from explorer.core import InputError
-from explorer.data.words import count_terms
+from explorer.data.words import count_terms, terms
 from explorer.experiments import compare_methods, held_out_seeds
 from explorer.files import Upload, read_hints
 from explorer.files.writing import table_bytes
@@ -53,7 +53,9 @@ def group_of_each(found):
 def test_groups_given_in_words(content):
     (features, truth), hints = texts(), read_hints(Upload("s.csv", content))
     found = perceive(features, hints)
-    assert (group_of_each(found) == truth).all()
+    said = " ".join([content, *(features.texts[row] for row in found.seeded.nonzero()[0])])
+    shares_a_word = [not set(terms(text)).isdisjoint(terms(said)) for text in features.texts]
+    assert (group_of_each(found) == np.where(shares_a_word, truth, "")).all()
     assert read_hints(Upload("s.csv", table_bytes(found.seeds.table))).table.equals(found.seeds.table)
     scores = compare_methods(features, hints, pd.DataFrame({"group": truth, "item": features.items}))
     assert scores["f"].notna().all() and held_out_seeds(features, hints)["held_out"].sum() == 0
@@ -63,6 +65,31 @@ def test_other_texts_get_the_items_tfidf():
     features, _ = texts()
     expected = TfidfTransformer().fit_transform(count_terms(features.texts)[0]).toarray()
     np.testing.assert_allclose(features.vectors_of(features.texts).toarray(), expected)
+
+
+@pytest.mark.parametrize("groups", [["card", "fee"], ["card"]])
+def test_with_words_alone_a_text_that_shares_none_stays_out(groups):
+    features, _ = texts()
+    found = perceive(features, pd.DataFrame({"group": groups, "words": groups}))
+    shares = np.array([[word in text.split() for word in groups] for text in features.texts])
+    assert np.array_equal(found.members, shares)
+    assert f"no word with any group: {np.sum(~shares.any(axis=1))} texts" in " ".join(found.notes)
+
+
+def test_words_alone_are_as_sure_as_they_are_right(real_data):
+    tickets, excess = pd.read_csv(real_data / "texts/banking77.csv"), []
+    for count in (5, 10, 20, 40):
+        names = np.random.default_rng(0).choice(tickets["label"].unique(), count, replace=False)
+        table = tickets[tickets["label"].isin(names)]
+        found = perceive(table[["item", "text"]], pd.DataFrame({"group": names, "words": names}))
+        placed = found.to_frame(confidence=True).query("group != ''").merge(table)
+        excess.append(placed["confidence"].mean() - (placed["group"] == placed["label"]).mean())
+    assert max(excess) < 0.1 and abs(np.mean(excess)) < 0.1
+
+
+def test_word_counts_read_a_long_text_to_its_end():
+    features = Features.from_texts(["Dear help desk. " * 10_000 + end for end in ("refund", "password")])
+    assert features.vectors_of(["password"]) @ features.matrix[1].toarray() > 0
 
 
 def test_words_that_no_text_has_are_named():

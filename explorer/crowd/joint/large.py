@@ -18,6 +18,7 @@ from explorer.crowd.joint.held_out import put_back
 from explorer.crowd.joint.prior import FeaturePrior, Trust
 from explorer.crowd.joint.space import ItemSpace
 from explorer.crowd.joint.topics import TopicTree
+from explorer.crowd.joint.twins import alike_for_twins
 from explorer.crowd.likelihood.factors import Factors
 from explorer.crowd.likelihood.method import named_workers
 from explorer.crowd.likelihood.positions import dispersion
@@ -71,7 +72,8 @@ def fit_jointly(request: ClusterRequest, features: Features, alone: Clustering |
     evidence = np.array([evidence_for(prior.beliefs.argmax(axis=0), asked, request.k) for prior in priors])
     shares = softmax(np.log(shares) + evidence / (_EVIDENCE_BLUR * (len(asked.same) + asked.n)))
 
-    beliefs = _in_order(_mean([prior.beliefs for prior in priors], shares), request.outliers)
+    beliefs = _mean([prior.beliefs for prior in priors], shares)
+    beliefs = _in_order(alike_for_twins(beliefs.T, features, answers).T, request.outliers)
     found, trust = len(beliefs) - request.outliers, priors[shares.argmax()].trust
     by_features = trust.chances(space.scores(beliefs))
     verdict = _verdict(

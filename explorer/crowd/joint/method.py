@@ -18,6 +18,7 @@ from explorer.crowd.joint.matching import likeness, match_with_features, neighbo
 from explorer.crowd.joint.revised import revised
 from explorer.crowd.joint.space import ItemSpace
 from explorer.crowd.joint.topics import MOST_TOPICS
+from explorer.crowd.joint.twins import alike_for_twins
 from explorer.crowd.method import ClusterRequest
 from explorer.data.answers import Answers
 from explorer.data.features import Features
@@ -59,7 +60,7 @@ def cluster_with_features(
     fitted = cache(by_answers)
     alone, found = cache(lambda: fitted().spread_over(answers.items)), None
     if not independent_votes:
-        found = _place_unasked(alone(), features)
+        found = _place_unasked(alone(), features, answers)
     elif (not k or k**2 >= answers.n_items) and _is_matching(request.asked, ItemSpace.of(features), alone):
         found = match_with_features(request, alone(), features)
     elif k != 1 or request.outliers:
@@ -142,7 +143,7 @@ def _marked(found: Clustering, answers: Answers, described: int, jointly: bool) 
     return replace(found, labels=labels, confidence=confidence, placed_by=placed_by, notes=tuple(notes))
 
 
-def _place_unasked(found: Clustering, features: Features) -> Clustering | None:
+def _place_unasked(found: Clustering, features: Features, answers: Answers) -> Clustering | None:
     """For results that features do not change, such as a sort's consensus: place the items that have no answer.
 
     None if the features cannot put a held-out item back in its cluster. `found` begins with their rows.
@@ -159,4 +160,6 @@ def _place_unasked(found: Clustering, features: Features) -> Clustering | None:
     # An item is right only if the items that it follows are.
     sure = 1.0 if found.confidence is None else np.nanmean(found.confidence)
     guide = Guide(features, found.items, verdict, True, test.trust, test.beliefs, test.by_features)
-    return replace(revised(found, new, sure * test.by_features[:, new].T), guide=guide)
+    is_placed = found.labels[: space.n, None] != UNASKED
+    chances = np.where(is_placed, test.beliefs.T[: space.n], test.by_features.T[: space.n])
+    return replace(revised(found, new, sure * alike_for_twins(chances, features, answers)[new]), guide=guide)

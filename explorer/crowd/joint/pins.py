@@ -14,6 +14,7 @@ from explorer.crowd.joint.held_out import Votes
 from explorer.crowd.joint.revised import revised
 from explorer.crowd.joint.space import ItemSpace
 from explorer.data.answers import Answers
+from explorer.data.twins import mean_over_twins
 from explorer.inputs import AnswersLike, as_answers
 
 _STEPS = 4  # how many links, of answers or of likeness, a pin's news travels
@@ -64,7 +65,9 @@ def _followed(answers: Answers, before: Clustering, pinned: Clustering, rows: np
         logs = votes.logs(beliefs, *rates)
         logs[before.k :] = votes.logs(np.zeros_like(beliefs[:1]), *rates)  # an outlier is like nobody
         if guide and guide.trust:
-            logs += guide.trust.logs(ItemSpace.of(guide.features).scores(beliefs))
+            twins = guide.features.twins
+            by_features = guide.trust.logs(ItemSpace.of(guide.features).scores(beliefs))[:, : len(twins)]
+            logs[:, : len(twins)] += mean_over_twins(by_features.T, twins, np.ones(len(twins), bool)).T
         return np.asarray(softmax(logs, axis=0))
 
     free = np.setdiff1d(np.flatnonzero(before.labels != UNASKED), rows)

@@ -33,7 +33,7 @@ class ItemSpace:
         self._lengths = np.vecdot(self.points, self.points)
         self._covariance = self.points.T @ self.points / n
         self._count = max(min(_NEIGHBOURS, int(np.sqrt(n / 2))), 1)
-        self.graph = neighbour_graph(self.points, self._count, seed=0)
+        self.graph = neighbour_graph(self.points, self._count, 0, features.twins)
         self._walk = sparse.csr_array(sparse.diags_array(1 / self.graph.sum(axis=1)) @ self.graph)
         self._returns = (self._walk * self._walk.T).sum(axis=1).clip(max=0.99)
 
