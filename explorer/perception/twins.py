@@ -19,7 +19,8 @@ def alike_for_twins(found: Assignment, problem: GroupingProblem) -> Assignment:
         for mask in (found.members, found.outliers, found.far)
     )
     scores, confidence = (None if each is None else each.copy() for each in (found.scores, found.confidence))
-    for columns in problem.hints.groups.groupby("user").indices.values():
+    owners = problem.hints.groups["user"]
+    for columns in (np.flatnonzero(owners == user) for user in problem.hints.users):
         is_seed = problem.given[np.ix_(rows, columns)].any(axis=1)
         block, free = np.ix_(rows, columns), np.ix_(rows[~is_seed], columns)
         n_seeds = np.bincount(twins[rows], is_seed)[twins[rows]][:, None]
