@@ -8,6 +8,7 @@ import panel as pn
 import panel_material_ui as mui
 from bokeh.settings import settings
 from markupsafe import Markup
+from panel.io.resources import get_dist_path
 from threadpoolctl import threadpool_limits
 
 from explorer.experiments.pool import warm_up_workers
@@ -79,6 +80,9 @@ a:hover, a[aria-current=page] { background: #ffffff30; }
 
 def app() -> Any:
     """The page that the visitor's address asks for, with the settings that it carries."""
+    # Panel sets this when it sends the HTML, and points at a CDN until then. A session has no HTML if its websocket
+    # opened it, as when a slow browser connects after the first one was discarded.
+    pn.state.curdoc.template_variables["dist_url"] = get_dist_path()
     query = {name: values[-1].decode(errors="replace") for name, values in pn.state.session_args.items()}
     slug, problems = query.get("page", ComparePage.slug), []
     if slug == ProjectsPage.slug:

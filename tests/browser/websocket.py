@@ -26,6 +26,10 @@ class Client:
             f"{url}?{query}", request_timeout=PATIENCE_SECONDS
         )
         token = re.search(r'"token":\s*"([^"]+)"', page.body.decode())[1]
+        return await cls.with_token(url, token)
+
+    @classmethod
+    async def with_token(cls, url, token):
         address = f"ws{url.removeprefix('http')}/ws"
         client = cls(await websocket_connect(address, subprotocols=["bokeh", token], max_message_size=2**28))
         await client.until('"ACK"')
