@@ -9,7 +9,7 @@ from explorer import InputError
 from explorer.pages import LessonsPage
 from explorer.pages.lessons import fewer
 from explorer.pages.lessons.catalogue import built_in
-from explorer.pages.lessons.page import verdict
+from explorer.pages.lessons.verdicts import verdict
 from explorer.pages.shell import PAGES
 from explorer.pages.url import apply_query
 
@@ -53,7 +53,7 @@ def test_text_and_verdict_at_the_extremes(name):
         holds = []
         for guess in lesson.choices:
             lesson.guess = guess
-            holds += [lesson.guess] * ("prediction holds" in verdict(lesson, found))
+            holds += [lesson.guess] * ("prediction holds" in verdict(lesson, found, guess))
         assert holds == [found.answer]
     assert len(texts) == len(corners(LESSONS[name]))
 

@@ -58,6 +58,7 @@ class QueryWorth(Lesson):
                 f"At this price, a budget of {edges:,} edges buys",
                 formula("⌊{:,} × H<sub>E</sub> / H<sub>Δ</sub>⌋ = <b>{:,}</b> triangles", edges, triangles),
                 "Entropy counts noise too. The part that is about the truth (the mutual information) is "
-                f"{useful[2]:.3f} of an edge's {bits[2]:.3f} bits, and {useful[3]:.3f} of a triangle's {bits[3]:.3f}.",
+                f"{useful[2]:.3f} of an edge's {bits[2]:.3f} bits, and {useful[3]:.3f} of a triangle's {bits[3]:.3f}."
+                + (" With p = q, that comes only from TBM's repair of answers." if self.p == self.q else ""),
             ],
         )

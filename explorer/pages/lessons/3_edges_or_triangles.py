@@ -3,6 +3,7 @@
 from explorer.core import Progress
 from explorer.models import CompareModel
 from explorer.pages.lessons import Finding, Lesson, bars, borrowed, fewer, formula, heatmap
+from explorer.pages.lessons.verdicts import TOO_CLOSE, guessing_note
 from explorer.plots import palette
 from explorer.plots.tables import answer_legend, swatch, tag
 
@@ -13,7 +14,7 @@ class EdgesOrTriangles(Lesson):
     choices = {"edges": "Edges", "tie": "Too close to call", "triangles": "Triangles"}
     full_page = ("compare", CompareModel)
     fixed = {"cost": "time", "model": "cbm"}
-    experiments = {"Where triangles lose: slow answers": {"triangle_seconds": 50.0}}
+    experiments = {"Where triangles lose: slow answers": {"triangle_seconds": 50.0, "r": 0.12, "p": 0.7}}
     heatmaps = 2
 
     triangle_seconds = borrowed(CompareModel, "triangle_seconds", bounds=(8, 60), label="Seconds a triangle")
@@ -31,7 +32,7 @@ class EdgesOrTriangles(Lesson):
             f"{scenario.k} clusters. An edge takes {seconds:g} s and a triangle {self.triangle_seconds:g} s. The same "
             "crowd (CBM) answers both, and spectral clustering reads the answers.",
             answer=fewer(wrong),
-            headline=result.headline,
+            headline=result.headline + guessing_note(min(wrong.values()), scenario.n, scenario.k),
             numbers={f"misplaced by {name}": count for name, count in wrong.items()},
             preview_heatmaps={name: heatmap(trial) for name, trial in trials.items()},
             heatmaps={name: heatmap(trial, found=True) for name, trial in trials.items()},
@@ -47,11 +48,11 @@ class EdgesOrTriangles(Lesson):
                 ),
                 formula("pairs revealed: 3T / E = <b>{:.2f}</b> times as many", 3 * t.count / e.count),
                 f"Triangles reveal fewer pairs once they take over 3 × {seconds:g} = {3 * seconds:g} s. Their pairs "
-                "also differ in quality, because an answer must be a grouping:",
+                "can also differ in quality, because an answer must be a grouping:",
                 formula("edges: p − q = {:.2f} − {:.2f} = {:.2f}", e.p, e.q, e.p - e.q),
                 formula(
                     "triangles: p<sub>T</sub> − q<sub>T</sub> = {:.2f} − {:.2f} ≈ {:.2f}", t.p, t.q, t.p - t.q
                 ),
-                "This is one random draw. Counts a and b within √(a + b) of each other are too close to call.",
+                f"This is one random draw. {TOO_CLOSE}",
             ],
         )

@@ -43,12 +43,15 @@ class RecoveringTheMatrix(Lesson):
         true = truth[observed.items]
         ideal = replace(observed, cells=shaded_cells(true[:, None] == true))
         filled = float(solved.sparse.sum())
+        # In thousandths, as they are shown: 1.96% reads 2.0%, which is not under 2%.
+        in_a, in_l = (round(1000 * round(share, 3)) for share in (before, after))
         return Finding(
             story=f"With perfect answers about all pairs, {len(truth)} items would make {result.scenario.k} solid "
             f"blocks: a matrix of low rank. We have noisy answers about {trial.adjacency.seen:.0%} of the pairs, and "
             f"with 0 for the rest, {before:.1%} of A is wrong. The paper's convex program looks for the blocks.",
-            answer="little" if after < 0.02 else "less" if after < before / 2 else "much",
+            answer="little" if in_l < 20 else "less" if 2 * in_l < in_a else "much",
             headline=f"Wrong entries: {before:.1%} in A, {error_text(after)} in L, rounded to 0 or 1."
+            + (" The program made it worse." if in_l > in_a else "")
             + ("" if solved.converged else " The solver did not certify this optimum."),
             numbers={"wrong in A": before, "wrong in L": after, "objective": solved.objective},
             preview_heatmaps={"Observed A": observed, "The truth": ideal},

@@ -10,8 +10,11 @@ from explorer.crowd import Adjacency, Answers
 from explorer.experiments import Trial
 from explorer.models import CompareModel
 from explorer.pages.lessons import Finding, Lesson, bars, borrowed, fewer, formula, heatmap
+from explorer.pages.lessons.verdicts import TOO_CLOSE, guessing_note
 from explorer.plots import palette
 from explorer.plots.tables import answer_legend, swatch, tag
+
+HARM = {"without": "do harm", "tie": "make no clear difference", "with": "happen to help"}
 
 
 class NotAsked(Lesson):
@@ -41,6 +44,7 @@ class NotAsked(Lesson):
         runs = {"Spectral": spectral, "Likelihood, given the zeros": control, "Likelihood": likelihood}
         wrong = {name: trial.scores.misplaced for name, trial in runs.items() if trial.scores}
         unasked = len(zero) - len(asked.adjacency)
+        harm = HARM[fewer({"without": wrong["Likelihood"], "with": wrong["Likelihood, given the zeros"]})]
         titles = ("What spectral sees", "What likelihood sees")
         as_spectral = replace(spectral, adjacency=filled.adjacency)
         return Finding(
@@ -49,7 +53,8 @@ class NotAsked(Lesson):
             "gave. The likelihood method uses only the answers given.",
             answer=fewer({"spectral": wrong["Spectral"], "likelihood": wrong["Likelihood"]}),
             headline=f"Spectral misplaces {wrong['Spectral']} of {n}, likelihood {wrong['Likelihood']}. Given the "
-            f"zeros as answers, likelihood misplaces {wrong['Likelihood, given the zeros']}.",
+            f"zeros as answers, likelihood misplaces {wrong['Likelihood, given the zeros']}."
+            + guessing_note(min(wrong.values()), n, asked.scenario.k),
             numbers=dict(wrong),
             preview_heatmaps=dict(zip(titles, map(heatmap, (filled, asked)), strict=True)),
             heatmaps={
@@ -64,9 +69,11 @@ class NotAsked(Lesson):
                 formula("same: ln(p / q) = ln({:.2f} / {:.2f}) = {:+.2f}", p, q, log(p / q)),
                 formula("different: ln((1 − p) / (1 − q)) = <b>{:+.2f}</b>", log((1 - p) / (1 - q))),
                 formula("not asked: ln(1) = <b>0</b>"),
-                "Once the last two are both written as 0, each counts for only",
+                "Once the last two are both written as 0, each counts for only"
+                if unasked
+                else "Every pair was asked, so a 0 can only mean “different”, and counts in full:",
                 formula("ln((1 − rp) / (1 − rq)) = <b>{:+.2f}</b>", log((1 - r * p) / (1 - r * q))),
-                "The zeros are one difference between the methods; the last two bars show it alone. "
-                "Counts a and b within √(a + b) of each other are too close to call.",
+                "The zeros are one difference between the methods. The last two bars show it alone: "
+                f"here they {harm}. {TOO_CLOSE}",
             ],
         )

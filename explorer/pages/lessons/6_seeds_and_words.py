@@ -51,6 +51,7 @@ class SeedsAndWords(Lesson):
             )
         means = {name: table.loc[misled, "f"].mean() for name, table in scores.items()}
         random, plain, own, pooled, _ = means.values()
+        by_own, by_pooled = round(own - plain, 3), round(pooled - plain, 3)  # judged as they are shown
         recall, precision, f = scores["… with words shared by all users"].loc[user]
 
         gallery = [tag("h3", f"The groups of {user}: two framed seeds, then other members")]
@@ -65,8 +66,8 @@ class SeedsAndWords(Lesson):
             "For each group they give two examples, the seeds, and its name in words. "
             f"{len(misled)} of them pick seeds that look "
             "alike, and so show only a corner of the group. The default method fills in the rest.",
-            answer="own" if own - plain > GAIN else "pooled" if pooled - plain > GAIN else "none",
-            headline=f"Own words change F by {own - plain:+z.3f}, shared words by {pooled - plain:+z.3f}.",
+            answer="own" if by_own > GAIN else "pooled" if by_pooled > GAIN else "none",
+            headline=f"Own words change F by {by_own:+z.3f}, shared words by {by_pooled:+z.3f}.",
             numbers=means | {f"F of {user}": f},
             preview=tag("div", *gallery),
             picture=tag(
@@ -85,6 +86,7 @@ class SeedsAndWords(Lesson):
                 formula("{:.3f} − {:.3f} ≈ {:+z.3f}", plain, random, plain - random),
                 "The method does not know what a word means. Words that no two groups share act just as group numbers "
                 "do. They can help by linking seeds: another user's seeds with the same word show more of the group.",
-                f"With only {len(misled)} users the gain varies: try another draw.",
+                ("" if by_pooled > GAIN else "In this draw, shared words bring no clear gain. ")
+                + f"With only {len(misled)} users the effect varies: try another draw.",
             ],
         )

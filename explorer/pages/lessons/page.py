@@ -12,9 +12,10 @@ from explorer.pages.fields import across, button, note
 from explorer.pages.form import Field, Form
 from explorer.pages.lessons.catalogue import built_in, catalogue
 from explorer.pages.lessons.lesson import Finding, Lesson
-from explorer.pages.lessons.saved import saved_lesson, verdict
+from explorer.pages.lessons.saved import saved_lesson
+from explorer.pages.lessons.verdicts import verdict
 from explorer.pages.page import Download, Page, csv_download
-from explorer.pages.panes import column, html, plot, row, static
+from explorer.pages.panes import STACKED_ON_PHONES, column, html, plot, row, static
 from explorer.plots.matrices import MatrixRow
 from explorer.plots.tables import card, headline, tag
 
@@ -82,7 +83,8 @@ class LessonsPage(Page):
         left = column(*figures, self._picture, styles={"flex": "0 0 57%", "min-width": "0"})
         steps = [_pane(self._steps())] if self._served else []
         choices = Form(across(*self._choices.values()))
-        return [self._story, choices, self._verdict, row(left, self._working, styles={"gap": "14px"}), *steps]
+        below = row(left, self._working, styles={"gap": "14px"}, stylesheets=[STACKED_ON_PHONES])
+        return [self._story, choices, self._verdict, below, *steps]
 
     def show(self, result: Finding) -> None:
         model, guess = self.model, self.model.guess
@@ -93,7 +95,7 @@ class LessonsPage(Page):
         )
         for key, choice in self._choices.items():
             choice.value = key == guess
-        self._verdict.object = verdict(model, result)
+        self._verdict.object = verdict(model, result, guess)
         self._picture.object = tag("div", result.picture if guess else result.preview)
         if self._heatmaps:
             shown = result.heatmaps if guess else result.preview_heatmaps

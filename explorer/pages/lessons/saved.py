@@ -11,6 +11,7 @@ from markupsafe import Markup
 from explorer.core import Progress, progress_between
 from explorer.models.base import final_result
 from explorer.pages.lessons.lesson import Finding, Lesson
+from explorer.pages.lessons.verdicts import verdict
 from explorer.pages.panes import static
 from explorer.plots.static import static_html
 from explorer.plots.tables import card, headline, tag
@@ -22,17 +23,6 @@ _POLICY = (
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
     f"script-src 'sha256-{b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode()}'"
 )
-
-
-def verdict(lesson: Lesson, finding: Finding, guess: str | None = None) -> Markup:
-    guess = lesson.guess if guess is None else guess
-    if not guess:
-        return tag("p", "Choose one to see the result.", class_="muted")
-    right = guess == finding.answer
-    answer = lesson.choices.get(finding.answer, finding.answer)
-    judgement = "Your prediction holds. " if right else f"Not with these settings. The answer is “{answer}”. "
-    look = "verdict right" if right else "verdict"
-    return tag("p", tag("b", judgement), finding.headline, class_=look, role="status")
 
 
 def saved_lesson(lesson: Lesson, progress: Progress) -> bytes:
