@@ -18,7 +18,7 @@ PUBLIC = (
     "pages pages.lessons plots"
 )
 PACKAGES = ["explorer", *(f"explorer.{name}" for name in PUBLIC.split())]
-NOT_RUN = ("serve", "reproduce")  # one never ends and the other takes minutes; tests/cli has both
+NOT_RUN = ("serve", "reproduce", "course")  # one never ends and the others take minutes; tests/cli has all
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 
 

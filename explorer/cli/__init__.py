@@ -10,6 +10,7 @@ from typing import NoReturn
 import click
 
 from explorer.cli.backup import backup
+from explorer.cli.course import course
 from explorer.cli.crowd import crowd
 from explorer.cli.next import next_batch
 from explorer.cli.perceive import perceive
@@ -27,7 +28,20 @@ _BAD_INPUT, _INTERRUPTED = 2, 130
 
 
 @click.group(
-    commands=[serve, plan, crowd, next_batch, studies, backup, perceive, project, projects, sweep, reproduce],
+    commands=[
+        serve,
+        plan,
+        crowd,
+        next_batch,
+        studies,
+        backup,
+        perceive,
+        project,
+        projects,
+        sweep,
+        reproduce,
+        course,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="cluster-explorer", message="%(prog)s %(version)s")

@@ -85,7 +85,7 @@ class ComparePage(ScheduledPage):
             matrices.append(Matrix(answer_cells(trial.adjacency, shown), shown, caption, *strips))
         self._heatmaps.show(matrices)
         self._outcomes.object = design_outcomes(trials)
-        self._cards.object = _cards(scenario, self.model.wage)
+        self._cards.object = scenario_cards(scenario, self.model.wage)
 
     def downloads(self, result: Comparison) -> dict[str, Download]:
         tables = {
@@ -115,7 +115,7 @@ def _elsewhere_if_crowded(job: Job, progress: Progress) -> Iterator[Comparison]:
 
 
 @lru_cache(maxsize=16)
-def _cards(scenario: Scenario, wage: float) -> Markup:
+def scenario_cards(scenario: Scenario, wage: float) -> Markup:
     confusions = (
         card(f"{query} answers, {name}", confusion_table(scenario.crowd.confusion(size, scenario.population)))
         for size, query, name in zip((2, 3), ("Edge", "Triangle"), _MODEL_NAMES[scenario.model], strict=True)

@@ -2,16 +2,19 @@ import re
 from pathlib import Path
 from urllib.parse import parse_qsl
 
+import numpy as np
 import param
 import pytest
 
 from explorer import InputError
 from explorer.pages import LessonsPage
+from explorer.pages.course.steps import lesson_steps
 from explorer.pages.lessons import fewer
 from explorer.pages.lessons.catalogue import built_in
 from explorer.pages.lessons.verdicts import verdict
 from explorer.pages.shell import PAGES
 from explorer.pages.url import apply_query
+from tests.pages.lesson_truths import right_answer
 
 LESSONS = built_in()
 
@@ -38,6 +41,26 @@ def corners(lesson):
     return [state for at, state in enumerate(states) if state not in states[:at]]
 
 
+def judged(name, found):
+    return right_answer(name, found.story, found.headline, " ".join(found.working))
+
+
+@pytest.mark.parametrize("name", [name for name in LESSONS if name != "seeds-and-words"])  # 3 s a state
+def test_the_words_and_the_answer_follow_from_the_numbers_shown(name):
+    lesson, rng = LESSONS[name], np.random.default_rng(0)
+    steps = lesson_steps(lesson(), 10_000, redraws=True)
+    for _ in range(lesson.most_states // 50):
+        state = {setting: values[rng.integers(len(values))] for setting, values in steps.items()}
+        found = lesson(**state).result
+        assert found.answer == judged(name, found), state
+
+
+def test_features_that_misplace_most_items_are_not_enough():
+    found = LESSONS["still-the-crowd"](reveal=0.05, r=0.005).result
+    assert found.answer == judged("still-the-crowd", found) == "none"
+    assert "All fail" in found.headline and "left them out" in " ".join(found.working)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", LESSONS)
 def test_text_and_verdict_at_the_extremes(name):
@@ -49,6 +72,7 @@ def test_text_and_verdict_at_the_extremes(name):
             [found.story, found.headline, *found.working, *re.findall(r"width:[^;]*", found.picture)]
         )
         assert not re.search(r"\b(nan|inf|None)\b|[{}]", text), state
+        assert found.answer == judged(name, found), state
         texts.add(text)
         holds = []
         for guess in lesson.choices:

@@ -21,6 +21,7 @@ class TriangleAnswer(Lesson):
     full_page = ("compare", CompareModel)
     experiments = {"Draw one": {"draws": 1}, "Draw a hundred": {"draws": 100}}
     main_setting = "draws"
+    most_states = 700
 
     model = borrowed(CompareModel, "model", objects={"TBM": "tbm", "CBM": "cbm"})
     p = borrowed(CompareModel, "p", bounds=(0.5, 1))

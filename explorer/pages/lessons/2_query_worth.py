@@ -16,6 +16,7 @@ class QueryWorth(Lesson):
     full_page = ("compare", CompareModel)
     experiments = {"A perfect crowd, two clusters": {"p": 1.0, "q": 0.0, "k": 2}}
     random = False
+    most_states = 450
 
     p = borrowed(CompareModel, "p", bounds=(0.5, 1))
     q = borrowed(CompareModel, "q", bounds=(0, 0.5))

@@ -16,6 +16,8 @@ class EdgesOrTriangles(Lesson):
     fixed = {"cost": "time", "model": "cbm"}
     experiments = {"Where triangles lose: slow answers": {"triangle_seconds": 50.0, "r": 0.12, "p": 0.7}}
     heatmaps = 2
+    main_setting = "triangle_seconds"
+    most_states = 200
 
     triangle_seconds = borrowed(CompareModel, "triangle_seconds", bounds=(8, 60), label="Seconds a triangle")
     r = borrowed(CompareModel, "r", default=0.12, bounds=(0.02, 0.3))

@@ -27,6 +27,7 @@ class RecoveringTheMatrix(Lesson):
     experiments = {"Spend it on edges": {"design": "E"}}
     heatmaps = 2
     main_setting = "r"
+    most_states = 120
 
     design = param.Selector(
         objects={"Triangles": "T_B", "Edges": "E"}, label="Questions", doc="Both get the same budget."

@@ -25,6 +25,7 @@ class NotAsked(Lesson):
     fixed = {"n": 180, "method": "likelihood"}
     experiments = {"Ask about every pair": {"r": 1.0}}
     heatmaps = 2
+    main_setting = "r"
 
     r = borrowed(CompareModel, "r", default=0.2, bounds=(0.05, 1))
     p = borrowed(CompareModel, "p", bounds=(0.55, 0.95))

@@ -22,6 +22,7 @@ class SeedsAndWords(Lesson):
     full_page = ("perception", PerceptionModel)
     fixed = {"user": "user02"}
     experiments = {"Groups that overlap": {"dataset": "tags"}}
+    most_states = 8
 
     dataset = borrowed(
         PerceptionModel,

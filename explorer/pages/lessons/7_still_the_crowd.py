@@ -33,6 +33,8 @@ class StillTheCrowd(Lesson):
         "Excellent features": {"reveal": 0.99, "r": 0.01},
         "Poor features, many answers": {"reveal": 0.05, "r": 0.06},
     }
+    main_setting = "reveal"
+    most_states = 120
 
     reveal = borrowed(CompareModel, "reveal", default=0.6, bounds=(0.05, 0.99))
     r = borrowed(CompareModel, "r", default=0.025, bounds=(0.005, 0.1))

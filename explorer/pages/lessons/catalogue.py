@@ -29,13 +29,15 @@ def catalogue() -> tuple[dict[str, type[Lesson]], list[str]]:
         try:
             lessons[_name(path)] = _load(path)
         except (Exception, SystemExit) as error:
-            lines = [
-                at.lineno for at in traceback.extract_tb(error.__traceback__) if at.filename == str(path)
-            ]
-            where = f" at line {lines[-1]}" if lines else ""
-            cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}{where}: {error}"
-            problems.append(f"The lesson {path.name} was left out. {cause}")
+            problems.append(f"The lesson {path.name} was left out. {failure(error, str(path))}")
     return lessons, problems
+
+
+def failure(error: BaseException, file: str) -> str:
+    """What went wrong, and at which line of a lesson's file."""
+    lines = [at.lineno for at in traceback.extract_tb(error.__traceback__) if at.filename == file]
+    where = f" at line {lines[-1]}" if lines else ""
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}{where}: {error}"
 
 
 def _name(path: Path) -> str:

@@ -93,7 +93,9 @@ class Lesson(Model):
     experiments: ClassVar[dict[str, dict[str, Any]]] = {}
     """Buttons, and the settings that each makes."""
     main_setting: ClassVar[str] = ""
-    """The slider that a saved lesson keeps; by default the first setting."""
+    """The slider that gets the finest steps on a static page."""
+    most_states: ClassVar[int] = 100
+    """How many combinations of settings a static page works out. Each takes one call of `teach`."""
     random: ClassVar[bool] = True
     """Whether the seed matters."""
     heatmaps: ClassVar[int] = 0

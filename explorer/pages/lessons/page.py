@@ -1,6 +1,6 @@
 """The `lessons` page: predict, then see."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 from urllib.parse import urlencode
@@ -8,11 +8,11 @@ from urllib.parse import urlencode
 from markupsafe import Markup
 
 from explorer.core import MAX_SEED, check_choice, no_progress
+from explorer.pages.course.lesson_page import saved_lesson
 from explorer.pages.fields import across, button, note
 from explorer.pages.form import Field, Form
 from explorer.pages.lessons.catalogue import built_in, catalogue
 from explorer.pages.lessons.lesson import Finding, Lesson
-from explorer.pages.lessons.saved import saved_lesson
 from explorer.pages.lessons.verdicts import verdict
 from explorer.pages.page import Download, Page, csv_download
 from explorer.pages.panes import STACKED_ON_PHONES, column, html, plot, row, static
@@ -81,7 +81,7 @@ class LessonsPage(Page):
         self._heatmaps = MatrixRow(model.heatmaps, pixels=600) if model.heatmaps else None
         figures = [self._titles, plot(self._heatmaps.figure)] if self._heatmaps else []
         left = column(*figures, self._picture, styles={"flex": "0 0 57%", "min-width": "0"})
-        steps = [_pane(self._steps())] if self._served else []
+        steps = [_pane(neighbours(self._lessons, model.lesson, self._address))] if self._served else []
         choices = Form(across(*self._choices.values()))
         below = row(left, self._working, styles={"gap": "14px"}, stylesheets=[STACKED_ON_PHONES])
         return [self._story, choices, self._verdict, below, *steps]
@@ -123,33 +123,40 @@ class LessonsPage(Page):
         lesson = type(self.model)(
             **{name: getattr(self.model, name) for name in ("seed", "guess", *self.model.settings())}
         )
-        self.bar.confirm("Working out the slider's steps…")
+        self.bar.confirm("Working out every step. This can take half a minute…")
         self._download((f"lesson-{self.model.lesson}.html", partial(saved_lesson, lesson, no_progress)))
 
     def _example_key(self) -> str:
         # A lecturer's own file may change between two visits.
         return super()._example_key() if type(self.model) in built_in().values() else ""
 
-    def _link(self, name: str, text: str, **attributes: str) -> Markup:
-        return tag("a", text, href="?" + urlencode({"page": self.slug, "lesson": name}), **attributes)
+    def _address(self, name: str) -> str:
+        return "?" + urlencode({"page": self.slug, "lesson": name})
 
     def _contents(self) -> Markup:
         links = (
-            self._link(name, lesson.title, aria_current="step" if name == self.model.lesson else "false")
+            tag(
+                "a",
+                lesson.title,
+                href=self._address(name),
+                aria_current="step" if name == self.model.lesson else "false",
+            )
             for name, lesson in self._lessons.items()
         )
         return tag("nav", tag("ol", *(tag("li", link) for link in links)), aria_label="Lessons")
 
-    def _steps(self) -> Markup:
-        names = ["", *self._lessons, ""]
-        if self.model.lesson not in self._lessons:
-            return Markup()
-        at = names.index(self.model.lesson)
-        links = (
-            self._link(name, text.format(self._lessons[name].title)) if name else tag("span")
-            for name, text in ((names[at - 1], "← Previous: {}"), (names[at + 1], "Next: {} →"))
-        )
-        return tag("div", *links, class_="spread steps")
+
+def neighbours(lessons: Mapping[str, type[Lesson]], current: str, address: Callable[[str], str]) -> Markup:
+    """Links to the lessons before and after this one."""
+    if current not in lessons:
+        return Markup()
+    names = ["", *lessons, ""]
+    at = names.index(current)
+    links = (
+        tag("a", text.format(lessons[name].title), href=address(name)) if name else tag("span")
+        for name, text in ((names[at - 1], "← Previous: {}"), (names[at + 1], "Next: {} →"))
+    )
+    return tag("div", *links, class_="spread steps")
 
 
 def _pane(content: str = "", **layout: Any) -> Any:
