@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 from typing import Any
 
+import numpy as np
 from markupsafe import Markup
 
 from explorer.analysis.design_comparison import Comparison
@@ -15,12 +16,12 @@ from explorer.experiments.pool import run_task
 from explorer.models.base import Job, final_result
 from explorer.models.compare import CompareModel
 from explorer.pages.form import Field
-from explorer.pages.page import Download, csv_download
+from explorer.pages.page import Download, csv_download, figure_downloads
 from explorer.pages.panes import html, plot
 from explorer.pages.scenario_controls import further_controls, main_controls
 from explorer.pages.scheduled import ScheduledPage
 from explorer.plots import palette
-from explorer.plots.designs import cost_card, design_outcomes, design_titles
+from explorer.plots.designs import answers_chart, confusion_chart, cost_card, design_outcomes, design_titles
 from explorer.plots.matrices import Matrix, MatrixRow, answer_cells, item_order
 from explorer.plots.tables import answer_legend, card, confusion_table, headline, swatch, tag
 from explorer.server.runner import is_crowded
@@ -75,15 +76,7 @@ class ComparePage(ScheduledPage):
         scenario, trials = result.scenario, list(result.trials.values())
         legend = answer_legend(swatch(palette.WRONG, "misplaced"))
         self._top.object = headline(result.headline, legend, simulated=True) + design_titles(scenario)
-        matrices = []
-        for trial in trials:
-            found = trial.found_as_in_truth()
-            shown, caption = item_order(self.model.order, scenario.truth, found, trial.adjacency.n)
-            strips = (
-                () if found is None or trial.misplaced is None else (found[shown], trial.misplaced[shown])
-            )
-            matrices.append(Matrix(answer_cells(trial.adjacency, shown), shown, caption, *strips))
-        self._heatmaps.show(matrices)
+        self._heatmaps.show(_matrices(result, self.model.order))
         self._outcomes.object = design_outcomes(trials)
         self._cards.object = scenario_cards(scenario, self.model.wage)
 
@@ -95,7 +88,25 @@ class ComparePage(ScheduledPage):
         tables |= {
             f"Answers of {name}": (f"answers-{name}", t.answers.to_frame) for name, t in result.trials.items()
         }
-        return {label: csv_download(f"simulated-{stem}", make) for label, (stem, make) in tables.items()}
+        order, scenario = self.model.order, result.scenario
+        about = f"{scenario.n:,} items in {scenario.k} clusters."
+        return (
+            {label: csv_download(f"simulated-{stem}", make) for label, (stem, make) in tables.items()}
+            | figure_downloads(
+                "Heatmaps",
+                "answers",
+                lambda: answers_chart(result.trials.values(), _matrices(result, order)),
+                result.headline,
+                about,
+            )
+            | figure_downloads(
+                "Confusion matrices",
+                "confusion",
+                lambda: confusion_chart(_confusions(scenario)),
+                "The chance of each answer, given the truth",
+                "Items with the same letter are together: llm puts items 1 and 2 together, and 3 apart.",
+            )
+        )
 
     def _scheduled(self, job: Job) -> Job:
         """A class moving sliders needs a second core. Work there shows nothing until it ends, so it must be short."""
@@ -114,10 +125,24 @@ def _elsewhere_if_crowded(job: Job, progress: Progress) -> Iterator[Comparison]:
     yield whole
 
 
+def _matrices(result: Comparison, order: str) -> list[Matrix]:
+    matrices = []
+    for trial in result.trials.values():
+        found = trial.found_as_in_truth()
+        shown, caption = item_order(order, result.scenario.truth, found, trial.adjacency.n)
+        strips = () if found is None or trial.misplaced is None else (found[shown], trial.misplaced[shown])
+        matrices.append(Matrix(answer_cells(trial.adjacency, shown), shown, caption, *strips))
+    return matrices
+
+
+def _confusions(scenario: Scenario) -> dict[str, np.ndarray]:
+    return {
+        f"{query} answers, {name}": scenario.crowd.confusion(size, scenario.population)
+        for size, query, name in zip((2, 3), ("Edge", "Triangle"), _MODEL_NAMES[scenario.model], strict=True)
+    }
+
+
 @lru_cache(maxsize=16)
 def scenario_cards(scenario: Scenario, wage: float) -> Markup:
-    confusions = (
-        card(f"{query} answers, {name}", confusion_table(scenario.crowd.confusion(size, scenario.population)))
-        for size, query, name in zip((2, 3), ("Edge", "Triangle"), _MODEL_NAMES[scenario.model], strict=True)
-    )
+    confusions = (card(title, confusion_table(matrix)) for title, matrix in _confusions(scenario).items())
     return tag("div", *confusions, cost_card(scenario, wage), class_="cards")

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 import pandas as pd
 import panel as pn
+from markupsafe import Markup
 
 from explorer.core import InputError, Undecided
 from explorer.files.writing import table_bytes
@@ -23,6 +24,7 @@ from explorer.pages.panes import column, static
 from explorer.pages.url import to_query
 from explorer.plots.chart import Chart
 from explorer.plots.export import IMAGE_FORMATS, chart_image
+from explorer.plots.tables import headline, tag
 from explorer.server.runner import LONG_JOBS, QUICK_JOBS, LatestWins, Schedule, Update
 from explorer.server.session import deliver_promptly, is_served, scheduler, visitor_left
 
@@ -34,6 +36,10 @@ class FileWithWarnings(bytes):
     """The content of a download, and what the page says once it is sent."""
 
     warnings: list[str]
+
+
+class PictureInHtml(bytes):
+    """The content of a download that the browser turns into the SVG or PNG file that its name asks for."""
 
 
 def csv_download(stem: str, make: Callable[[], pd.DataFrame]) -> Download:
@@ -50,6 +56,19 @@ def figure_downloads(
 
     name = f"simulated-{stem}" if simulated else stem
     return {f"{label} as {kind.upper()}": (f"{name}.{kind}", partial(image, kind)) for kind in IMAGE_FORMATS}
+
+
+def markup_downloads(
+    label: str, stem: str, make: Callable[[], Markup], title: str, styles: list[str], simulated: bool = True
+) -> dict[str, Download]:
+    """The same for a picture in HTML, such as a gallery, which only a browser can lay out."""
+
+    def picture() -> bytes:
+        sheet = Markup("\n".join(styles).replace(":host", ".slide"))
+        return PictureInHtml((tag("style", sheet) + headline(title, simulated=simulated) + make()).encode())
+
+    name = f"simulated-{stem}" if simulated else stem
+    return {f"{label} as {kind.upper()}": (f"{name}.{kind}", picture) for kind in IMAGE_FORMATS}
 
 
 class Page(pn.viewable.Viewer):
@@ -360,6 +379,9 @@ class Page(pn.viewable.Viewer):
             self.show(self.result)
 
     def _send(self, name: str, content: bytes) -> None:
-        self.bar.send_file(name, content)
+        if isinstance(content, PictureInHtml):
+            self.bar.send({"name": name, "picture": content.decode()})
+        else:
+            self.bar.send_file(name, content)
         if isinstance(content, FileWithWarnings) and content.warnings:
             raise InputError("\n".join(content.warnings))

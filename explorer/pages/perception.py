@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from explorer.analysis.misleading_seeds import MisleadingSeeds
 from explorer.analysis.perception_inputs import YOU
-from explorer.analysis.perception_views import FIGURE_3_METHODS, ViewResult
+from explorer.analysis.perception_views import ViewResult
 from explorer.analysis.seed_edits import parse_edits
 from explorer.core import InputError, Undecided, counted
 from explorer.data import Constraints, Features, Seeds
@@ -23,12 +23,20 @@ from explorer.pages.fields import across, button, note, section, select, tabs
 from explorer.pages.form import Field, Form
 from explorer.pages.group_board import GroupBoard
 from explorer.pages.misleading_seeds import MisleadingSeedsView, announce_handles
-from explorer.pages.page import Download, Page, csv_download
+from explorer.pages.page import Download, Page, csv_download, figure_downloads, markup_downloads
 from explorer.pages.panes import column, html
+from explorer.pages.score_views import ComparisonView, HistogramsView, score_downloads
 from explorer.pages.seed_picker import STYLES, SeedPicker
 from explorer.pages.upload import TableUpload, TableUploads
-from explorer.plots.galleries import item_tile, word_cards
-from explorer.plots.perception_scores import comparison_table, histograms
+from explorer.plots.galleries import (
+    MOST_WORDS_IN_A_CHART,
+    group_galleries,
+    item_tile,
+    word_cards,
+    words_chart,
+)
+from explorer.plots.item_map import pictured_chart
+from explorer.plots.misleading_seeds import seeds_chart
 from explorer.plots.tables import headline, notes_list, tag
 from explorer.projects.intake import read_items_to_group
 from explorer.server.runner import ENCODING_JOBS, LONG_JOBS
@@ -139,6 +147,10 @@ class PerceptionPage(Page):
                 if result.view == "groups":
                     self._board.show(result)
                     shown.insert(1, self._board)
+                elif _has_scores(result):
+                    scores = self._comparison if result.view == "comparison" else self._histograms
+                    scores.show(result)
+                    shown.insert(1, scores.layout)
         if self._stage.objects != shown:
             self._stage.objects = shown
 
@@ -146,6 +158,8 @@ class PerceptionPage(Page):
         offers = {}
         if isinstance(result, MisleadingSeeds):
             offers["Scores"] = csv_download("simulated-figure-1", result.to_frame)
+            chart = partial(seeds_chart, result)
+            offers |= figure_downloads("Figure", "figure-1", chart, result.headline, "Seeds are framed.")
         else:
             prefix = "simulated-" if result.request.simulated else ""
             own, features = result.request.without_strangers, result.request.data.features
@@ -165,6 +179,7 @@ class PerceptionPage(Page):
             for label, table in zip(labels, (result.table, result.own), strict=True):
                 if table is not None:
                     offers[label] = csv_download(prefix + label.lower().replace(" ", "-"), table.copy)
+            offers |= _picture_downloads(result)
         return offers
 
     @cached_property
@@ -175,6 +190,14 @@ class PerceptionPage(Page):
     @cached_property
     def _figure_1(self) -> MisleadingSeedsView:
         return MisleadingSeedsView(self.model)
+
+    @cached_property
+    def _comparison(self) -> ComparisonView:
+        return ComparisonView()
+
+    @cached_property
+    def _histograms(self) -> HistogramsView:
+        return HistogramsView()
 
     @cached_property
     def _picker(self) -> SeedPicker:
@@ -273,23 +296,44 @@ def _notes(result: ViewResult, in_sidebar: tuple[str, ...]) -> Markup:
         notes += [] if result.grouping.scores is None else ["The surest members come first."]
         notes += result.grouping.notes
     elif result.view == "comparison" and result.own is not None:
-        notes.insert(0, "The dashed line is the score for putting everything in every group.")
+        notes.insert(0, "The dotted line is the score for putting everything in every group.")
     return notes_list(note for note in dict.fromkeys(notes) if note not in in_sidebar)
 
 
+def _has_scores(result: ViewResult) -> bool:
+    return {"comparison": result.own, "figure3": result.table}.get(result.view) is not None
+
+
+def _picture_downloads(result: ViewResult) -> dict[str, Download]:
+    request, found, table = result.request, result.grouping, result.table
+    chart = partial(figure_downloads, title=result.headline, simulated=request.simulated)
+    markup = partial(markup_downloads, title=result.headline, styles=STYLES, simulated=request.simulated)
+    if _has_scores(result):
+        return score_downloads(result)
+    if result.view == "map" and result.places is not None:
+        about = "Near items are alike; the axes have no units. Seeds are framed."
+        return chart("Map", "map", partial(pictured_chart, result), caption=about)
+    if result.view == "groups" and found is not None:
+        return markup("Groups", "groups", partial(group_galleries, request.data.items, found, request.user))
+    if result.view == "words" and table is not None and len(table):
+        about = f"The heaviest features of up to {MOST_WORDS_IN_A_CHART} words."
+        bars = chart("Bars", "weights", partial(words_chart, table), caption=about)
+        return bars | markup("Cards", "words", partial(_body, result))
+    return markup("Pictures", "pictures", partial(_body, result)) if result.view == "pictures" else {}
+
+
 def _sheet(result: ViewResult) -> Markup:
-    """The headline, and the views that are plain HTML."""
-    request, data, body = result.request, result.request.data, Markup()
+    return (
+        headline(result.headline, simulated=result.request.simulated)
+        + tag("p", result.detail)
+        + _body(result)
+    )
+
+
+def _body(result: ViewResult) -> Markup:
+    """The views that are plain HTML."""
+    data = result.request.data
     if result.view == "pictures":
         tiles = (item_tile(data.items, item) for item in data.items.ids[:_PICTURES_PREVIEWED])
-        body = tag("div", *tiles, class_="gallery preview")
-    elif result.view == "comparison" and result.own is not None:
-        body = comparison_table(result.own, result.table, request.who, request.among_others)
-    elif result.view == "figure3" and result.table is not None:
-        body = histograms("(a) F over users", result.table, FIGURE_3_METHODS, "users")
-        body += histograms(
-            f"(b) F over seed sets, for {request.who}", result.own, FIGURE_3_METHODS, "seed sets"
-        )
-    elif result.view == "words" and result.table is not None:
-        body = word_cards(data, result.table)
-    return headline(result.headline, simulated=request.simulated) + tag("p", result.detail) + body
+        return tag("div", *tiles, class_="gallery preview")
+    return word_cards(data, result.table) if result.view == "words" and result.table is not None else Markup()

@@ -1,11 +1,12 @@
 """The `recovery` page: Program 4.1 on edges and on triangles, with its guarantees."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from markupsafe import Markup
 
 from explorer.analysis.recoveries import Attempt, Recoveries, with_errors_by_lam
 from explorer.core import Progress
@@ -13,14 +14,19 @@ from explorer.experiments.pool import run_task, warm_up_workers
 from explorer.models.base import Job, final_result
 from explorer.models.recovery import RecoveryModel
 from explorer.pages.form import Field
-from explorer.pages.page import Download, csv_download
-from explorer.pages.panes import column, html, plot, row
+from explorer.pages.page import Download, csv_download, figure_downloads
+from explorer.pages.panes import STACKED_ON_PHONES, column, html, plot, row
 from explorer.pages.scenario_controls import further_controls, main_controls
 from explorer.pages.scheduled import ScheduledPage
 from explorer.plots import recovery as plots
-from explorer.plots.guarantees import guarantee_card
+from explorer.plots.bokeh_chart import ChartFigure
+from explorer.plots.chart import Chart
+from explorer.plots.guarantees import guarantee_chart, guarantee_words
 from explorer.plots.matrices import Matrix, MatrixRow
 from explorer.plots.tables import headline, tag
+
+_GUARANTEES = "Which λ works? The paper's intervals, and the error measured"
+_DASHES = "Dashes: the true cluster sizes."
 
 
 class RecoveryPage(ScheduledPage):
@@ -52,22 +58,24 @@ class RecoveryPage(ScheduledPage):
         ]
 
     def content(self) -> list[Any]:
-        self._top, self._bottom = html(), html()
-        self._rows = (_DesignRow(), _DesignRow())
-        return [self._top, *(design.layout for design in self._rows), self._bottom]
+        self._top, self._rows = html(), (_DesignRow(), _DesignRow())
+        self._cards = (
+            _Card(_GUARANTEES, guarantee_chart, guarantee_words, share=2.7, height=104, log="x"),
+            _Card("Spectrum of L", plots.spectrum_chart, lambda _: tag("div", _DASHES, class_="muted")),
+            _Card("Convergence", plots.convergence_chart, plots.convergence_words, log="y"),
+        )
+        bottom = row(
+            *(card.layout for card in self._cards), styles={"gap": "10px"}, stylesheets=[STACKED_ON_PHONES]
+        )
+        return [self._top, *(design.layout for design in self._rows), bottom]
 
     def show(self, result: Recoveries) -> None:
         words = headline(result.headline, plots.recovery_legend(), simulated=True)
         self._top.object = words + plots.matrix_titles(result)
         for design, attempt in zip(self._rows, result.attempts.values(), strict=True):
             design.show(attempt)
-        self._bottom.object = tag(
-            "div",
-            guarantee_card(result),
-            plots.spectrum_card(result),
-            plots.convergence_card(result),
-            style="display:grid;grid-template-columns:2.7fr 1fr 1fr;gap:10px",
-        )
+        for card in self._cards:
+            card.show(result)
 
     def downloads(self, result: Recoveries) -> dict[str, Download]:
         offers = {"Figures of the designs": csv_download("simulated-recovery", result.to_frame)}
@@ -82,6 +90,13 @@ class RecoveryPage(ScheduledPage):
             for symbol, matrix in (("L", recovery.low_rank), ("S", recovery.sparse)):
                 make = partial(_matrix_table, matrix, items)
                 offers[f"{symbol} of {name}"] = csv_download(f"simulated-{symbol}-{name}", make)
+        settings = f"λ = {result.lam:.3g}, |R| = {result.region:,.0f}"
+        offers |= figure_downloads(
+            "Matrices", "recovery", partial(plots.recovery_chart, result), result.headline, settings
+        )
+        for label, card in zip(("Intervals", "Spectrum", "Convergence"), self._cards, strict=True):
+            caption = f"{settings}. {card.words(result).striptags()}"
+            offers |= figure_downloads(label, label.lower(), partial(card.chart, result), card.title, caption)
         return offers
 
     def _scheduled(self, job: Job) -> Job:
@@ -116,6 +131,37 @@ class _DesignRow:
             self._attempt, self._matrices = attempt, plots.recovery_matrices(attempt, self._matrices)
             self._summary.object = plots.attempt_summary(attempt)
             self._heatmaps.show(self._matrices)
+
+
+class _Card:
+    """A small chart between its title and its words."""
+
+    def __init__(
+        self,
+        title: str,
+        chart: Callable[[Recoveries], Chart],
+        words: Callable[[Recoveries], Markup],
+        share: float = 1,
+        height: int = 136,
+        log: str = "",
+    ) -> None:
+        self.title, self.chart, self.words = title, chart, words
+        self._figure, self._words = ChartFigure(log=log, height=height, min_border_top=2), html()
+        self._figure.figure.left[0].ticker.desired_num_ticks = 3
+        frame = {
+            "border": "1px solid #dde2e7",
+            "border-radius": "8px",
+            "padding": "6px 12px",
+            "min-width": "0",
+        }
+        figure = plot(self._figure.figure, sizing_mode="stretch_width", height=height)
+        self.layout = column(
+            html(tag("h3", title)), figure, self._words, styles=frame | {"flex": f"{share} 1 0"}
+        )
+
+    def show(self, result: Recoveries) -> None:
+        self._figure.draw(self.chart(result))
+        self._words.object = self.words(result)
 
 
 def _matrix_table(matrix: np.ndarray, items: Any) -> pd.DataFrame:

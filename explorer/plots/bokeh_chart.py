@@ -58,6 +58,7 @@ class ChartFigure:
         self._labels = empty_source("x", "y", "label", "colour", "align", "shift")
         self._rules = empty_source("x", "colour")
         self.figure = plot = labelled_plot(bk.Range1d(0.1, 1), bk.Range1d(0.1, 1), **layout)
+        self._x_axis, self._y_axis = plot.below[0], plot.left[0]
         plot.add_layout(bk.Grid(dimension=1, axis=plot.left[0], grid_line_color=palette.GRID))
         at, paths = {"x": "x", "y": "y"}, {"xs": "x", "ys": "y"}
         stroke = {"line_color": "colour", "line_width": 2.2, "line_dash": {"field": "dash"}}
@@ -88,7 +89,7 @@ class ChartFigure:
 
     def draw(self, chart: Chart, facet: Facet | None = None) -> None:
         facet = facet or chart.facets[0]
-        self.figure.below[0].axis_label, self.figure.left[0].axis_label = chart.x[1], chart.y[1]
+        self._x_axis.axis_label, self._y_axis.axis_label = chart.x[1], chart.y[1]
         self.figure.title.update(text=facet.title)
         regions, points, boxes = list(facet.regions), [], facet.all_boxes()
         for line in facet.lines:

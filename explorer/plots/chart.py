@@ -195,14 +195,14 @@ class Chart:
         )
 
 
-def bar_facet(title: str, rows: Sequence[tuple[str, float]], spec: str, most: float) -> Facet:
-    """A named bar for each row, with its value after it. The x axis must reach `BAR_ROOM` times `most`."""
+def bar_facet(title: str, rows: Sequence[tuple[str, float, str]], most: float) -> Facet:
+    """A named bar for each (name, value, figure after the bar). The x axis must reach `BAR_ROOM` times `most`."""
     bars, figures = [], []
-    for at, (name, value) in enumerate(rows):
-        shown, end = format(value, spec), float(np.nan_to_num(value))
+    for at, (name, value, shown) in enumerate(rows):
+        end = float(np.nan_to_num(value))
         bars.append(Box(0, end, at - 0.35, at + 0.35, palette.SAME, f"{name}: {shown}"))
         figures.append(Point(max(end, 0) + (BAR_ROOM - 1) / 2 * most, at, size=0, label=shown))
-    return Facet(title, boxes=bars, points=figures, row_names=[name for name, _ in rows])
+    return Facet(title, boxes=bars, points=figures, row_names=[name for name, *_ in rows])
 
 
 def html_legend(keys: Sequence[Key]) -> Markup:

@@ -1,12 +1,16 @@
-"""What the three designs cost and what they found, as HTML."""
+"""What the three designs cost and what they found."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
+import numpy as np
 from markupsafe import Markup
 
+from explorer.crowd.answer_models import EDGE_ANSWERS, TRIANGLE_ANSWERS
 from explorer.experiments import Scenario, Trial
+from explorer.plots.chart import Box, Chart, Facet, Key
 from explorer.plots.labels import DESIGN_MEANINGS, html_symbols
-from explorer.plots.palette import DESIGN_COLOURS
+from explorer.plots.matrices import Matrix, matrices_chart
+from explorer.plots.palette import DESIGN_COLOURS, shade
 from explorer.plots.tables import card, number, table, tag
 
 
@@ -24,6 +28,31 @@ def design_titles(scenario: Scenario) -> Markup:
 
 def design_outcomes(trials: Iterable[Trial]) -> Markup:
     return tag("div", *map(_outcome, trials), class_="thirds")
+
+
+def answers_chart(trials: Iterable[Trial], matrices: Iterable[Matrix]) -> Chart:
+    titled = {}
+    for trial, matrix in zip(trials, matrices, strict=True):
+        design, scores = trial.design, trial.scores
+        outcome = f"\n{scores.misplaced:,} misplaced, VI {scores.vi:.2f}" if scores else ""
+        titled[f"{design.name}: {design.count:,} {DESIGN_MEANINGS[design.name]}{outcome}"] = matrix
+    return matrices_chart(titled)
+
+
+def confusion_chart(matrices: Mapping[str, np.ndarray]) -> Chart:
+    """Matrices [answer, truth] by title."""
+    facets = []
+    for title, matrix in matrices.items():
+        names = EDGE_ANSWERS if len(matrix) == 2 else TRIANGLE_ANSWERS
+        cells = [
+            Box(x - 0.5, x + 0.5, y - 0.5, y + 0.5, shade(chance), label=number(chance, ".3f"))
+            for (y, x), chance in np.ndenumerate(matrix)
+        ]
+        facets.append(Facet(title, boxes=cells, row_names=names, column_names=names))
+    keys = [Key(f"chance {chance:g}", shade(chance), None) for chance in (0, 0.5, 1)]
+    return Chart(
+        ("truth", "True grouping"), ("answer", "Worker's answer"), (), facets, keys, len(facets), square=True
+    )
 
 
 def figure(value: str, name: object, tip: str) -> Markup:

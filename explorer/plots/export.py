@@ -114,13 +114,14 @@ def chart_figure(chart: Chart, title: str = "", caption: str = "", inches: Seque
         axes.remove()
     if chart.legend or caption:
         keys = list(map(_legend_handle, chart.legend))
-        widest = max((ems(key.get_label()) for key in keys), default=0)
+        lengths, letters = [ems(key.get_label()) + 4 for key in keys], 72 * width / 11
+        across = len(keys) if sum(lengths) < letters else int(letters / max(lengths))
         figure.legend(
             handles=keys,
             title=_fitted(caption, 68 * width / 9, 6),
             title_fontsize=9,
             loc="outside lower center",
-            ncols=max(1, int(72 * width / 11 / (widest + 4.5))),
+            ncols=max(1, across),
             frameon=False,
             handlelength=3 if any(key.dash for key in chart.legend) else 1,
             columnspacing=1.2,

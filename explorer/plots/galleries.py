@@ -3,18 +3,22 @@
 import io
 from functools import lru_cache
 
+import numpy as np
 import pandas as pd
 from markupsafe import Markup
 from PIL import Image, ImageOps
 
 from explorer.analysis.perception_inputs import PerceptionInputs
+from explorer.core import counted
 from explorer.data.items import Items
 from explorer.data.pictures import data_uri
 from explorer.perception.grouping import Grouping
 from explorer.plots import palette
-from explorer.plots.tables import card, tag
+from explorer.plots.chart import BAR_ROOM, Chart, Scale, bar_facet
+from explorer.plots.tables import card, swatch, tag
 
-_MOST_CARDS, _MOST_FEATURES = 30, 8
+_MOST_CARDS, _MOST_FEATURES, _MOST_TILES, _MOST_TEXTS = 30, 8, 48, 8
+MOST_WORDS_IN_A_CHART = 12
 
 
 @lru_cache(maxsize=8192)
@@ -44,12 +48,45 @@ def seed_words(grouping: Grouping, user: str, groups: list[str]) -> list[str]:
     return ["; ".join(filter(None, said.get(group, ()))) for group in groups]
 
 
+def group_galleries(items: Items, grouping: Grouping, user: str) -> Markup:
+    """A card for each of the user's groups, with her seeds and then its surest members."""
+    columns, cards = grouping.columns_of(user), []
+    most = _MOST_TILES if items.has_pictures or not items.has_texts else _MOST_TEXTS
+    for at, column in enumerate(columns[:_MOST_CARDS]):
+        rows, seeded = np.flatnonzero(grouping.members[:, column]), grouping.seeded[:, column]
+        scores = np.zeros(len(rows)) if grouping.scores is None else grouping.scores[rows, column]
+        shown = rows[np.lexsort((-scores, ~seeded[rows]))][:most]
+        tiles = (item_tile(items, grouping.items[row], "seed" if seeded[row] else "") for row in shown)
+        name = swatch(palette.cluster_colour(at), grouping.groups["group"].iloc[column])
+        count = tag("p", f"{len(shown):,} of {counted(len(rows), 'item')}; seeds are framed", class_="muted")
+        cards.append(card(name, count, tag("div", *tiles, class_="gallery")))
+    return tag("div", *cards, class_="galleries") + _more(len(columns), "groups")
+
+
+def words_chart(weights: pd.DataFrame) -> Chart:
+    most = max(weights["weight"].max(), 1e-300)
+    facets = [
+        bar_facet(
+            f"“{word}”", [(str(n), w, f"{w:.2g}") for n, w in weight.nlargest(_MOST_FEATURES).items()], most
+        )
+        for word, weight in _by_word(weights, MOST_WORDS_IN_A_CHART).items()
+    ]
+    columns = min(len(facets), 4)
+    return Chart(
+        ("weight", "Weight"), ("feature", "Feature"), (), facets, (), columns, Scale((0, BAR_ROOM * most))
+    )
+
+
+def _by_word(weights: pd.DataFrame, most: int) -> dict[object, pd.Series]:
+    words = list(weights.drop_duplicates(["word", "feature"]).groupby("word", sort=False))[:most]
+    return {word: rows.set_index("feature")["weight"] for word, rows in words}
+
+
 def word_cards(data: PerceptionInputs, weights: pd.DataFrame) -> Markup:
     """For each word its heaviest features and, where they are pixels, all its weights as a picture."""
     cards = []
-    for word, rows in list(weights.groupby("word", sort=False))[:_MOST_CARDS]:
-        weight = rows.set_index("feature")["weight"]
-        weight, largest = weight[~weight.index.duplicated()], max(weight.max(), 1e-300)
+    for word, weight in _by_word(weights, _MOST_CARDS).items():
+        largest = max(weight.max(), 1e-300)
         bars = (
             tag(
                 "div",
@@ -58,7 +95,7 @@ def word_cards(data: PerceptionInputs, weights: pd.DataFrame) -> Markup:
                 tag("span", f"{value:.2g}"),
                 title=f"{name}: weight {value:.4g}",
             )
-            for name, value in weight[weight.nlargest(_MOST_FEATURES).index].items()
+            for name, value in weight.nlargest(_MOST_FEATURES).items()
         )
         picture: object = ""
         if data.pixels_across:

@@ -6,53 +6,46 @@ from markupsafe import Markup
 
 from explorer.analysis.recoveries import MOST_ITEMS_FOR_CURVE, Attempt, Recoveries, error_text
 from explorer.crowd.guarantees import LambdaInterval
-from explorer.plots import palette, svg
-from explorer.plots.tables import card, tag
+from explorer.plots import palette
+from explorer.plots.chart import Box, Chart, Facet, Key, Line, Point, Rule, Scale
+from explorer.plots.recovery import design_keys
+from explorer.plots.tables import tag
 
-_WIDTH, _HEIGHT, _TOP, _BOTTOM, _BAR = 590, 98, 6, 48, 6
 
-
-def guarantee_card(result: Recoveries) -> Markup:
+def guarantee_chart(result: Recoveries) -> Chart:
     unit, errors = result.scenario.population.n**-0.5, result.errors_by_lam
     measured = [attempt.error for attempt in result.attempts.values() if attempt.wrong is not None]
-    worst = max([0.01, *measured, *([] if errors is None else errors.max())])
-    x, y = (
-        svg.Axis(0.045 * unit, 6.5 * unit, 50, _WIDTH - 8, log=True),
-        svg.Axis(0, 105 * worst, _BOTTOM, _TOP),
-    )
-    floor = _BOTTOM + 2 * _BAR + 4
-    marks = [
-        svg.y_axis(y, x.start, x.end, "% wrong"),
-        svg.x_axis(x, _TOP, floor, "λ, log scale. The bars are the printed intervals", x.ticks(6)),
-        svg.line([(x(result.lam), _TOP), (x(result.lam), floor)], palette.INK, stroke_dasharray="3 3"),
-    ]
-    lines = []
-    for row, (name, attempt) in enumerate(result.attempts.items()):
+    top = 105 * max([0.01, *measured, *([] if errors is None else errors.max())])
+    low, high, bar = 0.045 * unit, 6.5 * unit, 0.13 * top
+    bars, curves, points = [], [], []
+    for row, (name, attempt) in enumerate(result.attempts.items(), 1):
         colour, interval = palette.DESIGN_COLOURS[name], attempt.interval
         if result.has_true_region and not interval.empty:
-            ends = [
-                (x(end), _BOTTOM + (row + 1) * _BAR)
-                for end in (interval.lowest, min(interval.highest, x.high))
-            ]
-            marks.append(svg.line(ends, colour, stroke_width=_BAR - 1, stroke_linecap="square"))
+            ends = max(interval.lowest, low), min(interval.highest, high)
+            tip = f"{name}: {verdict(interval, result.lam)}"
+            bars.append(Box(*ends, -(row + 0.5) * bar, -(row - 0.5) * bar, colour, tip))
         if errors is not None:
-            points = [
-                (x(lam), y(100 * error), f"λ = {lam:.3g}: {error_text(error)}")
+            curves.append(Line(name, errors.index, 100 * errors[name], colour=colour))
+            points += [
+                Point(lam, 100 * error, colour, f"{name}, λ = {lam:.3g}: {error_text(error)}", 4)
                 for lam, error in zip(errors.index, errors[name], strict=True)
             ]
-            marks.append(svg.line([point[:2] for point in points], colour, stroke_width=1.5))
-            marks += [svg.dot(left, top, colour, tip, 1.5) for left, top, tip in points]
         if attempt.wrong is not None:
-            marks.append(svg.dot(x(result.lam), y(100 * attempt.error), colour, "These settings", 4))
+            tip = f"{name}, these settings: {error_text(attempt.error)}"
+            points.append(Point(result.lam, 100 * attempt.error, colour, tip, 9))
+    facet = Facet(rules=[Rule(result.lam, palette.INK)], contours=curves, boxes=bars, points=points)
+    keys = [*design_keys(result), Key(f"λ = {result.lam:.3g}", palette.INK, "dotted")]
+    x, y = ("lambda", "λ, log scale. The bars are the printed intervals"), ("error", "% wrong")
+    return Chart(x, y, (), [facet], keys, 1, Scale((low, high), log=True), Scale((-2.7 * bar, top)))
+
+
+def guarantee_words(result: Recoveries) -> Markup:
+    lines = []
+    for name, attempt in result.attempts.items():
         title = "Edges, condition 4.2" if name == "E" else "Triangles, Theorem 1"
-        lines.append(tag("div", tag("b", title, style=f"color:{colour}"), ". ", _outcome(result, attempt)))
-    drawing = svg.chart(_WIDTH, _HEIGHT, "The error at each λ, and the printed intervals", *marks)
-    return card(
-        "Which λ works? The paper's intervals, and the error measured",
-        drawing,
-        *lines,
-        tag("div", _caveats(result), class_="muted"),
-    )
+        coloured = tag("b", title, style=f"color:{palette.DESIGN_COLOURS[name]}")
+        lines.append(tag("div", coloured, ". ", _outcome(result, attempt)))
+    return Markup(" ").join([*lines, tag("div", _caveats(result), class_="muted")])
 
 
 def verdict(interval: LambdaInterval, lam: float) -> str:

@@ -194,7 +194,7 @@ def matrices_chart(matrices: Mapping[str, Matrix], columns: int = 0, wrong: str 
     if max(codes) >= _FIRST_SHADE:
         keys += [Key(f"entry {value:g}", palette.shade(value), None) for value in (0, 0.5, 1)]
     if any(matrix.clusters is not None for matrix in matrices.values()):
-        keys.append(Key("strip: a colour for each cluster found", palette.CLUSTERS[0], None))
+        keys.append(Key("strip: clusters found", palette.CLUSTERS[0], None))
     widest = max(facet.pictures[0].extent[1] for facet in facets)
     x = ("column", "; ".join(dict.fromkeys(matrix.caption for matrix in matrices.values())))
     scales = Scale((0, widest), ticks=False), Scale((0, 1), ticks=False)

@@ -7,15 +7,32 @@ from markupsafe import Markup
 
 from explorer.analysis.misleading_seeds import MisleadingSeeds
 from explorer.plots import palette, svg
+from explorer.plots.chart import Chart, Facet, Key, Point
 from explorer.plots.tables import tag
 
 _WIDTH, _HEIGHT, _TOP, _BOTTOM = 220, 360, 52, 322
 _COLOURS = (palette.CLUSTERS[0], palette.CLUSTERS[3])
-_BOTH = "#5d3a78"
+_BOTH, _NEITHER = "#5d3a78", "#cccccc"
+
+
+def seeds_chart(result: MisleadingSeeds) -> Chart:
+    facets = []
+    for panel in result.panels:
+        points = []
+        for row, ((x1, x2), inside) in enumerate(zip(result.points, panel.members, strict=True)):
+            colour = _BOTH if inside.all() else _COLOURS[inside.argmax()] if inside.any() else _NEITHER
+            tip = " and ".join(np.array(result.groups)[inside]) or "no group"
+            points.append(
+                Point(x1, x2, colour, f"({x1:.2f}, {x2:.2f}): {tip}", framed=row in result.seed_rows)
+            )
+        facets.append(Facet(f"{panel.title}\n{panel.caption}", points=points))
+    colours = dict(zip(result.groups, _COLOURS, strict=True)) | {"both": _BOTH, "no group": _NEITHER}
+    keys = [Key(name, colour, None) for name, colour in colours.items()]
+    return Chart(("x1", "feature x₁"), ("x2", "feature x₂"), (), facets, keys, len(facets))
 
 
 class SeedPanels:
-    """Panels side by side. Handles are placed in shares of the whole picture's width and height."""
+    """The chart as SVG of our own, to drag on. Handles are placed in shares of its width and height."""
 
     def __init__(self, result: MisleadingSeeds) -> None:
         self._result = result
@@ -29,19 +46,15 @@ class SeedPanels:
         ]
 
     def picture(self) -> Markup:
-        result, y, marks = self._result, self._y, []
-        for x, panel in zip(self._xs, result.panels, strict=True):
-            dots = []
-            for (x1, x2), inside in zip(result.points, panel.members, strict=True):
-                colour = _BOTH if inside.all() else _COLOURS[inside.argmax()] if inside.any() else "#ccc"
-                tip = " and ".join(np.array(result.groups)[inside]) or "no group"
-                dots.append(svg.dot(x(x1), y(x2), colour, f"({x1:.2f}, {x2:.2f}): {tip}", 3.6))
+        result, y, marks, chart = self._result, self._y, [], seeds_chart(self._result)
+        for x, panel, facet in zip(self._xs, result.panels, chart.facets, strict=True):
+            dots = (svg.dot(x(point.x), y(point.y), point.colour, point.tip, 3.6) for point in facet.points)
             shift = x.start - 40
             marks += [
                 svg.text(x.start, 20, panel.title, "start", fill=palette.INK, font_size=16, font_weight=700),
                 svg.text(x.start, 39, panel.caption, "start", font_size=12.5),
-                svg.x_axis(x, _TOP, _BOTTOM, "feature x₁", x.ticks()),
-                tag("g", svg.y_axis(y, 40, x.end - shift, "feature x₂"), transform=f"translate({shift})"),
+                svg.x_axis(x, _TOP, _BOTTOM, chart.x[1], x.ticks()),
+                tag("g", svg.y_axis(y, 40, x.end - shift, chart.y[1]), transform=f"translate({shift})"),
                 *dots,
             ]
         return svg.chart(self._width, _HEIGHT, result.headline, *marks)

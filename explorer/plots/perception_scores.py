@@ -8,13 +8,14 @@ from markupsafe import Markup
 
 from explorer.experiments.perception import COMPARED, LABELS, NUMBERED
 from explorer.perception.method_table import TABLE_1
-from explorer.plots import palette, svg
-from explorer.plots.tables import card, number, tag
+from explorer.plots import palette
+from explorer.plots.chart import Box, Chart, Facet, Key, Line, Point, Rule, Scale
+from explorer.plots.tables import number, tag
 
 _ROWS = tuple(dict.fromkeys(("default", *COMPARED)))
 _SCORES = ["recall", "precision", "f"]
-_STRIP = svg.Axis(0, 1, 10, 350)
 _MOST_DOTS = 100
+_FAMILIES = {"the default": "default", "the paper's Table 1": TABLE_1[0], "others": "everything"}
 
 
 def _colour(method: str) -> str:
@@ -24,75 +25,59 @@ def _colour(method: str) -> str:
 def comparison_table(own: pd.DataFrame, everyone: pd.DataFrame | None, who: str, several: bool) -> Markup:
     """Every method has its row from the start, so that nothing moves as scores arrive."""
     tables = [own, own[:0] if everyone is None else everyone] if several else [own]
-    floor = next((f for t in tables[::-1] if (f := t.loc[t["method"] == "everything", "f"].mean()) > 0), 0)
     body = []
     for method in _ROWS:
         parts = [table[table["method"] == method] for table in tables]
         cells = [tag("td", number(part[name].mean()), class_=name) for part in parts for name in _SCORES]
         if several:
             cells.append(tag("td", number(parts[-1]["f"].std())))
-        strip = tag("td", _strip(method, parts[-1] if len(parts[-1]) else parts[0], floor), class_="strip")
         rule = "rule" if method in (TABLE_1[0], NUMBERED) else ""
-        body.append(tag("tr", tag("th", LABELS[method], scope="row"), *cells, strip, class_=rule))
+        body.append(tag("tr", tag("th", LABELS[method], scope="row"), *cells, class_=rule))
     titles = [tag("th", tag("span", who, class_="clipped"), colspan=3)]
     names = ["recall", "precision", "F"] * len(tables)
     if several:
         titles.append(tag("th", "mean over users", colspan=4))
         names.append("sd of F")
-    ticks = (svg.text(_STRIP(tick), 14, f"{tick:g}") for tick in _STRIP.ticks(5))
-    key = "F: a dot for each user, a bar at the mean" if several else "F"
-    head = tag("tr", tag("th"), *titles, tag("th", key), class_="over") + tag(
-        "tr",
-        *(tag("th", name, scope="col") for name in ("Method", *names)),
-        tag("th", svg.chart(360, 18, "F from 0 to 1", *ticks), class_="strip"),
+    head = tag("tr", tag("th"), *titles, class_="over") + tag(
+        "tr", *(tag("th", name, scope="col") for name in ("Method", *names))
     )
     return tag("table", head, *body, class_="plain scores")
 
 
-def _strip(method: str, rows: pd.DataFrame, floor: float) -> Markup:
-    rows, colour = rows.dropna(subset="f"), _colour(method)
-    marks = [svg.line([(_STRIP(t), 0), (_STRIP(t), 26)], "#e6eaee") for t in _STRIP.ticks(5)]
-    if floor:
-        marks.append(
-            svg.line([(_STRIP(floor), 0), (_STRIP(floor), 26)], palette.MUTED, stroke_dasharray="3 3")
-        )
-    marks += [
-        svg.dot(_STRIP(f), 13, f"{colour}77", f"{user or 'F'}: {f:.3f}", 4)
-        for user, f in rows[["user", "f"]].to_numpy()[:_MOST_DOTS]
-    ]
-    if len(rows):
+def comparison_chart(own: pd.DataFrame, everyone: pd.DataFrame | None, several: bool) -> Chart:
+    """The F-scores, in the rows of `comparison_table`."""
+    tables = [everyone, own] if several and everyone is not None else [own]
+    points, means, rules = [], [], []
+    for at, method in enumerate(_ROWS):
+        parts = (table[table["method"] == method].dropna(subset="f") for table in tables)
+        if (rows := next((part for part in parts if len(part)), None)) is None:
+            continue
+        points += [
+            Point(f, at, f"{_colour(method)}77", f"{user or 'F'}: {f:.3f}", 8)
+            for user, f in rows[["user", "f"]].to_numpy()[:_MOST_DOTS]
+        ]
         mean = rows["f"].mean()
-        tip = tag("title", f"{LABELS[method]}: mean F {mean:.3f}")
-        marks.append(svg.line([(_STRIP(mean), 3), (_STRIP(mean), 23)], palette.INK, tip, stroke_width=2.5))
-    return svg.chart(360, 26, f"F of {LABELS[method]}", *marks)
+        means.append(Line(method, [mean, mean], [at - 0.38, at + 0.38], colour=palette.INK))
+        points.append(Point(mean, at, palette.INK, f"{LABELS[method]}: mean F {mean:.3f}", 3))
+        rules += [Rule(mean, palette.MUTED)] if method == "everything" else []
+    facet = Facet(rules=rules, contours=means, points=points, row_names=[LABELS[method] for method in _ROWS])
+    x = "f", "F: a dot for each user, a bar at the mean" if several else "F"
+    keys = [Key(name, _colour(method), None) for name, method in _FAMILIES.items()]
+    keys.append(Key("everything in every group", palette.MUTED, "dotted"))
+    return Chart(x, ("method", "Method"), (), [facet], keys, x_scale=Scale((-0.02, 1.02)))
 
 
-def histograms(title: str, table: pd.DataFrame | None, methods: Sequence[str], unit: str) -> Markup:
+def histograms(table: pd.DataFrame | None, methods: Sequence[str], unit: str) -> Chart:
     """A histogram of F for each method, on shared axes."""
-    scores = [
-        np.empty(0) if table is None else table.loc[table["method"] == m, "f"].dropna() for m in methods
-    ]
-    edges = np.linspace(0, 1, 21)
-    counts = [np.histogram(f, edges)[0].tolist() for f in scores]
-    x, y = svg.Axis(0, 1, 40, 325), svg.Axis(0, max(4, *map(max, counts)), 165, 28)
-    charts = []
-    for method, f, heights in zip(methods, scores, counts, strict=True):
-        bars = (
-            tag(
-                "rect",
-                tag("title", f"F {low:.2f} to {high:.2f}: {height} {unit}"),
-                x=x(low),
-                y=y(height),
-                width=round(x(high) - x(low) - 1, 1),
-                height=round(y(0) - y(height), 1),
-                fill=_colour(method),
-            )
-            for low, high, height in zip(edges, edges[1:], heights, strict=False)
+    edges, facets = np.linspace(0, 1, 21), []
+    for method in methods:
+        f = np.empty(0) if table is None else table.loc[table["method"] == method, "f"].dropna()
+        bars = [
+            Box(low, high, 0, height, _colour(method), f"F {low:.2f} to {high:.2f}: {height} {unit}")
+            for low, high, height in zip(edges, edges[1:], np.histogram(f, edges)[0].tolist(), strict=False)
             if height
-        )
-        caption = LABELS[method] + (f": mean {f.mean():.2f}" if len(f) else "")
-        caption += f", sd {f.std():.2f}" if len(f) > 1 else ""
-        axes = svg.x_axis(x, y.end, y.start, "F", x.ticks(5)), svg.y_axis(y, x.start, x.end, unit)
-        name = svg.text(x.start, 16, caption, "start", fill=palette.INK, font_size=13)
-        charts.append(svg.chart(335, 200, f"{title}. {caption}", *axes, *bars, name))
-    return card(title, tag("div", *charts, class_="histograms"))
+        ]
+        title = LABELS[method] + (f": mean {f.mean():.2f}" if len(f) else "")
+        facets.append(Facet(title + (f", sd {f.std():.2f}" if len(f) > 1 else ""), boxes=bars))
+    top = max([4, *(bar.top for facet in facets for bar in facet.boxes)])
+    return Chart(("f", "F"), ("count", unit), (), facets, (), len(facets), Scale((0, 1)), Scale((0, top)))

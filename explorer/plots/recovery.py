@@ -7,17 +7,30 @@ import numpy as np
 from markupsafe import Markup
 
 from explorer.analysis.recoveries import Attempt, Recoveries, error_text
-from explorer.crowd.convex import Recovery
-from explorer.plots import palette, svg
+from explorer.plots import palette
+from explorer.plots.chart import Box, Chart, Facet, Key, Line, Point, Scale
 from explorer.plots.designs import design_badge, figure
-from explorer.plots.matrices import RIGHT, WRONG, Matrix, answer_cells, item_order, shaded_cells
-from explorer.plots.tables import answer_legend, card, swatch, tag
+from explorer.plots.matrices import (
+    RIGHT,
+    WRONG,
+    Matrix,
+    answer_cells,
+    item_order,
+    matrices_chart,
+    shaded_cells,
+)
+from explorer.plots.tables import answer_legend, swatch, tag
 
 SLOT, PIXELS, MARGIN = 1.11, 700, "21%"
-_WIDTH, _HEIGHT, _TOP, _BOTTOM = 230, 132, 8, 100
 _EIGENVALUES_SHOWN = 8
 _MOST_DOTS = 40
 _GAP_FLOOR = 1e-4
+_MATRICES = {
+    "Observed A": "The answers. The program reads both “different” and “not asked” as 0",
+    "Recovered L": "The low-rank part: ideally 1 inside clusters and 0 elsewhere",
+    "Sparse S": "The entries that L fills in where A is 0",
+    "Errors of L": "Where L, rounded to 0 or 1, differs from the truth",
+}
 
 
 def recovery_legend() -> Markup:
@@ -26,13 +39,7 @@ def recovery_legend() -> Markup:
 
 
 def matrix_titles(result: Recoveries) -> Markup:
-    tips = {
-        "Observed A": "The answers. The program reads both “different” and “not asked” as 0",
-        "Recovered L": "The low-rank part: ideally 1 inside clusters and 0 elsewhere",
-        "Sparse S": "The entries that L fills in where A is 0",
-        "Errors of L": "Where L, rounded to 0 or 1, differs from the truth",
-    }
-    titles = (tag("h3", name, title=tip, style="padding-left:7.6%") for name, tip in tips.items())
+    titles = (tag("h3", name, title=tip, style="padding-left:7.6%") for name, tip in _MATRICES.items())
     settings = tag("span", f"λ = {result.lam:.3g}, |R| = {result.region:,.0f}", class_="muted")
     return tag("div", settings, *titles, style=f"display:grid;grid-template-columns:{MARGIN} repeat(4,1fr)")
 
@@ -51,9 +58,7 @@ def recovery_matrices(attempt: Attempt, earlier: Sequence[Matrix] = ()) -> list[
 
 def attempt_summary(attempt: Attempt) -> Markup:
     design, recovery = attempt.trial.design, attempt.recovery
-    title = tag(
-        "h3", design_badge(design.name), f"{design.count:,} {'edges' if design.size == 2 else 'triangles'}"
-    )
+    title = tag("h3", design_badge(design.name), _queries(attempt))
     if recovery is None or attempt.wrong is None:
         return title + tag("p", "Solving…", class_="muted", style="margin-top:8px")
     wrong = f"{attempt.wrong.sum():,} of {attempt.wrong.size:,} entries, with L rounded to 0 or 1"
@@ -69,63 +74,68 @@ def attempt_summary(attempt: Attempt) -> Markup:
     return title + tag("div", *figures, style="display:grid;gap:6px;margin-top:8px")
 
 
-def spectrum_card(result: Recoveries) -> Markup:
+def design_keys(result: Recoveries) -> list[Key]:
+    return [
+        Key(_queries(attempt), palette.DESIGN_COLOURS[name], None)
+        for name, attempt in result.attempts.items()
+    ]
+
+
+def _queries(attempt: Attempt) -> str:
+    design = attempt.trial.design
+    return f"{design.count:,} {'edges' if design.size == 2 else 'triangles'}"
+
+
+def recovery_chart(result: Recoveries) -> Chart:
+    titled = {
+        f"{title}: {_queries(attempt)}": matrix
+        for attempt in result.attempts.values()
+        for title, matrix in zip(_MATRICES, recovery_matrices(attempt), strict=False)
+    }
+    return matrices_chart(titled, len(_MATRICES), wrong="wrong")
+
+
+def spectrum_chart(result: Recoveries) -> Chart:
     sizes = sorted(result.scenario.population.sizes, reverse=True)
-    count = max(_EIGENVALUES_SHOWN, len(sizes) + 2)
-    spectra = {name: recovery.spectrum[:count] for name, recovery in result.solved.items()}
-    highest = max([sizes[0], *(values[0] for values in spectra.values() if len(values))])
-    x, y = svg.Axis(0.5, count + 0.5, 42, _WIDTH - 4), svg.Axis(0, 1.05 * highest, _BOTTOM, _TOP)
-    marks = [
-        svg.y_axis(y, x.start, x.end, "eigenvalue"),
-        svg.x_axis(x, _BOTTOM, _BOTTOM, "place, largest first", x.ticks(8, whole=True)),
-    ]
-    for side, (name, values) in enumerate(spectra.items()):
-        marks += [
-            tag(
-                "rect",
-                tag("title", f"{name}: eigenvalue {place} is {value:.1f}"),
-                x=x(place + 0.4 * (side - 1)),
-                y=y(value),
-                width=round(x(1.4) - x(1), 1),
-                height=round(_BOTTOM - y(value), 1),
-                fill=palette.DESIGN_COLOURS[name],
+    count, bars = max(_EIGENVALUES_SHOWN, len(sizes) + 2), []
+    for side, (name, recovery) in enumerate(result.solved.items()):
+        for place, value in enumerate(recovery.spectrum[:count], 1):
+            left, tip = place + 0.4 * (side - 1), f"{name}: eigenvalue {place} is {value:.1f}"
+            bars.append(Box(left, left + 0.4, 0, value, palette.DESIGN_COLOURS[name], tip))
+    dashes = [Line("", [at - 0.46, at + 0.46], [size, size]) for at, size in enumerate(sizes, 1)]
+    tips = [Point(at, size, tip=f"A true cluster of {size:,}", size=3) for at, size in enumerate(sizes, 1)]
+    facet, keys = (
+        Facet(boxes=bars, contours=dashes, points=tips),
+        [*design_keys(result), Key("true cluster size", palette.SAME)],
+    )
+    scales = Scale((0.5, count + 0.5)), Scale((0, 1.05 * max([sizes[0], *(bar.top for bar in bars)])))
+    return Chart(
+        ("place", "place, largest first"), ("value", "eigenvalue"), [count], [facet], keys, 1, *scales
+    )
+
+
+def convergence_chart(result: Recoveries) -> Chart:
+    last, curves, points = max([1, *(recovery.iterations for recovery in result.solved.values())]), [], []
+    for name, recovery in result.solved.items():
+        checks = recovery.history[["iteration", "gap"]].dropna().to_numpy(float)
+        steps, gaps = checks[:: -max(1, len(checks) // _MOST_DOTS)].T
+        colour, heights = palette.DESIGN_COLOURS[name], gaps.clip(_GAP_FLOOR, 1)
+        curves.append(Line(name, steps, heights, colour=colour))
+        for step, gap, height in zip(steps, gaps, heights, strict=True):
+            kind, size = ("proven", 9) if step == recovery.iterations else ("estimated", 4)
+            points.append(
+                Point(step, height, colour, f"{name}, iteration {step:.0f}: {kind} gap {gap:.2g}", size)
             )
-            for place, value in enumerate(values, 1)
-        ]
-    for place, size in enumerate(sizes, 1):
-        ends = [(x(place - 0.46), y(size)), (x(place + 0.46), y(size))]
-        marks.append(
-            svg.line(ends, palette.SAME, tag("title", f"A true cluster of {size:,}"), stroke_width=2)
-        )
-    note = tag("div", "Dashes: the true cluster sizes.", class_="muted")
-    return card("Spectrum of L", svg.chart(_WIDTH, _HEIGHT, "Leading eigenvalues of L", *marks), note)
+    axes, facet = (("iteration", "iteration"), ("gap", "relative gap")), Facet(contours=curves, points=points)
+    scales = Scale((0, 1.05 * last)), Scale((0.6 * _GAP_FLOOR, 1.4), log=True)
+    return Chart(*axes, [int(last)], [facet], design_keys(result), 1, *scales)
 
 
-def convergence_card(result: Recoveries) -> Markup:
+def convergence_words(result: Recoveries) -> Markup:
     solved = result.solved
-    last = max([1, *(recovery.iterations for recovery in solved.values())])
-    x, y = svg.Axis(0, 1.03 * last, 54, _WIDTH - 10), svg.Axis(_GAP_FLOOR, 1, _BOTTOM, _TOP, log=True)
-    marks = [
-        svg.y_axis(y, x.start, x.end, "relative gap"),
-        svg.x_axis(x, _TOP, _BOTTOM, "iteration", x.ticks(whole=True)),
-        *(_gap_curve(name, recovery, x, y) for name, recovery in solved.items()),
-    ]
-    failed = [name for name, recovery in solved.items() if not recovery.converged]
-    if failed:
+    if failed := [name for name, recovery in solved.items() if not recovery.converged]:
         note = tag("b", f"Not certified: {' and '.join(failed)}.", style=f"color:{palette.WRONG}")
     else:
         note = Markup("Both final gaps are certified." if len(solved) == len(result.attempts) else "Solving…")
     tip = " ".join(f"{name}: {recovery.message}" for name, recovery in solved.items())
-    drawing = svg.chart(_WIDTH, _HEIGHT, "Duality gap by iteration", *marks)
-    return card("Convergence", drawing, tag("div", note, class_="muted", title=tip))
-
-
-def _gap_curve(name: str, recovery: Recovery, x: svg.Axis, y: svg.Axis) -> Markup:
-    checks = recovery.history[["iteration", "gap"]].dropna().to_numpy(float)
-    checks = checks[:: -max(1, len(checks) // _MOST_DOTS)]
-    colour = palette.DESIGN_COLOURS[name]
-    dots = []
-    for i, gap in checks:
-        kind, radius = ("proven", 4) if i == recovery.iterations else ("estimated", 2)
-        dots.append(svg.dot(x(i), y(gap), colour, f"{name}, iteration {i:.0f}: {kind} gap {gap:.2g}", radius))
-    return tag("g", svg.line(((x(i), y(gap)) for i, gap in checks), colour, stroke_width=1.5), *dots)
+    return tag("div", note, class_="muted", title=tip)

@@ -11,6 +11,10 @@ from explorer.models import RecoveryModel
 from explorer.pages import RecoveryPage
 
 
+def words(page):
+    return " ".join(card._words.object for card in page._cards)
+
+
 def test_the_answers_come_first_and_then_each_solve():
     stages = list(RecoveryModel(n=60, triangles="T_E").job()(no_progress))
     assert [list(stage.solved) for stage in stages] == [[], ["E"], ["E", "T_E"]]
@@ -65,7 +69,10 @@ def test_the_way_to_a_setting_does_not_change_its_numbers():
 def test_the_page_shows_and_downloads_a_result_at_every_extreme(extreme):
     page = RecoveryPage(**{"n": 30} | extreme)
     assert (page.bar.state, page.bar.problem) == ("ready", "")
-    assert "nan" not in page._bottom.object and "inf" not in page._bottom.object
+    assert "nan" not in words(page) and "inf" not in words(page)
+    for chart in (card.chart(page.result) for card in page._cards):
+        assert np.isfinite(chart.limits(facet := chart.facets[0])).all()
+        assert all(np.isfinite(mark[:2]).all() for mark in (*facet.points, *facet.boxes))
     files = {label: make() for label, (_, make) in page.downloads(page.result).items()}
     low_rank = pd.read_csv(io.BytesIO(files["L of T_B"]), index_col="item")
     np.testing.assert_allclose(low_rank, page.result["T_B"].recovery.low_rank, atol=1e-5)
@@ -75,14 +82,14 @@ def test_an_unfinished_solve_is_not_called_certified(monkeypatch):
     monkeypatch.setattr("explorer.analysis.recoveries.recover", partial(recover, max_iter=2))
     page = RecoveryPage(n=60)
     assert "not certified" in page.result.headline
-    assert "Not certified: E and T_B" in page._bottom.object
+    assert "Not certified: E and T_B" in words(page)
 
 
 def test_the_card_says_where_the_guarantee_fails_or_does_not_apply():
-    from explorer.plots.guarantees import guarantee_card
+    from explorer.plots.guarantees import guarantee_words
 
-    assert "λ is inside, yet 4.0% is wrong" in guarantee_card(RecoveryModel(r=0.4, lam_scale=0.8).result)
+    assert "λ is inside, yet 4.0% is wrong" in guarantee_words(RecoveryModel(r=0.4, lam_scale=0.8).result)
     wrong_region = RecoveryModel(r=0.4, lam_scale=0.8, region_scale=0.5).result
     assert (
-        "inside" not in guarantee_card(wrong_region) and not wrong_region.to_frame()["lambda_is_valid"].any()
+        "inside" not in guarantee_words(wrong_region) and not wrong_region.to_frame()["lambda_is_valid"].any()
     )

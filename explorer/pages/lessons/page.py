@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from explorer.core import MAX_SEED, check_choice, no_progress
 from explorer.pages.course.lesson_page import saved_lesson
@@ -13,10 +13,12 @@ from explorer.pages.fields import across, button, note
 from explorer.pages.form import Field, Form
 from explorer.pages.lessons.catalogue import built_in, catalogue
 from explorer.pages.lessons.lesson import Finding, Lesson
+from explorer.pages.lessons.parts import bar_charts
 from explorer.pages.lessons.verdicts import verdict
-from explorer.pages.page import Download, Page, csv_download
+from explorer.pages.page import Download, Page, csv_download, figure_downloads, markup_downloads
 from explorer.pages.panes import STACKED_ON_PHONES, column, html, plot, row, static
-from explorer.plots.matrices import MatrixRow
+from explorer.plots.matrices import MatrixRow, matrices_chart
+from explorer.plots.static import static_html
 from explorer.plots.tables import card, headline, tag
 
 _STYLES = static("content.css", "lessons.css")
@@ -109,11 +111,28 @@ class LessonsPage(Page):
         self.list_downloads()
 
     def downloads(self, result: Finding) -> dict[str, Download]:
-        return (
-            {"The lesson's numbers": csv_download("simulated-lesson", result.to_frame)}
-            if self.model.guess
-            else {}
-        )
+        """Before the prediction, only what is on show."""
+        model, offers = self.model, {}
+        if model.guess:
+            offers["The lesson's numbers"] = csv_download("simulated-lesson", result.to_frame)
+            heatmaps, picture, caption = result.heatmaps, result.picture, result.headline
+        else:
+            heatmaps, picture, caption = result.preview_heatmaps, result.preview, f"Predict: {model.question}"
+        title, stem, plain = model.title, model.lesson or "lesson", escape(caption).striptags()
+        if heatmaps:
+            offers |= figure_downloads(
+                "Heatmaps", f"{stem}-heatmaps", lambda: matrices_chart(heatmaps), title, plain
+            )
+        charts = bar_charts(picture)
+        for at in range(len(charts)):
+            label = f"Bars {at + 1}" if len(charts) > 1 else "Bars"
+            name = f"{stem}-{label.lower().replace(' ', '-')}"
+            offers |= figure_downloads(label, name, partial(charts.__getitem__, at), title, plain)
+
+        def whole() -> Markup:
+            return tag("p", caption, class_="muted") + static_html(heatmaps) + static_html(picture)
+
+        return offers | (markup_downloads("Whole picture", stem, whole, title, _STYLES) if picture else {})
 
     def python(self) -> str:
         settings = ", ".join(f"{name}={value!r}" for name, value in self.model.changed_settings().items())

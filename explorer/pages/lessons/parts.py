@@ -1,11 +1,14 @@
 """Small pieces that lessons are written with."""
 
+import json
+import re
 from collections.abc import Iterable
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from explorer.experiments import Trial
 from explorer.plots import palette
+from explorer.plots.chart import BAR_ROOM, Chart, Scale, bar_facet
 from explorer.plots.matrices import Matrix, answer_cells, item_order
 from explorer.plots.tables import tag
 
@@ -27,7 +30,9 @@ def formula(template: str, *values: object) -> Markup:
     return tag("span", Markup(template).format(*values), class_="formula")
 
 
-def bars(rows: Iterable[tuple[object, float]], spec: str = ".2f", most: float = 1.0) -> Markup:
+def bars(
+    rows: Iterable[tuple[object, float]], spec: str = ".2f", most: float = 1.0, label: str = "Value"
+) -> Markup:
     """A small bar chart.
 
     Parameters
@@ -37,17 +42,31 @@ def bars(rows: Iterable[tuple[object, float]], spec: str = ".2f", most: float = 
         The format of the number beside each bar.
     most : float
         The value of a bar of full length.
+    label : str
+        What the values are: the label of their axis in a downloaded figure.
 
     Returns
     -------
     markupsafe.Markup
     """
-    cells: list[Markup] = []
+    rows, cells = list(rows), list[Markup]()
     for name, value in rows:
         shown = format(value, spec)
         bar = tag("i", style=f"width:{value / most:.1%};background:{palette.SAME}")
         cells += [tag("span", name), tag("span", bar, title=shown, class_="track"), tag("b", shown)]
-    return tag("div", *cells, class_="bars")
+    # Lessons join markup freely, so it carries its own numbers for `bar_charts` to find.
+    plain = [(escape(name).striptags(), float(value), format(value, spec)) for name, value in rows]
+    return tag("div", *cells, class_="bars", data_bars=json.dumps([plain, float(most), label]))
+
+
+def bar_charts(picture: str) -> list[Chart]:
+    """The charts of all `bars` in a picture."""
+    charts = []
+    for described in re.findall(r' data-bars="([^"]*)"', escape(picture)):
+        rows, most, label = json.loads(Markup(described).unescape())
+        facet, reach = bar_facet("", rows, most), Scale((0, BAR_ROOM * most))
+        charts.append(Chart(("value", label), ("name", ""), (), [facet], (), x_scale=reach))
+    return charts
 
 
 def heatmap(trial: Trial, found: bool = False) -> Matrix:

@@ -161,9 +161,10 @@ export function render({model, el}) {
     closeWhenLeft(menu)
     menu.querySelector(".menu").onclick = () => { menu.open = false }
   }
-  model.on("msg:custom", ({name, base64, address, html, text}) => {
+  model.on("msg:custom", ({name, base64, address, html, text, picture}) => {
     if (text) confirm(text)
     else if (html) saveHtml()
+    else if (picture) pictureFile(picture, name).then((file) => save(name, file), () => confirm("This browser cannot draw that picture."))
     else if (!address) save(name, new Blob([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))]))
     else if (model.owns_window) location.assign(address)
   })

@@ -43,3 +43,25 @@ function snapshot(content, {title, intro, python}) {
 <p style="color:#5b6672">A still copy from Cluster Explorer.${python ? " This gives the same numbers:" : ""}</p>
 <pre style="white-space:pre-wrap">${escaped(python)}</pre></body></html>`
 }
+
+// A picture in HTML as an SVG or PNG file, as wide as a slide and as tall as it needs.
+async function pictureFile(html, name) {
+  const width = 960, stage = document.body.appendChild(document.createElement("div"))
+  stage.style = "position:fixed;left:-9999px"
+  const slide = stage.attachShadow({mode: "open"}).appendChild(document.createElement("div"))
+  Object.assign(slide, {className: "slide", innerHTML: html})
+  slide.style = `box-sizing:border-box;width:${width}px;padding:24px;font:16px/1.35 system-ui,sans-serif;--window-height:9999px`
+  await Promise.allSettled([...slide.querySelectorAll("img")].map((image) => image.decode()))
+  const height = slide.offsetHeight
+  // XML has no place for the control characters that users' text may hold.
+  const content = new XMLSerializer().serializeToString(slide).replace(/[\0-\b\v\f\x0e-\x1f\ufffe\uffff]/g, " ")
+  stage.remove()
+  const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="${2 * width}" height="${2 * height}" viewBox="0 0 ${width} ${height}">
+<rect width="100%" height="100%" fill="#fff"/><foreignObject width="100%" height="100%">${content}</foreignObject></svg>`
+  if (name.endsWith(".svg")) return new Blob([svg], {type: "image/svg+xml"})
+  const image = Object.assign(new Image(), {src: `data:image/svg+xml,${encodeURIComponent(svg)}`})
+  await image.decode()
+  const canvas = new OffscreenCanvas(image.width, image.height)
+  canvas.getContext("2d").drawImage(image, 0, 0)
+  return canvas.convertToBlob()
+}
