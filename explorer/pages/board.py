@@ -9,7 +9,7 @@ import param
 from explorer.analysis.sorts import SortAnalysis
 from explorer.analysis.sorts.study import SortStudy
 from explorer.pages.component import Component
-from explorer.pages.page import Download
+from explorer.pages.page import Download, PictureInHtml
 from explorer.pages.panes import static
 from explorer.plots.sorts.matrix import hover_data
 from explorer.plots.sorts.report import STYLES, picture_makers
@@ -39,12 +39,14 @@ class Board(Component):
 
 
 def picture_downloads(analysis: SortAnalysis, prefix: str = "") -> dict[str, Download]:
-    def content(draw: Callable[[SortAnalysis], str]) -> bytes:
-        return draw(analysis).encode()
+    def content(draw: Callable[[SortAnalysis], str], kind: str) -> bytes:
+        svg = draw(analysis).encode()
+        return svg if kind == "svg" else PictureInHtml(b"<style>.slide { width: max-content }</style>" + svg)
 
     return {
-        f"{title} (SVG)": (f"{prefix}{file_stem(title)}.svg", partial(content, draw))
+        f"{title} ({kind.upper()})": (f"{prefix}{file_stem(title)}.{kind}", partial(content, draw, kind))
         for title, draw in picture_makers(analysis).items()
+        for kind in ("svg", "png")
     }
 
 

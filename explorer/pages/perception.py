@@ -159,7 +159,7 @@ class PerceptionPage(Page):
         if isinstance(result, MisleadingSeeds):
             offers["Scores"] = csv_download("simulated-figure-1", result.to_frame)
             chart = partial(seeds_chart, result)
-            offers |= figure_downloads("Figure", "figure-1", chart, result.headline, "Seeds are framed.")
+            offers |= figure_downloads("Figure", "figure-1", chart, result.headline)
         else:
             prefix = "simulated-" if result.request.simulated else ""
             own, features = result.request.without_strangers, result.request.data.features

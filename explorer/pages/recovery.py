@@ -60,7 +60,7 @@ class RecoveryPage(ScheduledPage):
     def content(self) -> list[Any]:
         self._top, self._rows = html(), (_DesignRow(), _DesignRow())
         self._cards = (
-            _Card(_GUARANTEES, guarantee_chart, guarantee_words, share=2.7, height=104, log="x"),
+            _Card(_GUARANTEES, guarantee_chart, guarantee_words, share=2.7, height=108, log="x"),
             _Card("Spectrum of L", plots.spectrum_chart, lambda _: tag("div", _DASHES, class_="muted")),
             _Card("Convergence", plots.convergence_chart, plots.convergence_words, log="y"),
         )
@@ -142,11 +142,13 @@ class _Card:
         chart: Callable[[Recoveries], Chart],
         words: Callable[[Recoveries], Markup],
         share: float = 1,
-        height: int = 136,
+        height: int = 146,
         log: str = "",
     ) -> None:
         self.title, self.chart, self.words = title, chart, words
         self._figure, self._words = ChartFigure(log=log, height=height, min_border_top=2), html()
+        for axis in (*self._figure.figure.left, *self._figure.figure.below):
+            axis.update(axis_label_standoff=0, major_label_standoff=3, major_tick_out=0)
         self._figure.figure.left[0].ticker.desired_num_ticks = 3
         frame = {
             "border": "1px solid #dde2e7",

@@ -117,6 +117,9 @@ class ChartFigure:
             for p in points
             if p.label
         ]
+        labels += [
+            (b.right, (b.bottom + b.top) / 2, b.figure, palette.INK, "left", 5) for b in boxes if b.figure
+        ]
         fill(self._lines, [_path(line, *_finite(line)[:2]) for line in facet.lines])
         fill(self._contours, [_path(line, line.x, line.y) for line in facet.contours])
         fill(self._boxes, [(*box[:5], plain_symbols(box.tip)) for box in boxes])

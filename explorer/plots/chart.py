@@ -28,7 +28,6 @@ DASHES = {
 }
 """Pixels on and off."""
 BAND_ALPHA = 0.16
-BAR_ROOM = 1.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +67,7 @@ class Point(NamedTuple):
 
 
 class Box(NamedTuple):
-    """A bar or a cell, with its `label` in the middle."""
+    """A bar or a cell, with its `label` in the middle and its `figure` after its right end."""
 
     left: float
     right: float
@@ -77,6 +76,7 @@ class Box(NamedTuple):
     colour: str
     tip: str = ""
     label: str = ""
+    figure: str = ""
 
 
 class Region(NamedTuple):
@@ -195,14 +195,16 @@ class Chart:
         )
 
 
-def bar_facet(title: str, rows: Sequence[tuple[str, float, str]], most: float) -> Facet:
-    """A named bar for each (name, value, figure after the bar). The x axis must reach `BAR_ROOM` times `most`."""
-    bars, figures = [], []
-    for at, (name, value, shown) in enumerate(rows):
-        end = float(np.nan_to_num(value))
-        bars.append(Box(0, end, at - 0.35, at + 0.35, palette.SAME, f"{name}: {shown}"))
-        figures.append(Point(max(end, 0) + (BAR_ROOM - 1) / 2 * most, at, size=0, label=shown))
-    return Facet(title, boxes=bars, points=figures, row_names=[name for name, *_ in rows])
+def bar_chart(facets: Mapping[str, Sequence[tuple[str, float, str]]], x: str, y: str, most: float) -> Chart:
+    """For each title, bars of (name, value, the value in words). A bar of full length has the value `most`."""
+    panels = []
+    for title, rows in facets.items():
+        bars = [
+            Box(0, np.nan_to_num(value), at - 0.35, at + 0.35, palette.SAME, f"{name}: {shown}", figure=shown)
+            for at, (name, value, shown) in enumerate(rows)
+        ]
+        panels.append(Facet(title, boxes=bars, row_names=[name for name, *_ in rows]))
+    return Chart(("value", x), ("name", y), (), panels, (), min(len(panels), 3), Scale((0, 1.08 * most)))
 
 
 def html_legend(keys: Sequence[Key]) -> Markup:

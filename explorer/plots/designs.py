@@ -50,9 +50,7 @@ def confusion_chart(matrices: Mapping[str, np.ndarray]) -> Chart:
         ]
         facets.append(Facet(title, boxes=cells, row_names=names, column_names=names))
     keys = [Key(f"chance {chance:g}", shade(chance), None) for chance in (0, 0.5, 1)]
-    return Chart(
-        ("truth", "True grouping"), ("answer", "Worker's answer"), (), facets, keys, len(facets), square=True
-    )
+    return Chart(("truth", "True grouping"), ("answer", "Worker's answer"), (), facets, keys, len(facets))
 
 
 def figure(value: str, name: object, tip: str) -> Markup:

@@ -17,12 +17,12 @@ from explorer.plots import palette
 from explorer.plots.chart import BAND_ALPHA, DASHES, Chart, Facet, Key, Point
 from explorer.plots.curves import curves_chart
 from explorer.plots.labels import AXIS_LABELS, METRIC_LABELS, mathtext_symbols, plain_symbols
-from explorer.plots.lettering import FONT, ems, wrapped
+from explorer.plots.lettering import FONT, ems, placed, wrapped
 
 IMAGE_FORMATS = ("svg", "png")
 MAX_PANELS = 48
 _SLIDE, _DPI = (10, 5.625), 192  # inches, and so 1920 × 1080 pixels
-_LABEL_SIZE, _LABEL_PLACES = 9, [(side, rise) for rise in (0, 10, -10, 20, -20) for side in (1, -1)]  # points
+_LABEL_SIZE = 9
 _OTHER_SCRIPTS = (
     "Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Bengali", "Noto Sans Tamil", "Noto Sans Thai",
     "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic", "Nirmala UI", "Leelawadee UI",
@@ -76,6 +76,8 @@ def drawing() -> Iterator[None]:
         "font.sans-serif": [FONT, "Arial"],
         "font.size": 11,
         "text.color": palette.INK,
+        "figure.constrained_layout.h_pad": 0.08,
+        "figure.constrained_layout.w_pad": 0.1,
         "svg.fonttype": "none",
         "svg.hashsalt": "",
     }
@@ -129,7 +131,7 @@ def chart_figure(chart: Chart, title: str = "", caption: str = "", inches: Seque
     if title:
         figure.suptitle(_fitted(plain_symbols(title), 68 * width / 14, 3), fontsize=14)
     # Labels can only keep clear of each other once the axes have their final size.
-    figure.draw_without_rendering()
+    figure.get_layout_engine().execute(figure)  # type: ignore[union-attr]
     figure.set_layout_engine("none")
     for axes, facet in zip(grid, chart.facets, strict=False):
         _label(axes, facet.points)
@@ -153,18 +155,22 @@ def _draw(axes: Any, facet: Facet) -> None:
         if line.low is not None:
             axes.fill_between(line.x, line.low, line.high, color=line.colour, alpha=BAND_ALPHA, linewidth=0)
         axes.plot(line.x, line.y, color=line.colour, dashes=_points(line.dash), marker="o", markersize=4)
-    for left, right, bottom, top, colour, _, label in facet.all_boxes():
+    for left, right, bottom, top, colour, _, label, figure in facet.all_boxes():
         axes.add_patch(Rectangle((left, bottom), right - left, top - bottom, fc=colour, ec="white", lw=0.6))
         if label:
             look = {"ha": "center", "va": "center", "size": _LABEL_SIZE, "color": palette.ink_on(colour)}
             axes.text((left + right) / 2, (bottom + top) / 2, mathtext_symbols(label), **look)
+        if figure:
+            axes.annotate(
+                figure, (max(right, 0), (bottom + top) / 2), (4, 0), textcoords="offset points", va="center"
+            )
     for line in facet.contours:
         halo = withStroke(linewidth=3.5, foreground="white", alpha=0.8)
         axes.plot(line.x, line.y, color=line.colour, dashes=_points(line.dash), path_effects=[halo])
     if dots := [point for point in facet.points if point.size]:
         x, y, colour, _, size, _, framed = map(np.array, zip(*dots, strict=True))
         side = 0.75 * size
-        axes.scatter(x, y, side**2, colour, edgecolors="white", linewidths=0.4, zorder=3)
+        axes.scatter(x, y, side**2, colour, linewidths=0, zorder=3)
         frames = {"marker": "s", "facecolors": "none", "edgecolors": palette.INK, "zorder": 5}
         axes.scatter(x[framed], y[framed], (side[framed] + 5) ** 2, **frames)
     for image, extent in facet.pictures:
@@ -186,7 +192,7 @@ def _scale(axes: Any, chart: Chart, facet: Facet, room: float) -> None:
         axes.xaxis.get_major_locator().set_params(integer=True)
     axes.set(**{name: ends for name, ends in zip(("xlim", "ylim"), chart.limits(facet), strict=True) if ends})
     if chart.square:
-        axes.set_aspect("equal")
+        axes.set_aspect("equal", "box" if chart.x_scale.limits else "datalim")
     if not facet.grid and not facet.column_names:
         axes.grid(axis="x" if facet.row_names else "y", color=palette.GRID)
     axes.set_axisbelow(True)
@@ -195,31 +201,21 @@ def _scale(axes: Any, chart: Chart, facet: Facet, room: float) -> None:
 
 
 def _label(axes: Any, points: Sequence[Point]) -> None:
-    """A dot's label goes to the first free place beside it. One without room is left to the hover text."""
-    places = axes.transData.transform(np.reshape([point[:2] for point in points], (-1, 2)))
-    taken = np.hstack([places - 3, places + 3])
-    for point, (x, y) in zip(points, places, strict=True):
-        if not point.label:
-            continue
-        words = wrapped(point.label, 16)[0]
-        label = {"text": mathtext_symbols(words), "xy": point[:2], "va": "center", "zorder": 6}
-        if not point.size:
+    axes.apply_aspect()
+    for point in points:
+        if point.label and not point.size:
             ground = {"fc": "white", "ec": "none", "alpha": 0.75, "pad": 1}
-            axes.annotate(**label, ha="center", size=10, bbox=ground)
-            continue
-        for side, rise in _LABEL_PLACES:
-            near = side * (point.size / 2 + 2)
-            ends = x + near, x + near + side * _LABEL_SIZE * ems(words)
-            box = np.array([min(ends), y + rise - _LABEL_SIZE / 2, max(ends), y + rise + _LABEL_SIZE / 2])
-            inside = axes.bbox.contains(*box[:2]) and axes.bbox.contains(*box[2:])
-            if inside and not ((box[:2] < taken[:, 2:]) & (box[2:] > taken[:, :2])).all(axis=1).any():
-                taken = np.vstack([taken, box])
-                beside = {"xytext": (near, rise), "textcoords": "offset points", "size": _LABEL_SIZE}
-                axes.annotate(**label, **beside, ha="left" if side > 0 else "right")
-                if rise:
-                    leader = axes.transData.inverted().transform([(x, y), (x + near, y + rise)])
-                    axes.plot(*leader.T, color=palette.OUTLIER, lw=0.6, scalex=False, scaley=False)
-                break
+            axes.text(*point[:2], _fitted(point.label, 16), ha="center", va="center", bbox=ground, zorder=6)
+    places = axes.transData.transform(np.reshape([point[:2] for point in points], (-1, 2)))
+    labels = [wrapped(point.label, 16)[0] if point.label and point.size else "" for point in points]
+    for at, across, up in placed(places, labels, places, axes.bbox.extents, _LABEL_SIZE):
+        look = {"ha": "left" if across > 0 else "right", "va": "center", "size": _LABEL_SIZE, "zorder": 6}
+        axes.annotate(
+            mathtext_symbols(labels[at]), points[at][:2], (across, up), textcoords="offset points", **look
+        )
+        if up:
+            leader = axes.transData.inverted().transform([places[at], places[at] + (across, up)])
+            axes.plot(*leader.T, color=palette.OUTLIER, lw=0.6, scalex=False, scaley=False)
 
 
 def _legend_handle(key: Key) -> Any:

@@ -14,11 +14,11 @@ from explorer.data.items import Items
 from explorer.data.pictures import data_uri
 from explorer.perception.grouping import Grouping
 from explorer.plots import palette
-from explorer.plots.chart import BAR_ROOM, Chart, Scale, bar_facet
+from explorer.plots.chart import Chart, bar_chart
 from explorer.plots.tables import card, swatch, tag
 
-_MOST_CARDS, _MOST_FEATURES, _MOST_TILES, _MOST_TEXTS = 30, 8, 48, 8
-MOST_WORDS_IN_A_CHART = 12
+_MOST_CARDS, _MOST_FEATURES, _MOST_TILES, _MOST_TEXTS = 30, 8, 24, 6
+MOST_WORDS_IN_A_CHART = 6
 
 
 @lru_cache(maxsize=8192)
@@ -64,17 +64,11 @@ def group_galleries(items: Items, grouping: Grouping, user: str) -> Markup:
 
 
 def words_chart(weights: pd.DataFrame) -> Chart:
-    most = max(weights["weight"].max(), 1e-300)
-    facets = [
-        bar_facet(
-            f"“{word}”", [(str(n), w, f"{w:.2g}") for n, w in weight.nlargest(_MOST_FEATURES).items()], most
-        )
+    facets = {
+        f"“{word}”": [(str(name), w, f"{w:.2g}") for name, w in weight.nlargest(_MOST_FEATURES).items()]
         for word, weight in _by_word(weights, MOST_WORDS_IN_A_CHART).items()
-    ]
-    columns = min(len(facets), 4)
-    return Chart(
-        ("weight", "Weight"), ("feature", "Feature"), (), facets, (), columns, Scale((0, BAR_ROOM * most))
-    )
+    }
+    return bar_chart(facets, "Weight", "Feature", max(weights["weight"].max(), 1e-300))
 
 
 def _by_word(weights: pd.DataFrame, most: int) -> dict[object, pd.Series]:

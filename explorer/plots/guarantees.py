@@ -16,14 +16,14 @@ def guarantee_chart(result: Recoveries) -> Chart:
     unit, errors = result.scenario.population.n**-0.5, result.errors_by_lam
     measured = [attempt.error for attempt in result.attempts.values() if attempt.wrong is not None]
     top = 105 * max([0.01, *measured, *([] if errors is None else errors.max())])
-    low, high, bar = 0.045 * unit, 6.5 * unit, 0.13 * top
+    low, high, bar = 0.045 * unit, 6.5 * unit, 0.12 * top
     bars, curves, points = [], [], []
     for row, (name, attempt) in enumerate(result.attempts.items(), 1):
         colour, interval = palette.DESIGN_COLOURS[name], attempt.interval
         if result.has_true_region and not interval.empty:
             ends = max(interval.lowest, low), min(interval.highest, high)
             tip = f"{name}: {verdict(interval, result.lam)}"
-            bars.append(Box(*ends, -(row + 0.5) * bar, -(row - 0.5) * bar, colour, tip))
+            bars.append(Box(*ends, top + (2 - row) * bar, top + (3 - row) * bar, colour, tip))
         if errors is not None:
             curves.append(Line(name, errors.index, 100 * errors[name], colour=colour))
             points += [
@@ -36,7 +36,7 @@ def guarantee_chart(result: Recoveries) -> Chart:
     facet = Facet(rules=[Rule(result.lam, palette.INK)], contours=curves, boxes=bars, points=points)
     keys = [*design_keys(result), Key(f"λ = {result.lam:.3g}", palette.INK, "dotted")]
     x, y = ("lambda", "λ, log scale. The bars are the printed intervals"), ("error", "% wrong")
-    return Chart(x, y, (), [facet], keys, 1, Scale((low, high), log=True), Scale((-2.7 * bar, top)))
+    return Chart(x, y, (), [facet], keys, 1, Scale((low, high), log=True), Scale((-bar / 2, top + 2.1 * bar)))
 
 
 def guarantee_words(result: Recoveries) -> Markup:

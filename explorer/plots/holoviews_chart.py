@@ -26,7 +26,7 @@ def with_plain_text(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def to_holoviews(chart: Chart) -> list[Any]:
-    """An overlay for each facet that has anything in it. Limits, which a sweep's table lacks, are not drawn."""
+    """An overlay for each facet that has lines or a grid."""
     hv = holoviews()
     axes = hv.Dimension(chart.x), hv.Dimension(chart.y)
     return [
@@ -47,6 +47,12 @@ def _curves(facet: Facet, x: Any, y: Any) -> Any:
                 color=line.colour, line_dash=list(DASHES[line.dash]), tools=["hover"], backend="bokeh"
             ),
         ]
+    for line in facet.contours:
+        path = hv.Curve((line.x, line.y), x, y, label=line.name)
+        layers.append(path.opts(color=line.colour, line_dash=list(DASHES[line.dash]), backend="bokeh"))
+    layers += [
+        hv.VLine(rule.x).opts(color=rule.colour, line_dash="dotted", backend="bokeh") for rule in facet.rules
+    ]
     return hv.Overlay(layers).opts(
         title=facet.title,
         width=440 if facet.title else 680,

@@ -33,7 +33,7 @@ def map_chart(
             x,
             y,
             palette.cluster_colour(int(inside.argmax())) if inside.any() else plain,
-            ", ".join(np.array(names, object)[inside]) or "none",
+            ", ".join(np.array(names, object)[inside]) or "no group",
             framed=bool(seed),
         )
         for (x, y), inside, seed in zip(places, members, seeds, strict=True)

@@ -1,8 +1,11 @@
 """Fit text in any script into a picture, which does not wrap it."""
 
 import unicodedata
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import product
 
+import numpy as np
 import regex
 from PIL import ImageFont
 
@@ -50,3 +53,22 @@ def wrapped(text: str, width: float, most_lines: int = 1) -> list[str]:
         lines.append("".join(letters[:end]))
         letters = letters[end + (letters[end : end + 1] == [" "]) :]
     return [*lines, "".join(letters)]
+
+
+def placed(
+    anchors: np.ndarray, labels: Sequence[str], dots: np.ndarray, frame: Sequence[float], size: float
+) -> Iterator[tuple[int, float, float]]:
+    """The number of each label that has room beside its anchor, and how far across and up its near end lies.
+
+    `frame` is the least x and y, then the greatest. `size` is the font's.
+    """
+    taken = np.hstack([dots - size / 3, dots + size / 3])
+    for at, ((x, y), label) in enumerate(zip(anchors, labels, strict=True)):
+        for rise, side in product((0, 1.1, -1.1, 2.2, -2.2) if label else (), (size, -size)):
+            near, far, middle = x + 0.7 * side, x + (0.7 + ems(label)) * side, y + rise * size
+            box = np.array([min(near, far), middle - size / 2, max(near, far), middle + size / 2])
+            inside = (box[:2] >= frame[:2]).all() and (box[2:] <= frame[2:]).all()
+            if inside and not ((box[:2] < taken[:, 2:]) & (box[2:] > taken[:, :2])).all(axis=1).any():
+                taken = np.vstack([taken, box])
+                yield at, near - x, middle - y
+                break

@@ -21,7 +21,6 @@ from explorer.plots.chart import Chart, Facet, Key, Picture, Scale
 
 MOST_ITEMS_SHOWN = 500
 _PIXELS_IN_A_ROW = 900
-_LEAST_LABELLED_PIXELS = 150  # the width of a caption
 
 # A cell is one byte, and each byte has one colour and one hover text.
 NOT_ASKED, SAME, DIFFERENT, WRONG, RIGHT, OUTLIER, NO_CLUSTER, _FIRST_CLUSTER = range(8)
@@ -40,6 +39,15 @@ _COLOURS = [
     *palette.CLUSTERS,
     *(palette.shade(step / 100) for step in range(101)),
 ]
+# On a phone, whole captions would cover each other.
+_FIT_LABELS = """
+const pen = new OffscreenCanvas(1, 1).getContext("2d")
+pen.font = `${labels.text_font_size.value} sans-serif`
+const room = 0.88 * plot.inner_width / count
+const fits = (name) => labels.source.data[name].every((text) => pen.measureText(text).width < room)
+const field = ["text", "short"].find(fits)
+labels.setv({visible: Boolean(field), text: {field: field ?? "text"}}, {sync: false})
+"""
 _HOVER = """
 const {x, y} = special_vars
 const under = (data) => data.x.findIndex((left, j) => x >= left && x <= left + data.dw[j])
@@ -113,7 +121,7 @@ class MatrixRow:
         self._slot, self._left, self._pixels = slot, 0.085, pixels // count
         # Apart, so that the clusters can arrive without the matrices being sent and coloured again.
         self._images, self._strips = (empty_source("image", "x", "dw", "items", "clusters") for _ in range(2))
-        self._labels = empty_source("x", "y", "text", "angle")
+        self._labels = empty_source("x", "y", "text", "short", "angle")
         self.figure = bk.Plot(
             x_range=bk.Range1d(0, count * slot),
             y_range=bk.Range1d(-0.085, 1.005),
@@ -140,9 +148,9 @@ class MatrixRow:
                 text_color=palette.MUTED,
             )
         )
-        # On a phone the labels would cover each other and the matrices.
-        fit = f"labels.visible = cb_obj.inner_width > {count * _LEAST_LABELLED_PIXELS}"
-        self.figure.js_on_change("inner_width", bk.CustomJS(args={"labels": labels}, code=fit))
+        fit = bk.CustomJS(args={"labels": labels, "plot": self.figure, "count": count}, code=_FIT_LABELS)
+        self.figure.js_on_change("inner_width", fit)
+        self._labels.js_on_change("data", fit)
         describe = bk.CustomJSHover(
             args={"sources": [self._images, self._strips], "names": _NAMES, "shade": _FIRST_SHADE},
             code=_HOVER,
@@ -158,7 +166,10 @@ class MatrixRow:
             images.append(
                 (matrix.cells[drawn][:, drawn], left, 1.0, _json(np.asarray(matrix.items)[drawn]), "")
             )
-            labels += [(left + 0.5, -0.045, matrix.caption, 0.0), (left - 0.04, 0.5, "items", np.pi / 2)]
+            labels += [
+                (left + 0.5, -0.045, matrix.caption, matrix.caption.split(", ")[0], 0.0),
+                (left - 0.04, 0.5, "items", "", np.pi / 2),
+            ]
             if (found := matrix.clusters) is not None:
                 strips.append((_cluster_cells(found)[:, None], left + 1.015, 0.05, items, _json(found + 1)))
                 if matrix.wrong is not None:
@@ -166,7 +177,7 @@ class MatrixRow:
                         (np.where(matrix.wrong, WRONG, RIGHT)[:, None], left + 1.07, 0.03, items, "")
                     )
                 labels.append(
-                    (left + (1.1 if matrix.wrong is None else 1.14), 0.5, "cluster found", -np.pi / 2)
+                    (left + (1.1 if matrix.wrong is None else 1.14), 0.5, "cluster found", "", -np.pi / 2)
                 )
         _fill_images(self._images, images)
         _fill_images(self._strips, strips)
@@ -186,9 +197,10 @@ def matrices_chart(matrices: Mapping[str, Matrix], columns: int = 0, wrong: str 
     """Matrices by title, with a legend of the colours in them. `wrong` is what the colour of errors means."""
     facets, codes = [], set()
     for title, matrix in matrices.items():
-        image = _image(matrix)
+        cells = _with_strips(matrix)
+        image = _image(cells, _COLOURS)
         facets.append(Facet(title, pictures=[Picture(image, (0, image.width / image.height, 0, 1))]))
-        codes |= set(np.unique(np.asarray(image)).tolist())
+        codes |= set(np.unique(cells).tolist())
     names = {SAME: "same", DIFFERENT: "different", NOT_ASKED: "not asked", WRONG: wrong, OUTLIER: "outlier"}
     keys = [Key(name, _COLOURS[code], None) for code, name in names.items() if code in codes]
     if max(codes) >= _FIRST_SHADE:
@@ -203,13 +215,23 @@ def matrices_chart(matrices: Mapping[str, Matrix], columns: int = 0, wrong: str 
 
 def matrix_png(matrix: Matrix, most: int = MOST_ITEMS_SHOWN) -> bytes:
     """With a palette, and a pixel for each pair of at most so many items."""
-    image = _image(matrix, most)
-    # A palette of only the colours in use needs fewer bits a pixel.
-    image.remap_palette(np.unique(np.asarray(image)).tolist()).save(file := io.BytesIO(), "PNG")
+    return palette_png(_with_strips(matrix, most), _COLOURS)
+
+
+def palette_png(cells: np.ndarray, colours: Sequence[str]) -> bytes:
+    _image(cells, colours).save(file := io.BytesIO(), "PNG")
     return file.getvalue()
 
 
-def _image(matrix: Matrix, most: int = MOST_ITEMS_SHOWN) -> Image.Image:
+def _image(cells: np.ndarray, colours: Sequence[str]) -> Image.Image:
+    """Its palette has only the colours in use, and so needs fewer bits a pixel."""
+    used = np.bincount(cells.astype(np.uint8).ravel()) > 0
+    image = Image.fromarray((np.cumsum(used) - 1).astype(np.uint8)[cells.astype(np.uint8)])
+    image.putpalette(bytes.fromhex("".join(colours[code][1:] for code in np.flatnonzero(used))))
+    return image
+
+
+def _with_strips(matrix: Matrix, most: int = MOST_ITEMS_SHOWN) -> np.ndarray:
     """The clusters found and the errors are in strips on its right."""
     drawn = _evenly(len(matrix.cells), most)
     parts = [matrix.cells[drawn][:, drawn]]
@@ -217,9 +239,7 @@ def _image(matrix: Matrix, most: int = MOST_ITEMS_SHOWN) -> Image.Image:
         wrong = [] if matrix.wrong is None else [np.where(matrix.wrong, WRONG, RIGHT)]
         strips = [np.full(len(matrix.cells), NO_CLUSTER), _cluster_cells(matrix.clusters), *wrong]
         parts.append(np.column_stack(strips)[drawn].repeat(len(drawn) // 25 + 1, axis=1))
-    image = Image.fromarray(np.hstack(parts).astype(np.uint8))
-    image.putpalette(bytes.fromhex("".join(colour[1:] for colour in _COLOURS)))
-    return image
+    return np.hstack(parts)
 
 
 def _cluster_cells(found: np.ndarray) -> np.ndarray:

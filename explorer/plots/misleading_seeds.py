@@ -25,7 +25,8 @@ def seeds_chart(result: MisleadingSeeds) -> Chart:
             points.append(
                 Point(x1, x2, colour, f"({x1:.2f}, {x2:.2f}): {tip}", framed=row in result.seed_rows)
             )
-        facets.append(Facet(f"{panel.title}\n{panel.caption}", points=points))
+        caption = panel.caption if facets else "Squares are her seeds"  # which cannot be dragged in a file
+        facets.append(Facet(f"{panel.title}\n{caption}", points=points))
     colours = dict(zip(result.groups, _COLOURS, strict=True)) | {"both": _BOTH, "no group": _NEITHER}
     keys = [Key(name, colour, None) for name, colour in colours.items()]
     return Chart(("x1", "feature x₁"), ("x2", "feature x₂"), (), facets, keys, len(facets))
@@ -57,7 +58,7 @@ class SeedPanels:
                 tag("g", svg.y_axis(y, 40, x.end - shift, chart.y[1]), transform=f"translate({shift})"),
                 *dots,
             ]
-        return svg.chart(self._width, _HEIGHT, result.headline, *marks)
+        return svg.figure(self._width, _HEIGHT, result.headline, *marks)
 
     def handles(self) -> list[dict[str, Any]]:
         result = self._result

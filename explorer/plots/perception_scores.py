@@ -80,4 +80,6 @@ def histograms(table: pd.DataFrame | None, methods: Sequence[str], unit: str) ->
         title = LABELS[method] + (f": mean {f.mean():.2f}" if len(f) else "")
         facets.append(Facet(title + (f", sd {f.std():.2f}" if len(f) > 1 else ""), boxes=bars))
     top = max([4, *(bar.top for facet in facets for bar in facet.boxes)])
-    return Chart(("f", "F"), ("count", unit), (), facets, (), len(facets), Scale((0, 1)), Scale((0, top)))
+    return Chart(
+        ("f", "F"), ("count", unit), (), facets, (), len(facets), Scale((0, 1)), Scale((0, 1.05 * top))
+    )

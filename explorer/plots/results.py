@@ -12,11 +12,12 @@ from explorer.data import Features
 from explorer.experiments import Plan
 from explorer.perception import Grouping
 from explorer.plots import palette
-from explorer.plots.holoviews_chart import holoviews, with_plain_text
+from explorer.plots.holoviews_chart import holoviews, to_holoviews, with_plain_text
 from explorer.plots.images import adjacency_image, recovered_image
+from explorer.plots.item_map import map_chart
+from explorer.plots.plan import plan_chart
 
 _MOST_NAMED_ITEMS = 60
-_NO_GROUP = "no group"
 
 
 def clustering_plot(found: Clustering) -> Any:
@@ -51,16 +52,13 @@ def grouping_plot(found: Grouping, user: str | None) -> Any:
 
 def _item_map(features: Features, labels: np.ndarray, names: list[str]) -> Any:
     rows, places = item_map(features)
-    table = pd.DataFrame(places, columns=["x", "y"]).assign(
-        group=np.array([*names, _NO_GROUP], object)[labels[rows].clip(-1)],
-        item=np.array(features.items, object)[rows],
-    )
+    chart = map_chart(places, labels[rows, None] == np.arange(len(names)), names, np.zeros(len(rows), bool))
+    dots = chart.facets[0].points
+    table = pd.DataFrame(places, columns=["x", "y"])
+    table["group"], table["item"] = [dot.tip for dot in dots], np.array(features.items, object)[rows]
     if features.texts:
         table["text"] = [features.texts[row][:120] for row in rows]
-    colours = {name: palette.cluster_colour(at) for at, name in enumerate(names)} | {
-        _NO_GROUP: palette.OUTLIER
-    }
-    axes, shown = [("x", "map, across"), ("y", "map, up")], list(table.columns[2:])
+    axes, shown, colours = [chart.x, chart.y], list(table.columns[2:]), {dot.tip: dot.colour for dot in dots}
     points = holoviews().Points(with_plain_text(table), axes, shown)
     return points.opts(
         color="group", cmap=colours, size=6, hover_tooltips=shown, legend_position="right", width=720, height=460,
@@ -69,15 +67,4 @@ def _item_map(features: Features, labels: np.ndarray, names: list[str]) -> Any:
 
 
 def plan_plot(plan: Plan) -> Any:
-    hv, layers = holoviews(), []
-    x, y = ("dollars", "Money spent ($)"), ("misplaced", "Items misplaced (forecast)")
-    for colour, (design, own) in zip(
-        palette.CLUSTERS, plan.table.groupby("design", sort=False), strict=False
-    ):
-        band = hv.Area(own[["dollars", "misplaced_low", "misplaced_high"]].to_numpy(), x, [y, "high"])
-        curve = hv.Curve(own[["dollars", "misplaced"]].to_numpy(), x, y, label=str(design))
-        layers += [
-            band.opts(color=colour, alpha=0.16, line_alpha=0, backend="bokeh"),
-            curve.opts(color=colour, tools=["hover"], backend="bokeh"),
-        ]
-    return hv.Overlay(layers).opts(width=680, height=340, show_grid=True, backend="bokeh")
+    return to_holoviews(plan_chart(plan, "misplaced"))[0]

@@ -1,4 +1,4 @@
-"""Small static charts as inline SVG, which cost the server almost nothing. Every mark has a hover text."""
+"""SVG of our own, for pictures that are dragged: a sort's tree with its matrix, and the seeds of Figure 1."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -19,35 +19,16 @@ class Axis:
     high: float
     start: float
     end: float
-    log: bool = False
 
     def __call__(self, value: float) -> float:
-        scale = math.log if self.log else float
-        share = (scale(min(max(value, self.low), self.high)) - scale(self.low)) / (
-            scale(self.high) - scale(self.low)
-        )
+        share = (min(max(value, self.low), self.high) - self.low) / (self.high - self.low)
         return round(self.start + share * (self.end - self.start), 1)
 
-    def ticks(self, most: int = 4, whole: bool = False) -> list[float]:
-        if self.log:
-            powers = range(math.ceil(math.log10(self.low)), math.floor(math.log10(self.high)) + 1)
-            return [10.0**power for power in powers[:: -math.ceil(len(powers) / most)]]
-        rough = max((self.high - self.low) / most, 1 if whole else 0)
+    def ticks(self) -> list[float]:
+        rough = (self.high - self.low) / 4
         unit = 10.0 ** math.floor(math.log10(rough))
         step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
         return [i * step for i in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)]
-
-
-def chart(width: int, height: int, description: str, *marks: object) -> Markup:
-    return tag(
-        "svg",
-        *marks,
-        viewBox=f"0 0 {width} {height}",
-        role="img",
-        aria_label=description,
-        font_size=12,
-        style=f"display:block;width:100%;max-height:calc({1.2 * height:.0f}px * var(--zoom, 1))",
-    )
 
 
 def figure(width: float, height: float, description: str, *marks: object, **attributes: object) -> Markup:

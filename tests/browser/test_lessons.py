@@ -1,6 +1,8 @@
+import io
 import re
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from explorer.pages.lessons.catalogue import built_in
@@ -20,6 +22,8 @@ def test_all_lessons_and_on_to_a_full_page(visitor, tmp_path):
         expect(verdict).to_have_text(f"Your prediction holds. {found.headline}")
         expect(page).to_have_url(re.compile(f"lesson={name}&guess={found.answer}"))
         expect(page.locator(".steps")).to_be_in_viewport(ratio=1)
+
+    assert Image.open(io.BytesIO(visitor.download("Whole picture as PNG"))).width == 2560
 
     page.get_by_role("link", name="Edges or triangles?").click()
     page.get_by_role("button", name="Triangles", exact=True).click()

@@ -73,7 +73,7 @@ def test_the_page_shows_and_downloads_a_result_at_every_extreme(extreme):
     for chart in (card.chart(page.result) for card in page._cards):
         assert np.isfinite(chart.limits(facet := chart.facets[0])).all()
         assert all(np.isfinite(mark[:2]).all() for mark in (*facet.points, *facet.boxes))
-    files = {label: make() for label, (_, make) in page.downloads(page.result).items()}
+    files = {label: make() for label, (name, make) in page.downloads(page.result).items() if ".csv" in name}
     low_rank = pd.read_csv(io.BytesIO(files["L of T_B"]), index_col="item")
     np.testing.assert_allclose(low_rank, page.result["T_B"].recovery.low_rank, atol=1e-5)
 

@@ -95,7 +95,9 @@ def test_text_and_verdict_at_the_extremes(name):
 def test_the_result_waits_for_a_prediction_which_is_judged_afresh(name, usual, change, changed):
     page = LessonsPage(lesson=name)
     assert page.result.headline not in page._verdict.object and not page._working.object
-    assert page.bar.downloads == []
+    assert "The lesson's numbers" not in page.bar.downloads
+    if whole := page.downloads(page.result).get("Whole picture as SVG"):
+        assert page.result.headline not in whole[1]().decode()
     page.model.guess = usual
     assert "prediction holds" in page._verdict.object and "formula" in page._working.object
     page.model.param.update(**change)

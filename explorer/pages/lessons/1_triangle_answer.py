@@ -58,7 +58,9 @@ class TriangleAnswer(Lesson):
         labels = (tag("span", answer_picture(name), name, class_="answer") for name in TRIANGLE_ANSWERS)
         expected = tag("div", tag("h3", "The confusion matrix"), confusion_table(confusion))
         observed = tag(
-            "div", tag("h3", f"Drawn: compare column {TRUTH}"), bars(zip(labels, shares, strict=True))
+            "div",
+            tag("h3", f"Drawn: compare column {TRUTH}"),
+            bars(zip(labels, shares, strict=True), label="Share of the answers"),
         )
         return Finding(
             story=f"A worker sees three items and groups them in one of five ways. Here items 1 and 2 belong "

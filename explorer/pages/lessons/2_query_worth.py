@@ -39,7 +39,7 @@ class QueryWorth(Lesson):
             )
             charts += [
                 tag("h3", f"The chance of each answer to {query}"),
-                bars(zip(labels, chances, strict=True)),
+                bars(zip(labels, chances, strict=True), label=f"Chance of each answer to {query}"),
             ]
         edges, triangles = scenario.designs["E"].count, scenario.designs["T_B"].count
         return Finding(

@@ -42,7 +42,12 @@ class EdgesOrTriangles(Lesson):
             picture=answer_legend(swatch(palette.WRONG, "misplaced"))
             + tag(
                 "div",
-                bars(((f"Misplaced by {k}", v) for k, v in wrong.items()), "d", max(1, *wrong.values())),
+                bars(
+                    ((f"Misplaced by {k}", v) for k, v in wrong.items()),
+                    "d",
+                    max(1, *wrong.values()),
+                    "Misplaced items",
+                ),
             ),
             working=[
                 formula(

@@ -59,7 +59,9 @@ class RecoveringTheMatrix(Lesson):
             heatmaps={"Observed A": observed, "Recovered L, white 0 to blue 1": recovered},
             preview=answer_legend(),
             picture=answer_legend()
-            + bars([("Wrong in A", before), ("Wrong in L", after)], ".1%", max(before, after)),
+            + bars(
+                [("Wrong in A", before), ("Wrong in L", after)], ".1%", max(before, after), "Share of entries"
+            ),
             working=[
                 formula("minimise ‖L‖<sub>∗</sub> + λ‖S‖<sub>1</sub>"),
                 "The first term is small for a few blocks. S is what L fills in where A has 0, at the price",

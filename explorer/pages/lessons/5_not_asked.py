@@ -64,7 +64,7 @@ class NotAsked(Lesson):
             },
             preview=answer_legend(),
             picture=answer_legend(swatch(palette.WRONG, "misplaced"))
-            + tag("div", bars(wrong.items(), "d", max(1, *wrong.values()))),
+            + tag("div", bars(wrong.items(), "d", max(1, *wrong.values()), "Misplaced items")),
             working=[
                 "Each answer adds to the log odds that two items belong together:",
                 formula("same: ln(p / q) = ln({:.2f} / {:.2f}) = {:+.2f}", p, q, log(p / q)),

@@ -72,7 +72,10 @@ class SeedsAndWords(Lesson):
             numbers=means | {f"F of {user}": f},
             preview=tag("div", *gallery),
             picture=tag(
-                "div", *gallery, tag("h3", f"Mean F of the {len(misled)} users"), bars(means.items(), ".3f")
+                "div",
+                *gallery,
+                tag("h3", f"Mean F of the {len(misled)} users"),
+                bars(means.items(), ".3f", label="Mean F"),
             ),
             working=[
                 f"F joins precision P and recall R. For {user}, with shared words:",

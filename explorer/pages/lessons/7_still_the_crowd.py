@@ -69,7 +69,7 @@ class StillTheCrowd(Lesson):
             + TOGETHER[outcome].format(alone)
             + guessing_note(min(wrong.values()), n, k),
             numbers=dict(wrong),
-            picture=bars(wrong.items(), "d", max(1, *wrong.values())),
+            picture=bars(wrong.items(), "d", max(1, *wrong.values()), "Misplaced items"),
             working=[
                 "If the clusters' centres were known, the features would on average misplace",
                 formula("n(1 − {:.2f})(1 − 1/K) = <b>{:.0f}</b>", self.reveal, n * (1 - right)),

@@ -8,7 +8,7 @@ from markupsafe import Markup, escape
 
 from explorer.experiments import Trial
 from explorer.plots import palette
-from explorer.plots.chart import BAR_ROOM, Chart, Scale, bar_facet
+from explorer.plots.chart import Chart, bar_chart
 from explorer.plots.matrices import Matrix, answer_cells, item_order
 from explorer.plots.tables import tag
 
@@ -64,8 +64,7 @@ def bar_charts(picture: str) -> list[Chart]:
     charts = []
     for described in re.findall(r' data-bars="([^"]*)"', escape(picture)):
         rows, most, label = json.loads(Markup(described).unescape())
-        facet, reach = bar_facet("", rows, most), Scale((0, BAR_ROOM * most))
-        charts.append(Chart(("value", label), ("name", ""), (), [facet], (), x_scale=reach))
+        charts.append(bar_chart({"": rows}, label, "", most))
     return charts
 
 

@@ -44,15 +44,15 @@ function snapshot(content, {title, intro, python}) {
 <pre style="white-space:pre-wrap">${escaped(python)}</pre></body></html>`
 }
 
-// A picture in HTML as an SVG or PNG file, as wide as a slide and as tall as it needs.
+// A picture in HTML as an SVG or PNG file, as wide as a slide unless it says otherwise.
 async function pictureFile(html, name) {
-  const width = 960, stage = document.body.appendChild(document.createElement("div"))
+  const stage = document.body.appendChild(document.createElement("div"))
   stage.style = "position:fixed;left:-9999px"
   const slide = stage.attachShadow({mode: "open"}).appendChild(document.createElement("div"))
-  Object.assign(slide, {className: "slide", innerHTML: html})
-  slide.style = `box-sizing:border-box;width:${width}px;padding:24px;font:16px/1.35 system-ui,sans-serif;--window-height:9999px`
+  Object.assign(slide, {className: "slide", innerHTML: `<style>.slide { width: 1280px }</style>${html}`})
+  slide.style = `box-sizing:border-box;padding:24px;font:16px/1.35 system-ui,sans-serif;--window-height:9999px`
   await Promise.allSettled([...slide.querySelectorAll("img")].map((image) => image.decode()))
-  const height = slide.offsetHeight
+  const {offsetWidth: width, offsetHeight: height} = slide
   // XML has no place for the control characters that users' text may hold.
   const content = new XMLSerializer().serializeToString(slide).replace(/[\0-\b\v\f\x0e-\x1f\ufffe\uffff]/g, " ")
   stage.remove()

@@ -1,17 +1,17 @@
 """The similarity matrix in the order of the tree."""
 
-import io
 from base64 import b64encode
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 from markupsafe import Markup
-from PIL import Image
 
 from explorer.analysis.sorts import SortAnalysis
+from explorer.data.pictures import data_uri
 from explorer.plots import palette
 from explorer.plots.lettering import ems, wrapped
+from explorer.plots.matrices import palette_png
 from explorer.plots.svg import figure, text, tip
 from explorer.plots.tables import swatch, tag
 
@@ -75,12 +75,7 @@ def _cells(analysis: SortAnalysis, left: float, top: float, cell: float) -> Mark
     """One picture with a pixel for each pair, and the groups along two of its edges."""
     order, size = analysis.order, cell * len(analysis.order)
     levels = np.where(_blank(analysis), 101, np.round(100 * analysis.similarity.share))[np.ix_(order, order)]
-    picture, file = Image.fromarray(levels.astype(np.uint8)), io.BytesIO()
-    picture.putpalette(
-        bytes.fromhex("".join(colour[1:] for colour in [*map(palette.shade, np.arange(101) / 100), _UNSEEN]))
-    )
-    picture.save(file, "png")
-    source = f"data:image/png;base64,{b64encode(file.getvalue()).decode()}"
+    source = data_uri(palette_png(levels, [*map(palette.shade, np.arange(101) / 100), _UNSEEN]))
     marks = [
         tag("image", href=source, width=size, height=size, class_="cells", style="image-rendering:pixelated")
     ]

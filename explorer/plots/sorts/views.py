@@ -11,10 +11,11 @@ from explorer.core import counted
 from explorer.crowd.trust import cluster_names
 from explorer.data.cells import listed
 from explorer.plots import palette
+from explorer.plots.chart import Chart, Facet, Line, Point, Scale
 from explorer.plots.sorts.map import labelled_map, map_caption, small_map
 from explorer.plots.sorts.matrix import labelled_matrix, matrix_legend, small_matrix
 from explorer.plots.sorts.tree import dendrogram
-from explorer.plots.svg import Axis, dot, figure, line, x_axis, y_axis
+from explorer.plots.static import static_html
 from explorer.plots.tables import card, number, swatch, table, tag
 
 _MOST_ROWS, _MOST_GROUPS = 300, 60
@@ -325,26 +326,11 @@ def _camps(analysis: SortAnalysis) -> Markup:
 
 
 def people_curve(curve: pd.DataFrame) -> Markup:
-    x = Axis(0, float(curve["people"].max()), 48, 620)
-    y = Axis(
-        0, max(float(curve["high"].max()), float(curve["items_placed_otherwise"].max()), 1) * 1.05, 290, 14
-    )
-    mean, low, high = (
-        [(x(people), y(value)) for people, value in zip(curve["people"], curve[name], strict=True)]
-        for name in ("items_placed_otherwise", "low", "high")
-    )
-    band = " ".join(f"{across},{down}" for across, down in [*low, *high[::-1]])
-    tips = (
-        f"{people:,} people: {value:.1f} items"
-        for people, value in zip(curve["people"], curve["items_placed_otherwise"], strict=True)
-    )
-    return figure(
-        640,
-        326,
-        "Items placed otherwise, by the number of people",
-        y_axis(y, x.start, x.end, "Items placed otherwise"),
-        x_axis(x, y.end, y.start, "People in a new study", x.ticks(8, whole=True)),
-        tag("polygon", points=band, fill=palette.SAME, fill_opacity=0.13),
-        line(mean, palette.SAME, stroke_width=2),
-        *(dot(*point, palette.SAME, tip, 4) for point, tip in zip(mean, tips, strict=True)),
-    )
+    people, mean = curve["people"].tolist(), curve["items_placed_otherwise"]
+    tips = [
+        Point(n, value, tip=f"{n:,} people: {value:.1f} items") for n, value in zip(people, mean, strict=True)
+    ]
+    facet = Facet(lines=[Line("", people, mean, curve["low"], curve["high"])], points=tips)
+    axes = ("people", "People in a new study"), ("items", "Items placed otherwise")
+    top = 1.05 * max(curve["high"].max(), mean.max(), 1)
+    return static_html(Chart(*axes, people, [facet], (), y_scale=Scale((0, top))), 640, 326)
