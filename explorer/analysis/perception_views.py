@@ -15,6 +15,7 @@ from explorer.core import Progress, counted, progress_between
 from explorer.data.seeds import Seeds
 from explorer.experiments.perception import (
     LABELS,
+    SEED_SETS,
     held_out_seeds,
     iter_comparison,
     over_seed_sets,
@@ -29,7 +30,6 @@ from explorer.perception.problem import Settings
 from explorer.perception.questions import next_items
 
 FIGURE_3_METHODS = ("okm*", "npe+okm*", "default")
-SEED_SETS = 30
 _MOST_WEIGHTS, _QUESTIONS = 64, 16
 _SECONDS_BETWEEN_DRAWINGS = 0.3
 

@@ -57,7 +57,8 @@ def winners(table: pd.DataFrame, by: Sequence[str], metric: str = "vi") -> pd.Da
     leads[(ari[known] < CHANCE_ARI).all(axis=1).to_numpy()] = False
     leaders = [tuple(compress(designs, row)) for row in leads]
     names = [TIE if len(some) == len(designs) else " = ".join(some) or ALL_FAIL for some in leaders]
-    return mean[known].rename_axis(columns=None).reset_index().assign(winner=names, leaders=leaders)
+    cells = mean[known].rename_axis(columns=None).reset_index()
+    return cells.assign(winner=names, leaders=pd.Series(leaders))
 
 
 def verdict(table: pd.DataFrame, varied: Sequence[str], metric: str) -> str:

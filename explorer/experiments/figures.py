@@ -19,11 +19,16 @@ _P = (0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9)
 class PaperFigure:
     """`metric` against `x`, in one panel for each combination of the `facets`."""
 
-    title: str
+    number: int
+    subject: str
     sweep: Sweep
     x: str
     metric: str
     facets: tuple[str, ...] = ("model", "r")
+
+    @property
+    def title(self) -> str:
+        return f"Figure {self.number}: {self.subject}"
 
     @property
     def settings(self) -> list[tuple[str, str]]:
@@ -47,7 +52,8 @@ class PaperFigure:
 
 FIGURES = {
     3: PaperFigure(
-        "Figure 3: wrong entries after Program 4.1 (n = 600, K = 3)",
+        3,
+        "wrong entries after Program 4.1 (n = 600, K = 3)",
         Sweep(
             Scenario(n=600),
             {"model": _MODELS, "r": (0.2, 0.3), "p": _P[2:]},
@@ -58,13 +64,15 @@ FIGURES = {
         "recovery_error",
     ),
     4: PaperFigure(
-        "Figure 4: spectral clustering against p (n = 450, K = 3)",
+        4,
+        "spectral clustering against p (n = 450, K = 3)",
         Sweep(Scenario(n=450), {"model": _MODELS, "r": (0.15, 0.3), "p": _P}, zeta_follows_p=True),
         "p",
         "vi",
     ),
     5: PaperFigure(
-        "Figure 5: spectral clustering against K (n ≈ 1,200, p = 0.7)",
+        5,
+        "spectral clustering against K (n ≈ 1,200, p = 0.7)",
         Sweep(
             Scenario(n=1200),
             {"model": _MODELS, "r": (0.2, 0.3), "k": range(2, 13)},

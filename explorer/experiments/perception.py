@@ -36,6 +36,7 @@ LABELS = {name: method.label for name, method in PERCEPTION_METHODS.items()} | {
 }
 _OTHERS = (name for name, method in PERCEPTION_METHODS.items() if method.compared)
 COMPARED = tuple(dict.fromkeys((*TABLE_1, "default", NUMBERED, *_OTHERS)))
+SEED_SETS = 30
 _MOST_FOLDS = 5
 
 
@@ -172,7 +173,7 @@ def over_seed_sets(
     truth: pd.DataFrame,
     user: str | None = None,
     methods: Sequence[str] = ("okm*", "lpe+okm*", "npe+okm*", "default"),
-    count: int = 30,
+    count: int = SEED_SETS,
     seed: int = 0,
     progress: Progress = no_progress,
     *,

@@ -13,14 +13,13 @@ from explorer.models.base import Job
 from explorer.models.curves import FIGURE_VIEWS, CurvesModel
 from explorer.pages.fields import across, down, note
 from explorer.pages.form import Field, Form
-from explorer.pages.page import Download, csv_download
+from explorer.pages.page import Download, csv_download, figure_downloads
 from explorer.pages.panes import column, fill_window, html, plot, row
 from explorer.pages.scenario_controls import further_controls, main_controls
 from explorer.pages.scheduled import ScheduledPage
 from explorer.plots.bokeh_chart import ChartFigure
 from explorer.plots.chart import Chart, html_legend
 from explorer.plots.curves import curves_chart
-from explorer.plots.export import IMAGE_FORMATS, chart_image
 from explorer.plots.phase import phase_chart
 from explorer.plots.tables import headline, notes_list, table, tag
 
@@ -88,19 +87,21 @@ class CurvesPage(ScheduledPage):
             self._stage.objects = [stage]
 
     def downloads(self, result: Curves) -> dict[str, Download]:
-        prefix = "partial-simulated" if result.shortfall else "simulated"
+        end = "-partial" if result.shortfall else ""
         mark = {"partial": result.shortfall} if result.shortfall else {}
         offers = {
-            "Every run": csv_download(f"{prefix}-sweep", lambda: result.table.assign(**mark)),
-            "Means and intervals": csv_download(f"{prefix}-means", lambda: result.summary.assign(**mark)),
+            "Every run": csv_download(f"simulated-sweep{end}", lambda: result.table.assign(**mark)),
+            "Means and intervals": csv_download(
+                f"simulated-means{end}", lambda: result.summary.assign(**mark)
+            ),
         }
         if (winners := result.winners) is not None:
             offers["Winners"] = csv_download(
-                f"{prefix}-winners", lambda: winners.drop(columns="leaders").assign(**mark)
+                f"simulated-winners{end}", lambda: winners.drop(columns="leaders").assign(**mark)
             )
-        for kind in IMAGE_FORMATS:
-            offers[f"Figure as {kind.upper()}"] = f"{prefix}-sweep.{kind}", partial(_image, result, kind)
-        return offers
+        lines = (result.shortfall and f"Partial: {result.shortfall}", result.title, result.headline)
+        title, chart = "\n".join(filter(None, lines)), partial(_chart, result)
+        return offers | figure_downloads("Figure", f"sweep{end}", chart, title, result.caption)
 
     def _scheduled(self, job: Any) -> Job:
         slots = QUICK_SWEEPS if is_quick(self.model.sweep) else LONG_SWEEPS
@@ -143,13 +144,6 @@ def _chart(result: Curves) -> Chart:
     if result.y and result.winners is not None:
         return phase_chart(result.winners, result.x, result.y, result.metric, planned, result.limits)
     return curves_chart(result.summary, result.x, result.metric, result.facets, result.limits, planned)
-
-
-def _image(result: Curves, kind: str) -> bytes:
-    title = f"{result.title}\n{result.headline} (Simulated)".strip()
-    if result.shortfall:
-        title = f"Partial: {result.shortfall}\n{title}"
-    return chart_image(_chart(result), title, result.caption, kind)
 
 
 @contextmanager

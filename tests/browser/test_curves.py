@@ -49,7 +49,7 @@ def test_a_long_figure_leaves_room_for_others_and_keeps_its_points_when_cancelle
     page.locator("summary", has_text="Download").click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Every run").click()
-    assert download.value.suggested_filename == "partial-simulated-sweep.csv"
+    assert download.value.suggested_filename == "simulated-sweep-partial.csv"
     table = pd.read_csv(download.value.path())
     assert set(table["partial"]) == {f"{len(table):,} of 9,900 simulations"}
     expect(page.get_by_role("row", name="Equal clusters, K")).to_contain_text("2 to 12")

@@ -72,9 +72,9 @@ def test_a_cancelled_sweep_downloads_as_partial_unless_it_is_of_earlier_settings
     page.bar.receive({"action": "cancel"})
     for label in ("Every run", "Figure as SVG"):
         page.bar.receive({"action": "download", "label": label})
-    table = pd.read_csv(io.BytesIO(sent["partial-simulated-sweep.csv"]))
+    table = pd.read_csv(io.BytesIO(sent["simulated-sweep-partial.csv"]))
     assert table["partial"].tolist() == ["5 of 12 simulations"] * 5
-    assert b"Partial: 5 of 12 simulations" in sent["partial-simulated-sweep.svg"]
+    assert b"Partial: 5 of 12 simulations" in sent["simulated-sweep-partial.svg"]
 
 
 @pytest.mark.parametrize("vary", [{"p": (0.3, 0.9)}, {"p": (0.3, 0.9), "r": (0.02, 0.2)}])

@@ -1,4 +1,4 @@
-"""Our Table 1, and the time of one user's comparison: `python benchmarks/perception_table.py`.
+"""The time of one user's comparison of methods: `python benchmarks/comparison.py`.
 
 EXPLORER_TEST_DATA names the folder that holds perception/<set>/{features,seeds,truth}.csv.
 """
@@ -39,12 +39,6 @@ def main(root: Path) -> None:
     features, seeds, truth = load(root / SIMULATED[0])
     wide = (features.matrix @ np.random.default_rng(0).normal(size=(len(features.names), 10_783))).clip(0)
     time_one_user("530 × 10,783", Features(wide, features.items), seeds, truth)
-    scores = {name: compare_methods(*load(root / name)) for name in [*SIMULATED, "dundun"]}
-    table = pd.DataFrame(
-        {name: rows.groupby("method", sort=False)["f"].mean() for name, rows in scores.items()}
-    )
-    table.insert(3, "mean of these", table[SIMULATED].mean(axis=1))
-    print(table.round(3).to_string())
 
 
 if __name__ == "__main__":
