@@ -17,6 +17,7 @@ from .core import InputError as InputError
 from .crowd import Clustering as Clustering
 from .crowd import CrowdClustering as CrowdClustering
 from .crowd import cluster as cluster
+from .crowd import discover as discover
 from .crowd import first_batch as first_batch
 from .crowd import next_queries as next_queries
 from .data import Answers as Answers
@@ -47,6 +48,7 @@ from .metrics import score as score
 from .perception import LPE as LPE
 from .perception import NPE as NPE
 from .perception import Grouping as Grouping
+from .perception import PerceptionClassifier as PerceptionClassifier
 from .perception import perceive as perceive
 
 __version__: str

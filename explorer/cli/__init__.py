@@ -12,6 +12,7 @@ import click
 from explorer.cli.backup import backup
 from explorer.cli.course import course
 from explorer.cli.crowd import crowd
+from explorer.cli.discover import discover
 from explorer.cli.next import next_batch
 from explorer.cli.perceive import perceive
 from explorer.cli.plan import plan
@@ -35,6 +36,7 @@ _BAD_INPUT, _INTERRUPTED = 2, 130
         next_batch,
         studies,
         backup,
+        discover,
         perceive,
         project,
         projects,

@@ -51,15 +51,7 @@ _CHECKED_ITEMS, _CHECKED_ITEMS_BY_USERS = 2_000, 12_000
     metavar="N",
     help="Write only the N items whose answer would help most. Correct their groups, and add them to SEEDS.",
 )
-@click.option(
-    "--column",
-    "columns",
-    multiple=True,
-    metavar="OURS=YOURS",
-    callback=shared.column_map,
-    help="Say which column of FEATURES is which, by its name or its number from 1. OURS is item, text or numbers; "
-    "the last two also take several, as in text=name+city, or all. Repeatable.",
-)
+@shared.feature_columns_option
 @shared.encoder_option
 @click.option(
     "--save-features", type=shared.FILE, metavar="FILE", help="Keep the encoded items in an .npz file."

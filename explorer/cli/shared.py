@@ -107,6 +107,17 @@ def as_flags(keywords: Mapping[str, Any]) -> str:
     return shlex.join(words)
 
 
+feature_columns_option = click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="OURS=YOURS",
+    callback=column_map,
+    help="Say which column of FEATURES is which, by its name or its number from 1. OURS is item, text or numbers; "
+    "the last two also take several, as in text=name+city, or all. Repeatable.",
+)
+
+
 def check_out(out: Path | None, inputs: Iterable[Path | None], flag: str = "--out") -> None:
     """Refuse, before any work is done, a place that cannot or must not be written."""
     if out is None:

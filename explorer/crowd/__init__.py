@@ -5,6 +5,7 @@ from explorer.crowd.adjacency import Adjacency
 from explorer.crowd.answer_models import AnswerModel, confusion_matrix
 from explorer.crowd.clustering import Clustering
 from explorer.crowd.convex import Recovery, recover
+from explorer.crowd.discovery import Discovery, discover
 from explorer.crowd.estimator import CrowdClustering
 from explorer.crowd.first_batch import first_batch
 from explorer.crowd.joint.pins import pin_items
@@ -22,6 +23,7 @@ __all__ = [
     "Batch",
     "Clustering",
     "CrowdClustering",
+    "Discovery",
     "Recovery",
     "SourceComparison",
     "answers_behind",
@@ -32,6 +34,7 @@ __all__ = [
     "confusion_matrix",
     "density_matrix",
     "disagreements",
+    "discover",
     "first_batch",
     "match_probabilities",
     "next_queries",

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from explorer.core import InputError, counted, from_above
+from explorer.core import InputError, Progress, counted, from_above, no_progress
 from explorer.crowd.joint.guide import Guide
 from explorer.crowd.population import OUTLIER
 from explorer.crowd.truth import pair_scores, true_classes
@@ -16,6 +16,7 @@ from explorer.data.answers import Answers
 from explorer.data.joining import joined
 from explorer.inputs import AnswersLike, TruthLike, as_answers, as_classes
 from explorer.metrics import PairScores, Scores, score
+from explorer.topics.placing import Placement
 
 UNASKED = -2
 """The label of an item that occurs in no query."""
@@ -156,7 +157,7 @@ class Clustering:
         return joined(table, self.to_frame().set_index("item"), on)
 
     def plot(self) -> Any:
-        """Draw the answers, with each cluster's items next to each other.
+        """Draw the answers, with each cluster's items next to each other; or without answers, a map of the items.
 
         Returns
         -------
@@ -237,15 +238,13 @@ class Clustering:
 
         Parameters
         ----------
-        features : `Features`, a DataFrame or an array, with the same columns; or for texts, a list of texts.
+        features : the new items, in any form that `perceive` takes. Texts and pictures get the same encoder.
 
         Returns
         -------
         (new items, clusters), with a last column for any outliers.
         """
-        if self.guide is None:
-            raise InputError("New items can be placed only by a result that was fitted with features.")
-        return self.guide.chances(features)
+        return self._placed(features).chances
 
     def predict(self, features: Any) -> np.ndarray:
         """Place new items.
@@ -256,10 +255,28 @@ class Clustering:
 
         Returns
         -------
-        A label for each.
+        A label for each, or -1 for an item that resembles no cluster. The old items stay where they are.
         """
-        best = self.predict_proba(features).argmax(axis=1)
-        return np.where(best == self.k, OUTLIER, best)
+        return self._placed(features).labels
+
+    def place(self, features: Any, progress: Progress = no_progress) -> pd.DataFrame:
+        """As `predict`, but as a table.
+
+        Parameters
+        ----------
+        features : as for `predict_proba`.
+        progress : called with the share done and a message.
+
+        Returns
+        -------
+        `item,cluster,confidence[,text]`. An item that resembles no cluster is an "outlier".
+        """
+        return self._placed(features, progress).to_frame(list(self.names.values()), "cluster", "outlier")
+
+    def _placed(self, features: Any, progress: Progress = no_progress) -> Placement:
+        if self.guide is None:
+            raise InputError("New items can be placed only by a result that was fitted with features.")
+        return self.guide.place(features, self.k, progress)
 
     def over(self, items: tuple[str, ...], skipped: np.ndarray | None = None) -> "Clustering":
         """The same clusters for these ids. New ones get none; `skipped` marks those shown only in skipped queries."""

@@ -23,16 +23,17 @@ class Projection:
 
     def __init__(self, features: Features) -> None:
         self._units = features.units()
-        self.rows = rows = self._comparable(features.matrix)
+        self.rows = rows = self.comparable(features.matrix)
         self._mean = np.asarray(rows.mean(axis=0))
         sample = rows if sparse.issparse(rows) else rows[:: len(features) // _MOST_SAMPLED + 1] - self._mean
         self._axes = randomized_svd(sample, min(_DIMENSIONS, *sample.shape), random_state=0)[2].T
 
-    def __call__(self, matrix: Matrix) -> np.ndarray:
+    def __call__(self, matrix: Matrix, dtype: type = np.float32) -> np.ndarray:
         """Centred coordinates, the main axis first."""
-        return np.asarray(self._comparable(matrix) @ self._axes - self._mean @ self._axes, np.float32)
+        axes = self._axes.astype(dtype, copy=False)
+        return np.asarray(self.comparable(matrix) @ axes - self._mean @ axes, dtype)
 
-    def _comparable(self, matrix: Matrix) -> Matrix:
+    def comparable(self, matrix: Matrix) -> Matrix:
         rows = (matrix if self._units is None else matrix / self._units).astype(np.float32, copy=False)
         if isinstance(rows, np.ndarray):
             return rows

@@ -1,13 +1,15 @@
 """`encode`: from items to features."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from explorer.core import InputError, Progress, counted, from_above, no_progress, progress_between
 from explorer.data.cells import listed
-from explorer.data.features import Features
+from explorer.data.features import Features, Matrix
 from explorer.data.items import Items
 from explorer.encoders import hub, texts
+from explorer.encoders.pretrained import Pretrained
 from explorer.encoders.table import AUTO, KNOWN_MODELS, PHOTOS, TEXTS, TFIDF, best_for_texts, full_name
 
 PICTURES_NEED_A_MODEL = (
@@ -50,13 +52,7 @@ def encode(items: Any, encoder: str = AUTO, progress: Progress = no_progress) ->
         counts = Features.from_texts(items.texts, items.ids)
         return replace(counts, notes=tuple(items.notes), pictures=tuple(items.pictures))
     model = hub.find_model(name, progress_between(progress, 0, 0.2))
-    if not (items.has_texts if model.reads == TEXTS else items.has_pictures):
-        raise InputError(
-            f"The model {name} reads {model.reads}, and the items have none. Try --encoder auto."
-        )
-    contents = items.texts if model.reads == TEXTS else items.pictures
-    if lacking := [item for item, content in zip(items.ids, contents, strict=True) if content is None]:
-        raise InputError(f"There is no picture for {counted(len(lacking), 'item')}: {listed(lacking)}.")
+    contents = _contents(model, items)
     notes = [*items.notes, f"Encoded the {model.reads} with {name}."]
     too_long = [
         item for item, text in zip(items.ids, items.texts, strict=False) if len(text) > texts.MOST_CHARACTERS
@@ -86,6 +82,34 @@ def features_of(content: Features | Items, encoder: str | None, progress: Progre
         return _with_model(content, encoder, progress)
     note = "The encoder was not used: the features are numbers already."
     return replace(content, notes=(*content.notes, note)) if encoder else content
+
+
+def encode_like(old: Features, items: Items, progress: Progress = no_progress) -> Matrix:
+    """Rows for new items, from the very encoder that described the old ones."""
+    if old.terms and items.has_texts:
+        return old.vectors_of(items.texts)
+    if not old.encoder:
+        raise InputError(
+            f"The old items are {'texts' if old.terms else 'numbers'}, so the new ones must be too."
+        )
+    if isinstance(old.encode_texts, Pretrained):
+        model = old.encode_texts
+    elif old.encoder in KNOWN_MODELS:
+        model = hub.find_model(old.encoder, progress_between(progress, 0, 0.2), old.revision)
+    else:  # a saved file alone cannot make us download a stranger's model, or open a folder
+        raise InputError(f"Encode the new items with {old.encoder} first, as the old ones were.")
+    return model(_contents(model, items), progress_between(progress, 0.2, 1))
+
+
+def _contents(model: Pretrained, items: Items) -> Sequence[Any]:
+    if not (items.has_texts if model.reads == TEXTS else items.has_pictures):
+        raise InputError(
+            f"The model {model.name} reads {model.reads}, and the items have none. Try --encoder auto."
+        )
+    contents = items.texts if model.reads == TEXTS else items.pictures
+    if lacking := [item for item, content in zip(items.ids, contents, strict=True) if content is None]:
+        raise InputError(f"There is no picture for {counted(len(lacking), 'item')}: {listed(lacking)}.")
+    return contents
 
 
 def chosen_name(items: Items, encoder: str) -> str:

@@ -182,7 +182,7 @@ def _from_table(
         refuse_answers(table, "features")
     if not columns and image is None and "text" not in chosen:
         raise table.error("there are no features. Beside 'item', add columns of numbers or a column 'text'.")
-    check_shape(table.name, (len(table), len(columns) or 1))
+    check_shape(table.name, (max(len(table), 2), len(columns) or 1))  # one text may be a new item to place
 
     texts = _texts(table, columns, item if named is None else None, image, chosen)
     if texts is None:

@@ -3,6 +3,7 @@
 from explorer.data.constraints import Constraints
 from explorer.data.features import Features
 from explorer.data.seeds import Seeds
+from explorer.perception.classifier import PerceptionClassifier
 from explorer.perception.grouping import Grouping
 from explorer.perception.lpe import LPE
 from explorer.perception.method_table import METHODS
@@ -18,6 +19,7 @@ __all__ = [
     "Constraints",
     "Features",
     "Grouping",
+    "PerceptionClassifier",
     "Seeds",
     "Settings",
     "next_items",

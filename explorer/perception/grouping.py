@@ -7,13 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from explorer.core import InputError, counted, from_above
+from explorer.core import InputError, Progress, counted, from_above, no_progress
 from explorer.data.features import Features
 from explorer.data.joining import joined
 from explorer.data.pictures import rows_of
 from explorer.data.seeds import Seeds
 from explorer.inputs import TruthLike, as_groups
 from explorer.metrics import f_score
+from explorer.topics.placing import Placement, place
+from explorer.topics.topics import Topics
+from explorer.topics.trust import Trust
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -169,6 +172,53 @@ class Grouping:
         holoviews.Points
         """
         return from_above("plots.results:grouping_plot")(self, user)
+
+    def predict(self, features: Any, user: str | None = None) -> np.ndarray:
+        """Place new items. The old ones stay where they are.
+
+        Parameters
+        ----------
+        features : as for `perceive`
+            The new items. Texts and pictures get the same encoder.
+        user : str, optional
+            Whose groups; by default the first user's.
+
+        Returns
+        -------
+        array of int
+            Each item's best group, as in `labels`, or -1 if it fits none.
+        """
+        return self.placement(features, user).labels
+
+    def place(self, features: Any, user: str | None = None, progress: Progress = no_progress) -> pd.DataFrame:
+        """As `predict`, but as a table.
+
+        Parameters
+        ----------
+        features, user : as for `predict`
+        progress : callable
+            Called with the share done and a message.
+
+        Returns
+        -------
+        DataFrame
+            `item,group,confidence[,text]`, with an empty group for an item that fits none.
+        """
+        names = self.groups["group"].to_numpy()[self.columns_of(user)]
+        return self.placement(features, user, progress).to_frame(list(names), "group", "")
+
+    def placement(self, new: Any, user: str | None = None, progress: Progress = no_progress) -> Placement:
+        assert self.features is not None
+        columns, labels = self.columns_of(user), self.labels_of(user)
+        beliefs = self.members[:, columns].astype(np.float32)
+        if self.confidence is not None and len(columns) > 1:
+            beliefs = np.nan_to_num(self.confidence[:, columns]) * (labels >= 0)[:, None]
+        if (outside := labels < 0).any():  # their own topics are the groups' rivals
+            topics = Topics.of(self.features)
+            rest = np.where(outside, topics.cut(topics.best), -1)
+            beliefs = np.column_stack([beliefs, rest[:, None] == np.unique(rest[outside])])
+        beliefs = beliefs / np.maximum(beliefs.sum(axis=1, keepdims=True), 1)
+        return place(self.features, beliefs.T.astype(np.float32), len(columns), Trust(), new, progress)
 
     def next_items(self, count: int = 10, user: str | None = None) -> list[str]:
         """Choose the items whose answer would help most.

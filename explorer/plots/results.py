@@ -21,6 +21,8 @@ _MOST_NAMED_ITEMS = 60
 
 
 def clustering_plot(found: Clustering) -> Any:
+    if found.answers is None and found.guide is not None:
+        return _item_map(found.guide.features, found.labels, list(found.names.values()))
     if found.answers is None:
         sizes = pd.DataFrame({"cluster": list(found.names.values()), "items": found.sizes})
         bars = holoviews().Bars(with_plain_text(sizes), "cluster", "items")

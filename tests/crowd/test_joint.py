@@ -21,7 +21,6 @@ from explorer.crowd import (
     simulate_answers,
 )
 from explorer.crowd.joint.dealing import _log_deals
-from explorer.crowd.joint.space import ItemSpace
 from explorer.data import Features, Items
 from explorer.data.answers import QuestionKind
 from explorer.data.neighbours import nearest_neighbours
@@ -33,6 +32,7 @@ from explorer.experiments.planning.plans import Forecast
 from explorer.files import read_answers, read_truth
 from explorer.metrics import score
 from explorer.models import AnswersModel
+from explorer.topics.space import ItemSpace
 
 CROWD = AnswerModel("tbm", 0.8, 0.15)
 

@@ -13,8 +13,8 @@ import numpy as np
 from scipy.special import betaln, softmax, xlogy
 
 from explorer.crowd.asked_pairs import AskedPairs
-from explorer.crowd.joint.space import ItemSpace
-from explorer.crowd.joint.topics import TopicTree, distinctness, topic_counts
+from explorer.topics.space import ItemSpace
+from explorer.topics.tree import TopicTree, distinctness, topic_counts
 
 _INSIDE_PRIOR = np.array([5.0, 1.0])
 """Imagined votes inside clusters. Without them, 1,000 random pairs of Banking77 choose 28 to 56 topics, for 77."""

@@ -5,13 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from explorer.core import InputError
-from explorer.crowd.joint.prior import Trust
-from explorer.crowd.joint.space import ItemSpace
-from explorer.data.features import Features, dense
-from explorer.inputs import as_features
+from explorer.core import InputError, Progress, no_progress
+from explorer.data.features import Features
+from explorer.topics.placing import Placement, place
+from explorer.topics.trust import Trust
 
 BOTH, FEATURES, ANSWERS, PIN = "both", "features", "answers", "pin"
 """The values of `Clustering.placed_by`."""
@@ -39,28 +37,10 @@ class Guide:
     def subject(self) -> str:
         return subject_of(self.features)
 
-    def chances(self, new: Any) -> np.ndarray:
-        """(new items, clusters)."""
+    def place(self, new: Any, clusters: int, progress: Progress = no_progress) -> Placement:
         if self.trust is None or self.beliefs is None:
             raise InputError(f"This result cannot place new items. {self.verdict}")
-        space = ItemSpace.of(self.features)
-        scores = space.scores_of_new(self.beliefs[:, : space.n], space.place(self._rows(new)))
-        return self.trust.chances(scores).T
-
-    def _rows(self, new: Any) -> Any:
-        own = self.features
-        if isinstance(new, list | tuple) and new and all(isinstance(text, str) for text in new):
-            return own.vectors_of(new)
-        if not isinstance(new, Features | pd.DataFrame):
-            rows = new if sparse.issparse(new) else np.atleast_2d(np.asarray(new, float))
-        elif (features := as_features(new)).terms:
-            return own.vectors_of(features.texts)
-        else:
-            order = pd.Index(features.names).get_indexer(pd.Index(own.names))
-            rows = features.matrix if (order < 0).any() else features.matrix[:, order]
-        if rows.shape[1] != len(own.names) or not np.isfinite(rows.sum()):
-            raise InputError(f"Each new item needs a finite number for the same {len(own.names):,} features.")
-        return sparse.csr_array(rows) if sparse.issparse(own.matrix) else dense(rows)
+        return place(self.features, self.beliefs, clusters, self.trust, new, progress)
 
 
 def subject_of(features: Features) -> str:

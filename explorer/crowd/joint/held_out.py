@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from explorer.crowd.clustering import UNASKED, Clustering
-from explorer.crowd.joint.prior import Trust
-from explorer.crowd.joint.space import ItemSpace
 from explorer.crowd.population import OUTLIER
 from explorer.data.answers import Answers
+from explorer.topics.space import ItemSpace
+from explorer.topics.trust import Trust
 
 _FOLDS, _ENOUGH_VOTES = 4, 2_000
 _MOST_BELIEFS, _STEPS = 20_000_000, 8

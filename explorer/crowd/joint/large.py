@@ -15,9 +15,7 @@ from explorer.crowd.consistency import CLEARLY
 from explorer.crowd.joint.dealing import dealt_topics, evidence_for, topics_foretell
 from explorer.crowd.joint.guide import Guide, subject_of
 from explorer.crowd.joint.held_out import put_back
-from explorer.crowd.joint.prior import FeaturePrior, Trust
-from explorer.crowd.joint.space import ItemSpace
-from explorer.crowd.joint.topics import TopicTree
+from explorer.crowd.joint.prior import FeaturePrior
 from explorer.crowd.joint.twins import alike_for_twins
 from explorer.crowd.likelihood.factors import Factors
 from explorer.crowd.likelihood.method import named_workers
@@ -29,6 +27,9 @@ from explorer.crowd.method import ClusterRequest
 from explorer.crowd.population import OUTLIER
 from explorer.data.features import Features
 from explorer.data.random_streams import random_stream
+from explorer.topics.space import ItemSpace
+from explorer.topics.tree import TopicTree
+from explorer.topics.trust import Trust
 
 _TREES, _STEPS = 5, 10
 _COMPACT_ARI = 0.5  # with the features' own groups: about 0.75 on the real photos, and 0.1 on crossed texts
@@ -49,7 +50,7 @@ def fit_jointly(request: ClusterRequest, features: Features, alone: Clustering |
     answers, asked, space = request.answers, request.asked, ItemSpace.of(features)
     rng = random_stream(request.seed, "topics")
     request.progress(0.0, "Testing the features on the answers")
-    trees = [TopicTree(space, rng) for _ in range(_TREES)]
+    trees = [TopicTree(space.smoothed, rng) for _ in range(_TREES)]
     lead = max(topics_foretell(space, trees[0], asked), put_back(space, alone).lead if alone else 0)
     # Few "same" answers cannot vouch even for good features, and cannot do without them either.
     if lead < (CLEARLY if alone else min(CLEARLY, math.sqrt(asked.counts[0].sum()) / 4 - 1)):

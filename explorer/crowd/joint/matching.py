@@ -15,9 +15,9 @@ from explorer.crowd.asked_pairs import AskedPairs, pair_keys
 from explorer.crowd.clustering import UNASKED, Clustering, largest_first
 from explorer.crowd.joint.guide import Guide, subject_of
 from explorer.crowd.joint.held_out import standard_errors
-from explorer.crowd.joint.space import ItemSpace
 from explorer.crowd.method import ClusterRequest
 from explorer.data.features import Features
+from explorer.topics.space import ItemSpace
 
 _SUREST_UNASKED = 0.9  # the asked pairs were chosen, so what holds for them may not hold for others
 

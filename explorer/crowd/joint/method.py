@@ -16,13 +16,13 @@ from explorer.crowd.joint.held_out import put_back
 from explorer.crowd.joint.large import fit_jointly
 from explorer.crowd.joint.matching import likeness, match_with_features, neighbouring_pairs
 from explorer.crowd.joint.revised import revised
-from explorer.crowd.joint.space import ItemSpace
-from explorer.crowd.joint.topics import MOST_TOPICS
 from explorer.crowd.joint.twins import alike_for_twins
 from explorer.crowd.method import ClusterRequest
 from explorer.data.answers import Answers
 from explorer.data.features import Features
 from explorer.data.pictures import rows_of, spelled_like
+from explorer.topics.space import ItemSpace
+from explorer.topics.tree import MOST_TOPICS
 
 _SAME_AN_ITEM = 1.5
 """With fewer pairs an item called "same", the answers cannot find clusters of more than a few items by themselves."""

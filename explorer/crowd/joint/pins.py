@@ -12,10 +12,10 @@ from explorer.crowd.clustering import LARGE_CLUSTERS, UNASKED, Clustering
 from explorer.crowd.joint.guide import ANSWERS, PIN
 from explorer.crowd.joint.held_out import Votes
 from explorer.crowd.joint.revised import revised
-from explorer.crowd.joint.space import ItemSpace
 from explorer.data.answers import Answers
 from explorer.data.twins import mean_over_twins
 from explorer.inputs import AnswersLike, as_answers
+from explorer.topics.space import ItemSpace
 
 _STEPS = 4  # how many links, of answers or of likeness, a pin's news travels
 

@@ -14,7 +14,6 @@ from explorer.crowd.clustering import SMALL_CLUSTERS, UNASKED, Clustering, large
 from explorer.crowd.joint.guide import Guide
 from explorer.crowd.joint.held_out import Votes, folds, standard_errors
 from explorer.crowd.joint.matching import likeness, neighbouring_pairs
-from explorer.crowd.joint.space import ItemSpace
 from explorer.crowd.methods import CROWD_METHODS, DEFAULT_METHOD, cluster
 from explorer.crowd.population import OUTLIER
 from explorer.crowd.spectral import kmeans
@@ -22,6 +21,7 @@ from explorer.crowd.truth import Truth
 from explorer.data.answers import Answers
 from explorer.data.random_streams import random_stream
 from explorer.inputs import AnswersLike, as_answers
+from explorer.topics.space import ItemSpace
 
 ANSWERS_ALONE, ITEMS_ALONE, TOGETHER = "Answers alone", "Items alone", "Both"
 _NEARLY, _CLEARLY_VI = 0.85, 0.05

@@ -61,7 +61,10 @@ def with_anchors(questions: list[QuestionFields], inputs: Collection[str]) -> li
     found = [anchors.get(tuple(_DIGITS.findall(each.answer))) or anchors.get(()) for each in questions]
     if not all(found) or len(questions[0].items) != 2 or found[0] in questions[0].items:
         return questions
-    return [each._replace(items=(str(own), *each.items)) for own, each in zip(found, questions, strict=True)]
+    return [
+        QuestionFields((str(own), *each.items), each.answer)
+        for own, each in zip(found, questions, strict=True)
+    ]
 
 
 def triplet_role(field: str) -> str | None:

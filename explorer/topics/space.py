@@ -13,6 +13,7 @@ from explorer.data.neighbours import squared_distances
 from explorer.data.projection import Projection, are_directions, unit
 
 _NEIGHBOURS, _LANDMARKS, _RIDGE = 10, 500, 1.0
+_CHUNK = 1_000
 _SMOOTHING_STEPS = 3  # Ward's ARI on ten intents of Banking77 is 0.78 with none, and 0.86 to 0.88 with 2 to 4
 _VOTE_FLOOR, _CENTRE_FLOOR = 0.02, 0.002  # no measure rules a cluster out
 _LEAST_VARIANCE = 0.05  # in many dimensions any cut through one cluster looks clean
@@ -43,8 +44,8 @@ class ItemSpace:
             cls._made[features] = cls(features)
         return cls._made[features]
 
-    def place(self, matrix: Matrix) -> np.ndarray:
-        points = self.projection(matrix)
+    def place(self, matrix: Matrix, dtype: type = np.float32) -> np.ndarray:
+        points = self.projection(matrix, dtype)
         return unit(points) if self._as_directions else points / self._radius
 
     @cached_property
@@ -68,11 +69,30 @@ class ItemSpace:
         scores[:, :, : self.n] = by_vote, by_kernel, self._by_centre(beliefs)
         return scores
 
-    def scores_of_new(self, beliefs: np.ndarray, points: np.ndarray) -> np.ndarray:
-        """As `scores`, for points from `place`."""
-        from sklearn.neighbors import NearestNeighbors
+    def neighbours_of(self, points: np.ndarray) -> np.ndarray:
+        """The rows of the items nearest to each of these points from `place`."""
+        parts = np.array_split(points, len(points) // _CHUNK + 1)
+        nearest = (np.argpartition(squared_distances(part, self.points), self._count - 1) for part in parts)
+        return np.vstack([each[:, : self._count].copy() for each in nearest])
 
-        nearest = NearestNeighbors(n_neighbors=self._count).fit(self.points).kneighbors(points)[1]
+    @cached_property
+    def gaps(self) -> np.ndarray:
+        """Each item's distance to its nearest neighbour in the graph, as `gaps_to` measures it."""
+        rows, starts = self.projection.rows, self.graph.indptr
+        edges = self.graph.tocoo()
+        is_link = (edges.row != edges.col) & (edges.data > 0)
+        return np.minimum.reduceat(
+            np.where(is_link, self.gaps_to(rows, edges.row, edges.col), np.inf), starts[:-1]
+        )
+
+    def gaps_to(self, rows: Matrix, these: np.ndarray, items: np.ndarray) -> np.ndarray:
+        """From `rows[these]` to `items` in all the features, since the main axes hide what is odd in an item."""
+        parts = (slice(start, start + _CHUNK) for start in range(0, len(these), _CHUNK))
+        differences = (rows[these[part]] - self.projection.rows[items[part]] for part in parts)
+        return np.sqrt(np.concatenate([(each * each).sum(axis=1) for each in differences]))
+
+    def scores_of_new(self, beliefs: np.ndarray, points: np.ndarray, nearest: np.ndarray) -> np.ndarray:
+        """As `scores`, for points from `place` and their `neighbours_of`."""
         votes = ((beliefs + (self._walk @ beliefs.T).T) / 2)[:, nearest].mean(axis=2)
         by_kernel = _KERNEL_SCALE * self._regression.at(beliefs, points)
         return np.stack([np.log(votes + _VOTE_FLOOR), by_kernel, self._by_centre(beliefs, points)])

@@ -1,26 +1,26 @@
 """Groups that the features show by themselves: a tree, which can be cut into any number of topics."""
 
 import numpy as np
-import pandas as pd
+from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from explorer.crowd.joint.space import ItemSpace
 from explorer.data.neighbours import nearest_among, squared_distances
+from explorer.topics.space import ItemSpace
 
 _SAMPLED_SHARE, _FEWEST_SAMPLED, _MOST_SAMPLED = 0.8, 30, 2_000
 _ALL_COUNTS_TO, _SMALLEST_TOPIC, MOST_TOPICS = 12, 5, 300
 
 
 class TopicTree:
-    """Ward's tree over a random sample of the smoothed points. Every other item follows its nearest in the sample.
+    """Ward's tree over a random sample of the points. Every other item follows its nearest in the sample.
 
     Trees from several samples differ where the features leave doubt.
     """
 
-    def __init__(self, space: ItemSpace, rng: np.random.Generator) -> None:
-        size = int(np.clip(_SAMPLED_SHARE * space.n, _FEWEST_SAMPLED, _MOST_SAMPLED))
-        sample = space.smoothed[rng.permutation(space.n)[:size]]
-        self._merges, self._leaf = linkage(sample, "ward"), nearest_among(space.smoothed, sample)
+    def __init__(self, points: np.ndarray, rng: np.random.Generator, size: int | None = None) -> None:
+        size = size or int(np.clip(_SAMPLED_SHARE * len(points), _FEWEST_SAMPLED, _MOST_SAMPLED))
+        sample = points[rng.permutation(len(points))[:size]]
+        self._merges, self._leaf = linkage(sample, "ward"), nearest_among(points, sample)
 
     def cut(self, count: int) -> np.ndarray:
         """Each item's topic, from 0. There are fewer than `count` only if items are identical."""
@@ -37,7 +37,7 @@ def topic_counts(n: int) -> list[int]:
 
 def distinctness(space: ItemSpace, topics: np.ndarray) -> float:
     """How well a cut suits the features. Modularity alone favours too few topics, and the silhouette too many."""
-    return _modularity(space, topics) + _silhouette(space.smoothed, topics)
+    return _modularity(space, topics) + _silhouette(space.points, topics)
 
 
 def _modularity(space: ItemSpace, topics: np.ndarray) -> float:
@@ -49,10 +49,14 @@ def _modularity(space: ItemSpace, topics: np.ndarray) -> float:
 
 
 def _silhouette(points: np.ndarray, topics: np.ndarray) -> float:
-    """By how much points are nearer to the nearest topic's centre than to the next, from 0 to 1."""
+    """By how much points are nearer to the centre of the rest of their topic than to any other, from -1 to 1."""
     if not topics.any():
         return 0.0
-    centres = pd.DataFrame(points).groupby(topics).mean().to_numpy()
-    distances = squared_distances(points[:: len(points) // _MOST_SAMPLED + 1], centres)
-    nearest, second = np.sqrt(np.partition(distances, 1, axis=1)[:, :2]).T
-    return float(1 - np.mean(nearest / (second + 1e-9)))
+    sizes, rows = np.bincount(topics), np.arange(len(points))
+    centres = sparse.csr_array((1 / sizes[topics], (topics, rows))) @ points
+    rows = rows[:: len(points) // _MOST_SAMPLED + 1]
+    distances, own = np.sqrt(squared_distances(points[rows], centres)), (np.arange(len(rows)), topics[rows])
+    size = sizes[topics[rows]]
+    inside, distances[own] = distances[own] * size / np.maximum(size - 1, 1), np.inf
+    outside = distances.min(axis=1)
+    return float(np.mean((size > 1) * (outside - inside) / (np.maximum(inside, outside) + 1e-9)))
