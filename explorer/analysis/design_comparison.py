@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from explorer.core import Progress, counted, progress_between
+from explorer.data.own_methods import Method
 from explorer.experiments import Scenario, Trial
 
 
@@ -37,7 +38,7 @@ class Comparison:
         if self.scenario.reveal and (found := self["E"].clustering) is not None:
             text += (
                 " Both use the features."
-                if found.method == "likelihood"
+                if found.method == "likelihood" and found.function is None
                 else " This method ignores the features."
             )
         if self["E"].design.p <= self["E"].design.q:
@@ -59,7 +60,9 @@ class Comparison:
         return f"<p><b>{self.headline}</b> (simulated)</p>{table}"
 
 
-def iter_comparison(scenario: Scenario, method: str, seed: int, progress: Progress) -> Iterator[Comparison]:
+def iter_comparison(
+    scenario: Scenario, method: Method, seed: int, progress: Progress
+) -> Iterator[Comparison]:
     """The answers of each design first, then their clusters too."""
     simulated = {}
     for name in scenario.designs:

@@ -12,6 +12,7 @@ from explorer.analysis.item_map import item_map
 from explorer.analysis.new_groups import PossibleGroup, missing_groups, possible_groups
 from explorer.analysis.perception_inputs import YOU, PerceptionInputs
 from explorer.core import Progress, counted, progress_between
+from explorer.data.own_methods import Method
 from explorer.data.seeds import Seeds
 from explorer.experiments.perception import (
     LABELS,
@@ -24,7 +25,7 @@ from explorer.experiments.perception import (
 from explorer.metrics.overlapping import paired_groups
 from explorer.perception.grouping import Grouping, truth_masks
 from explorer.perception.link_seeds import as_seeds
-from explorer.perception.method_table import TABLE_1
+from explorer.perception.method_table import TABLE_1, find_method
 from explorer.perception.methods import perceive
 from explorer.perception.problem import Settings
 from explorer.perception.questions import next_items
@@ -44,7 +45,7 @@ class ViewRequest:
     k: int | None
     settings: Settings
     groupings: dict[Any, Any]
-    method: str
+    method: Method
     pool: bool
     leave_out: bool
     count_seeds: bool
@@ -199,7 +200,7 @@ def _grouped(view: str, request: ViewRequest, progress: Progress) -> ViewResult:
     found = request.group(progress)
     members = found.members[:, (found.groups["user"] == request.user).to_numpy()]
     headline = (
-        f"{LABELS[request.method]} put {members.any(axis=1).sum():,} of {counted(len(members), 'item')} "
+        f"{find_method(request.method).label} put {members.any(axis=1).sum():,} of {counted(len(members), 'item')} "
         f"in {counted(members.shape[1], 'group')} for {request.who}."
     )
     return ViewResult(view, request, headline, grouping=found)
@@ -225,6 +226,8 @@ def _comparison(request: ViewRequest, progress: Progress) -> Iterator[ViewResult
         yield _needs_truth("comparison", request)
         return
     options: dict[str, Any] = request.options | {"count_seeds": request.count_seeds}
+    if callable(request.method):
+        options["methods"] = [request.method]
     detail = f"Scores against the true groups, {_seed_rule(request)}."
     result = ViewResult(
         "comparison", request, f"Comparing methods for {request.who}…", detail, is_partial=True
@@ -256,7 +259,8 @@ def _verdict(table: pd.DataFrame, over: str) -> str:
         if len(rivals)
         else ""
     )
-    return f"{over} the default scores F = {means['default']:.2f}{best}."
+    own = "".join(f"; your {name}, {means[name]:.2f}" for name in means.index if name not in LABELS)
+    return f"{over} the default scores F = {means['default']:.2f}{best}{own}."
 
 
 def _figure_3(request: ViewRequest, progress: Progress) -> Iterator[ViewResult]:

@@ -51,6 +51,11 @@ class Recoveries:
         return bool(self.region == self.scenario.population.region)
 
     @property
+    def conditions_apply(self) -> bool:
+        """They are also stated only for the paper's answer models, with one p and one q."""
+        return self.has_true_region and self.scenario.crowd.is_uniform
+
+    @property
     def solved(self) -> dict[str, Recovery]:
         return {name: a.recovery for name, a in self.attempts.items() if a.recovery is not None}
 
@@ -80,10 +85,10 @@ class Recoveries:
             design, interval = attempt.trial.design, attempt.interval
             row = {"design": name, "queries": design.count, "r": design.r, "expected_seen": design.seen}
             row |= {"p": design.p, "q": design.q, "lambda": self.lam, "region": self.region}
-            ends = (interval.lowest, interval.highest) if self.has_true_region else (np.nan, np.nan)
+            ends = (interval.lowest, interval.highest) if self.conditions_apply else (np.nan, np.nan)
             row |= {"lowest_valid_lambda": ends[0], "highest_valid_lambda": ends[1]}
             row |= {
-                "lambda_is_valid": self.has_true_region and self.lam in interval,
+                "lambda_is_valid": self.conditions_apply and self.lam in interval,
                 "wrong_entries": attempt.error,
             }
             if attempt.recovery is not None:

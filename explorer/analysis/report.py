@@ -24,6 +24,7 @@ from explorer.crowd import (
 )
 from explorer.crowd.truth import gives_classes
 from explorer.data import Answers, Features, Items
+from explorer.data.own_methods import Method
 from explorer.datasets import CrowdData
 
 _PAIR_SCORES = ("precision", "recall", "f1")
@@ -159,7 +160,7 @@ class ClusteredAnswers:
 def fit_answers(
     sets: Sequence[CrowdData],
     k: int | None,
-    method: str,
+    method: Method,
     outliers: bool,
     seed: int,
     progress: Progress,

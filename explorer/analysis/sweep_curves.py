@@ -57,7 +57,7 @@ class Curves:
     def caption(self) -> str:
         """How the figure was made, and how to read it."""
         sweep = self.sweep
-        methods = ", ".join(map(method_label, sweep.methods))
+        methods = ", ".join(map(method_label, sweep.method_names))
         text = f"{len(self.table) // len(sweep.methods):,} of {sweep.simulations:,} simulations; {methods}. "
         text += f"A design wins where Welch's test at 95% puts its {METRIC_NAMES[self.metric]} ahead. "
         text += "Beyond its limit, expect only chance." if self.y else "Bands are 95% intervals of the mean."
@@ -101,7 +101,9 @@ def is_quick(sweep: Sweep) -> bool:
     """Whether it takes seconds on one thread, judged by the answers that it simulates and clusters."""
     pairs = sweep.scenario.population.n_pairs
     budgets = sweep.vary.get("budget", [r * pairs for r in sweep.vary.get("r", [sweep.scenario.r])])
-    scoring = sum(CROWD_METHODS[_ORACLES_COST_AS.get(method, method)].cost for method in sweep.methods)
+    # Nothing is known of what a user's function costs.
+    like = (_ORACLES_COST_AS.get(m, m) if isinstance(m, str) else "spectral" for m in sweep.methods)
+    scoring = sum(CROWD_METHODS[method].cost for method in like)
     adaptive_share = np.mean([design in ADAPTIVE for design in sweep.designs])
     choosing = adaptive_share * BATCHES * CROWD_METHODS[DEFAULT_METHOD].cost
     runs = sweep.simulations * (scoring + choosing)
@@ -114,7 +116,7 @@ def iter_curves(
     y: str | None,
     metric: str,
     title: str,
-    finished: dict[str, pd.DataFrame],
+    finished: dict[object, pd.DataFrame],
     progress: Progress,
     turn: Callable[[Progress], AbstractContextManager[None]] = lambda progress: nullcontext(),
 ) -> Iterator[Curves]:
@@ -123,7 +125,8 @@ def iter_curves(
     `finished` keeps the last whole table, so that another measure of the same runs costs nothing. The
     simulations, if any are needed, run inside `turn`.
     """
-    table, quick, limits = finished.get(repr(sweep)), is_quick(sweep), None
+    key = repr(sweep), sweep.methods  # a function is told from its namesake by identity
+    table, quick, limits = finished.get(key), is_quick(sweep), None
     describe = partial(_describe, sweep, x, y, metric, title)
     if table is None:
         tables = iter_sweep(sweep, jobs=1 if quick else None, progress=progress)
@@ -136,7 +139,7 @@ def iter_curves(
                     due = time.monotonic() + (0 if quick else _SECONDS_BETWEEN_LONG_RESULTS)
         assert table is not None
         finished.clear()
-        finished[repr(sweep)] = table
+        finished[key] = table
     if table[metric].isna().all():
         raise InputError(f"No run gave a result. {table['problem'].iloc[0]}")
     yield describe(table, () if title else limits or detectability_limits(sweep, progress))
@@ -151,7 +154,7 @@ def _describe(
     table: pd.DataFrame,
     limits: tuple[Limit, ...],
 ) -> Curves:
-    first = table[table["method"] == sweep.methods[0]]
+    first = table[table["method"] == sweep.method_names[0]]
     cells = winners(first, [x, y], metric) if y else None
     headline = verdict(first, list(sweep.vary), metric)
     if headline and len(first) < sweep.simulations:

@@ -1,6 +1,8 @@
 """How a simulated worker answers: the models of Vinayak and Hassibi (NeurIPS 2016), §2."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,7 +22,11 @@ EDGES = {
 }
 """By query size, which of the pairs (1,2), (1,3), (2,3) each answer calls the same."""
 
+_ROUNDING = 0.003  # five chances with three decimals each
+
 Matrix = tuple[tuple[float, ...], ...]
+Confusions = tuple[Matrix, Matrix]
+"""Pr(answer | truth) as [answer, truth], for an edge and for a triangle."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,8 @@ class AnswerModel:
     density : a symmetric (K, K) matrix of the chances of "same", in place of p and q. An extra row and column
         may describe the outliers, which otherwise use q.
     triangle_density : the same for the pairs inside triangles, if they differ from those asked alone.
+    confusions : a model of your own, in place of all the above: a (2, 2) and a (5, 5) matrix, laid out like those
+        of `confusion_matrix`.
     """
 
     name: str = "tbm"
@@ -45,6 +53,7 @@ class AnswerModel:
     zeta: float = 0.3
     density: Matrix | None = None
     triangle_density: Matrix | None = None
+    confusions: Confusions | None = None
 
     def __post_init__(self) -> None:
         check_choice("The model", self.name, MODELS)
@@ -52,7 +61,14 @@ class AnswerModel:
             check_probability(name, getattr(self, name))
         for name in ("density", "triangle_density"):
             if getattr(self, name) is not None:
-                object.__setattr__(self, name, _checked_density(getattr(self, name)))
+                object.__setattr__(self, name, checked_density(getattr(self, name)))
+        if self.confusions is not None:
+            object.__setattr__(self, "confusions", checked_confusions(self.confusions))
+
+    @property
+    def is_uniform(self) -> bool:
+        """Whether it is one of the paper's models with a single p and q, as the printed conditions assume."""
+        return self.confusions is None and self._density(2) is None and self._density(3) is None
 
     def answer_probabilities(self, labels: np.ndarray, k: int | None = None) -> np.ndarray:
         """(m, 2) or (m, 5) chances of each answer, for m queries given as their items' true clusters.
@@ -125,11 +141,11 @@ class AnswerModel:
 
     def effective_densities(self, size: int, population: Population) -> tuple[float, float]:
         """How often a pair is called "same" inside and between clusters (p_T and q_T); NaN without such pairs."""
-        joint, first_pair = self.joint(size, population), EDGES[size][:, 0]
+        # Over all pairs of a query: a user's own model may treat them differently.
+        joint, same = self.joint(size, population), EDGES[size]
+        said_same, asked = joint.T @ same, joint.sum(axis=0)[:, None]
         with np.errstate(invalid="ignore"):
-            p, q = (
-                joint[first_pair][:, true].sum() / joint[:, true].sum() for true in (first_pair, ~first_pair)
-            )
+            p, q = ((said_same * true).sum() / (asked * true).sum() for true in (same, ~same))
         return float(p), float(q)
 
     def with_observed_triangle_density(self, observed: ArrayLike, population: Population) -> "AnswerModel":
@@ -137,13 +153,13 @@ class AnswerModel:
 
         Repairing contradictory triangles shifts the rates, so the pairs must be drawn with other ones.
         """
-        target = logit(np.clip(_checked_density(observed), 1e-6, 1 - 1e-6))
+        target = logit(np.clip(checked_density(observed), 1e-6, 1 - 1e-6))
         labels, weights = _label_combinations(3, population)
         if len(target) == population.k:
             weights = weights * (labels[:, :2] != OUTLIER).all(axis=1)
         cell, drawn = (labels[:, 0], labels[:, 1]), target
         for _ in range(60):
-            model = replace(self, triangle_density=_checked_density(expit(drawn)))
+            model = replace(self, triangle_density=checked_density(expit(drawn)))
             shown, total = np.zeros((2, *target.shape))
             np.add.at(shown, cell, weights * (model.answer_probabilities(labels) @ EDGES[3][:, 0]))
             np.add.at(total, cell, weights)
@@ -153,12 +169,14 @@ class AnswerModel:
         return model
 
     def _density(self, size: int) -> Matrix | None:
-        if self.name == "one-coin":
+        if self.name == "one-coin" or self.confusions:
             return None
         return self.triangle_density if size == 3 and self.triangle_density else self.density
 
     def _probabilities(self, edge_chances: np.ndarray, same: np.ndarray) -> np.ndarray:
         is_truth = _is_answer(same)
+        if self.confusions:
+            return is_truth @ np.transpose(self.confusions[0 if same.shape[1] == 1 else 1])
         if self.name == "one-coin":
             return np.where(is_truth, 1 - self.zeta, self.zeta / (is_truth.shape[1] - 1))
         drawn = np.ones(is_truth.shape)
@@ -236,7 +254,7 @@ def _label_combinations(size: int, population: Population) -> tuple[np.ndarray, 
     return labels[weights > 0], weights[weights > 0]
 
 
-def _checked_density(density: ArrayLike) -> Matrix:
+def checked_density(density: ArrayLike) -> Matrix:
     try:
         matrix = np.asarray(density, float)
     except (TypeError, ValueError) as error:
@@ -246,3 +264,34 @@ def _checked_density(density: ArrayLike) -> Matrix:
     if not np.allclose(matrix, matrix.T):
         raise InputError("The density matrix must be symmetric.")
     return tuple(map(tuple, matrix.tolist()))
+
+
+def checked_confusions(given: Any) -> Confusions:
+    """The two matrices of a list or a dict, in either order."""
+    wanted = (
+        f"The model must be one of {', '.join(MODELS)}, or two confusion matrices: "
+        "2 × 2 for an edge and 5 × 5 for a triangle."
+    )
+    try:
+        matrices = [
+            np.asarray(each, float) for each in (given.values() if isinstance(given, Mapping) else given)
+        ]
+    except (TypeError, ValueError) as error:
+        raise InputError(wanted) from error
+    if sorted(matrix.shape for matrix in matrices) != [(2, 2), (5, 5)]:
+        raise InputError(wanted)
+    edge, triangle = sorted(matrices, key=len)
+    return _checked_confusion("edge", edge), _checked_confusion("triangle", triangle)
+
+
+def _checked_confusion(query: str, matrix: np.ndarray) -> Matrix:
+    if not ((matrix >= 0) & (matrix <= 1)).all():
+        raise InputError(f"The {query}'s confusion matrix must hold chances from 0 to 1.")
+    sums = matrix.sum(axis=0)
+    if (wrong := np.flatnonzero(abs(sums - 1) > _ROUNDING)).size:
+        advice = " Its rows do, so transpose it." if (abs(matrix.sum(axis=1) - 1) <= _ROUNDING).all() else ""
+        raise InputError(
+            f"Each column of the {query}'s confusion matrix is one truth and must sum to 1, "
+            f"but column {wrong[0] + 1} sums to {sums[wrong[0]]:.4g}.{advice}"
+        )
+    return tuple(map(tuple, (matrix if np.allclose(sums, 1, 0, 1e-12) else matrix / sums).tolist()))

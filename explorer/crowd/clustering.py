@@ -1,7 +1,8 @@
 """The result of every crowd method."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,7 @@ class Clustering:
     guide : with features, whether they were `used`, and the `verdict` on how far they are trusted.
     answers : those that were clustered.
     chosen_names : the names from `with_names`, by label.
+    function : the method, if it was your own.
     """
 
     items: tuple[str, ...]
@@ -69,6 +71,7 @@ class Clustering:
     guide: Guide | None = None
     answers: Answers | None = None
     chosen_names: Mapping[int, str] = field(default_factory=dict)
+    function: Callable[..., Any] | None = None
 
     @property
     def expected_misplaced(self) -> float | None:
@@ -374,7 +377,7 @@ class Clustering:
         return f"<Clustering: {self}>"
 
     def _repr_html_(self) -> str:
-        return f"<p><b>{self}</b></p>{self.to_frame().head().to_html(index=False)}"
+        return f"<p><b>{escape(str(self))}</b></p>{self.to_frame().head().to_html(index=False)}"
 
 
 def largest_first(labels: np.ndarray) -> np.ndarray:

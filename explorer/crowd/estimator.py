@@ -8,6 +8,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.metaestimators import available_if
 
 from explorer.crowd.methods import DEFAULT_METHOD, cluster
+from explorer.data.own_methods import Method
 from explorer.inputs import AnswersLike
 
 
@@ -23,7 +24,7 @@ class CrowdClustering(ClusterMixin, BaseEstimator):
     Parameters
     ----------
     n_clusters : the most clusters to find. Without it, their number is estimated.
-    method : "likelihood", or one of the paper's: "spectral", "kmeans" or "convex".
+    method : "likelihood", one of the paper's ("spectral", "kmeans" or "convex"), or your own `function(answers, k)`.
     outliers : whether an item that resembles no cluster may be labelled -1.
     one_to_one : whether each item has at most one match.
     random_state : a seed, a `numpy.random.RandomState` to draw one from, or None for NumPy's global one.
@@ -48,7 +49,7 @@ class CrowdClustering(ClusterMixin, BaseEstimator):
         self,
         n_clusters: int | None = None,
         *,
-        method: str = DEFAULT_METHOD,
+        method: Method = DEFAULT_METHOD,
         outliers: bool = False,
         one_to_one: bool = False,
         random_state: int | np.random.RandomState | None = 0,

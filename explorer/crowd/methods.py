@@ -10,7 +10,6 @@ from explorer.core import (
     Caution,
     InputError,
     Progress,
-    check_choice,
     check_seed,
     check_whole,
     counted,
@@ -23,10 +22,12 @@ from explorer.crowd.convex.method import cluster_convexly
 from explorer.crowd.joint.method import cluster_with_features, lined_up
 from explorer.crowd.likelihood.method import cluster_by_likelihood
 from explorer.crowd.method import ClusterRequest, CrowdMethod, cluster_graph
+from explorer.crowd.own_method import cluster_by_function
 from explorer.crowd.sorts.method import CONSENSUS, cluster_shares, cluster_sorts
 from explorer.crowd.spectral import cluster_rows, cluster_spectrally
 from explorer.data.answers import Answers, QuestionKind
 from explorer.data.features import Features
+from explorer.data.own_methods import Method, check_method, method_name
 from explorer.inputs import AnswersLike, FeaturesLike, as_answers, as_features
 
 CROWD_METHODS = {
@@ -51,7 +52,7 @@ def are_forced_choices(answers: Answers) -> bool:
 def cluster(
     answers: AnswersLike,
     k: int | None = None,
-    method: str = DEFAULT_METHOD,
+    method: Method = DEFAULT_METHOD,
     *,
     features: FeaturesLike = None,
     outliers: bool = False,
@@ -66,7 +67,8 @@ def cluster(
     answers : what people said: `Answers`, a DataFrame or file as for `read_answers`, or rows `(a, b, answer)`.
     k : the most clusters to find. Without it, their number is estimated.
     method : "likelihood", or one of the paper's: "spectral", "kmeans" or "convex". By default, sorts and
-        similarity matrices get their consensus instead.
+        similarity matrices get their consensus instead. It may also be your own `function(answers, k)`, which
+        returns a label for each of `answers.items`.
     features : what is known of the items, as for `perceive`. They are trusted as far as they foretell
         the answers, and also place the items that nobody was asked about.
     outliers : whether an item that resembles no cluster may be labelled -1.
@@ -86,7 +88,7 @@ def cluster(
     >>> cluster(answers, k=2, method="spectral").labels.tolist()
     [1, 1, 0, 0, 0]
     """
-    check_choice("The method", method, CROWD_METHODS)
+    check_method("The method", method, CROWD_METHODS)
     check_seed(seed)
     if k is not None:
         check_whole("The number of clusters", k, 1, MAX_ITEMS)
@@ -104,48 +106,57 @@ def cluster(
         progress,
     )
     # What the reader left out would otherwise go unsaid.
-    return replace(found, answers=read, notes=(*found.notes, *(() if read is answers else read.notes)))
+    notes = (*found.notes, *(() if read is answers else read.notes))
+    return replace(found, answers=read, notes=notes, function=method if callable(method) else None)
 
 
 def _clustered(
     answers: Answers,
     features: Features | None,
-    method: str,
+    method: Method,
     k: int | None,
     outliers: bool,
     one_to_one: bool,
     seed: int,
     progress: Progress,
 ) -> Clustering:
+    name = method_name(method)
     everything = answers if features is None else lined_up(answers, features)
     items = answers.items if features is None else tuple(dict.fromkeys([*answers.items, *everything.items]))
     if not len(answers):
         return Clustering(
-            items, np.full(len(items), UNASKED), method, notes=("There are no answers to cluster.",)
+            items, np.full(len(items), UNASKED), name, notes=("There are no answers to cluster.",)
         )
     request = ClusterRequest(answers.only_asked(), k, outliers, seed, progress, one_to_one)
     if features is None:
-        return _fitted(request, method).over(items, skipped=answers.only_skipped)
+        return _fitted(request, method, answers).over(items, skipped=answers.only_skipped)
     are_votes = method == DEFAULT_METHOD and request.piles is None and not are_shares(answers)
     found = cluster_with_features(
-        replace(request, answers=everything), features, lambda: _fitted(request, method), are_votes
+        replace(request, answers=everything), features, lambda: _fitted(request, method, answers), are_votes
     )
-    return replace(found, method=found.method or method, k_estimated=k is None).over(items)
+    return replace(found, method=found.method or name, k_estimated=k is None).over(items)
 
 
-def _check_one_to_one(answers: Answers, k: int | None, method: str, features: object) -> None:
+def _check_one_to_one(answers: Answers, k: int | None, method: Method, features: object) -> None:
     obstacles = {
         "questions about more than two items": (answers.sizes > 2).any(),
         "a given number of clusters": k is not None,
-        f"the {method} method": method != DEFAULT_METHOD,
+        f"the {method_name(method)} method": method != DEFAULT_METHOD,
         "the items' features": features is not None,
     }
     if found := [obstacle for obstacle, is_there in obstacles.items() if is_there]:
         raise InputError(f"At most one match for each record does not go with {' or '.join(found)}.")
 
 
-def _fitted(request: ClusterRequest, method: str) -> Clustering:
+def _fitted(request: ClusterRequest, method: Method, given: Answers) -> Clustering:
     estimated, answers = request.k is None, request.answers
+    if callable(method):
+        return _checked(
+            replace(
+                cluster_by_function(method, given, request), method=method_name(method), k_estimated=estimated
+            ),
+            request,
+        )
     if (
         method == DEFAULT_METHOD
         and not request.one_to_one

@@ -1,6 +1,7 @@
 """The true clusters of a simulation."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -18,9 +19,7 @@ class Population:
     outliers: int = 0
 
     def __post_init__(self) -> None:
-        sizes = tuple(check_whole("A cluster's size", size, 1) for size in self.sizes)
-        object.__setattr__(self, "sizes", sizes)
-        check_whole("The number of clusters", len(sizes), 1)
+        object.__setattr__(self, "sizes", checked_sizes(self.sizes))
         check_whole("The number of outliers", self.outliers, 0)
         check_whole("The number of items", self.n, 3, MAX_ITEMS)
 
@@ -64,6 +63,14 @@ class Population:
     def labels(self) -> np.ndarray:
         """Every item's cluster, cluster by cluster, with the outliers last."""
         return np.repeat([*range(self.k), OUTLIER], [*self.sizes, self.outliers])
+
+
+def checked_sizes(sizes: Any) -> tuple[int, ...]:
+    if isinstance(sizes, str) or not np.iterable(sizes):
+        raise InputError(f"sizes needs a number for each cluster, such as [100, 50], not {sizes!r}.")
+    checked = tuple(check_whole("A cluster's size", size, 1) for size in sizes)
+    check_whole("The number of clusters", len(checked), 1)
+    return checked
 
 
 def truly_same(one: np.ndarray, other: np.ndarray) -> np.ndarray:

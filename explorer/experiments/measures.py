@@ -7,7 +7,6 @@ fewer items, so it shows how much of an error is the data's and how much the met
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
 from itertools import product
 
 import numpy as np
@@ -23,6 +22,7 @@ from explorer.crowd.methods import CROWD_METHODS
 from explorer.crowd.population import OUTLIER
 from explorer.crowd.spectral import ng_jordan_weiss
 from explorer.data.answers import Answers
+from explorer.data.own_methods import Method, failure_of_method
 from explorer.data.random_streams import random_stream
 from explorer.experiments.adaptive import ADAPTIVE, simulate_design
 from explorer.experiments.scenario import Scenario
@@ -38,10 +38,6 @@ METRICS = {
 """Each metric's range."""
 
 Row = dict[str, object]
-
-
-def _clustered(method: str, trial: Trial, progress: Progress) -> Row:
-    return trial.clustered(method, progress).figures()
 
 
 def _genie(trial: Trial, progress: Progress) -> Row:
@@ -63,23 +59,23 @@ def _recovered(trial: Trial, progress: Progress) -> Row:
     return row
 
 
-SWEEP_METHODS: dict[str, Callable[[Trial, Progress], Row]] = {
-    **{method: partial(_clustered, method) for method in CROWD_METHODS},
-    "genie": _genie,
-    "recovery": _recovered,
-}
+_ORACLES: dict[str, Callable[[Trial, Progress], Row]] = {"genie": _genie, "recovery": _recovered}
+SWEEP_METHODS = (*CROWD_METHODS, *_ORACLES)
 
 
 def measure(
-    scenario: Scenario, design: str, methods: Sequence[str], seed: int, progress: Progress
+    scenario: Scenario, design: str, methods: Sequence[Method], seed: int, progress: Progress
 ) -> list[Row]:
     """A row of scalars for each method. What is undefined here gets a `problem` in place of numbers."""
     rows, trial = [], None
     for method in methods:
         try:
             trial = trial or simulate_design(scenario, design, seed, progress)
-            rows.append(SWEEP_METHODS[method](trial, progress))
+            oracle = _ORACLES.get(method) if isinstance(method, str) else None
+            rows.append(oracle(trial, progress) if oracle else trial.clustered(method, progress).figures())
         except InputError as error:
+            if failure_of_method(error):
+                raise
             rows.append({"problem": str(error)})
     return rows
 
@@ -87,8 +83,8 @@ def measure(
 def signal_ratio(scenario: Scenario, design: str) -> float:
     """The design's queries over the detectability threshold: below 1, expect no better than chance.
 
-    NaN where the formula does not apply: one cluster, unequal clusters, outliers, a density matrix, features or
-    adaptive queries.
+    NaN where the formula does not apply: one cluster, unequal clusters, outliers, a density or confusion matrix,
+    features or adaptive queries.
     """
     if design in ADAPTIVE or scenario.reveal:
         return math.nan
@@ -106,15 +102,14 @@ def detectability_threshold(model: AnswerModel, k: int, n: int, size: int) -> fl
 
     It holds for K equal clusters as n grows: n / (size · (size − 1) · θ), with θ = Σ (u − v)² / (K² s).
     u and v are the distributions of the answer when the first two items do and do not share a cluster,
-    and s is the overall one. Infinite if answers say nothing; NaN for one cluster or a density matrix.
+    and s is the overall one. Infinite if answers say nothing; NaN for one cluster, or a matrix for a model.
 
     >>> round(detectability_threshold(AnswerModel("tbm", 0.7, 0.25), k=3, n=450, size=2))
     2400
     """
     check_whole("The size of a query", size, 2, 3)
     check_whole("n", n, 1)
-    has_matrix = model.name != "one-coin" and (model.density or model.triangle_density)
-    if check_whole("K", k, 1) == 1 or has_matrix:
+    if check_whole("K", k, 1) == 1 or not model.is_uniform:
         return math.nan
     together, apart = (_answers_given(model, k, (0, second), size) for second in (0, 1))
     overall = (together + (k - 1) * apart) / k

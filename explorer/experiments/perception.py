@@ -19,13 +19,14 @@ from explorer.core import (
 )
 from explorer.data.constraints import Constraints
 from explorer.data.features import Features
+from explorer.data.own_methods import Method, method_names
 from explorer.data.seeds import MEMBERSHIP, Seeds
 from explorer.inputs import as_features, as_hints
 from explorer.metrics import FScore, f_score
 from explorer.perception.descriptions import with_example_items
 from explorer.perception.grouping import truth_masks
 from explorer.perception.link_seeds import apply_constraints, as_seeds
-from explorer.perception.method_table import PERCEPTION_METHODS, TABLE_1, find_method
+from explorer.perception.method_table import METHODS, PERCEPTION_METHODS, TABLE_1, find_method
 from explorer.perception.methods import perceive
 from explorer.perception.problem import DEFAULT_SETTINGS, GroupingProblem, Settings
 
@@ -40,11 +41,21 @@ SEED_SETS = 30
 _MOST_FOLDS = 5
 
 
+def compared_methods(methods: Sequence[Method]) -> dict[str, Method]:
+    """A comparison's rows, by name. Functions alone are compared with all of our methods."""
+    if not isinstance(methods, list | tuple) or not methods:
+        raise InputError("methods needs a list of one or more methods.")
+    chosen = [m if callable(m) or m == NUMBERED else find_method(m).name for m in methods]
+    chosen = list(dict.fromkeys([*chosen, *COMPARED] if all(map(callable, chosen)) else chosen))
+    return dict(zip(method_names(chosen, METHODS), chosen, strict=True))
+
+
 def iter_comparison(
     features: Features,
     hints: Seeds | Constraints,
     truth: pd.DataFrame,
     *,
+    methods: Sequence[Method] = COMPARED,
     user: str | None = None,
     k: int | None = None,
     settings: Settings = DEFAULT_SETTINGS,
@@ -59,20 +70,20 @@ def iter_comparison(
     check_dense_size(len(features), "The comparison of methods")
     seeds = as_seeds(features, hints, k, seed)
     masks = truth_masks(truth, features.items, seeds.users if user is None else [_check_user(user, seeds)])
-    rows, pooled, seed = [], {}, check_seed(seed)
+    rows, pooled, seed, compared = [], {}, check_seed(seed), compared_methods(methods)
     for index, (owner, mask) in enumerate(masks.items()):
         problem = GroupingProblem(features, seeds.of_user(owner), settings, seed, overlap=seeds.overlap)
-        for step, name in enumerate(COMPARED):
-            progress((index + step / len(COMPARED)) / len(masks), f"Scoring {name}")
-            if name == NUMBERED:
+        for step, (name, method) in enumerate(compared.items()):
+            progress((index + step / len(compared)) / len(masks), f"Scoring {name}")
+            if method == NUMBERED:
                 nameless = problem.seeds.numbered().table.assign(group=problem.seeds.group_of_row)
                 members = perceive(features, nameless, overlap=seeds.overlap, seed=seed).members
-            elif pool and "pool" in PERCEPTION_METHODS[name].settings:
+            elif pool and "pool" in find_method(method).settings:
                 if name not in pooled:
-                    pooled[name] = perceive(features, seeds, name, settings=settings, seed=seed).members
+                    pooled[name] = perceive(features, seeds, method, settings=settings, seed=seed).members
                 members = pooled[name][:, seeds.groups["user"] == owner]
             else:
-                members = PERCEPTION_METHODS[name].solve(problem).members
+                members = find_method(method).solve(problem).members
             if isinstance(hints, Constraints):
                 members = apply_constraints(features, problem.seeds, members)
             rows.append((name, owner, *_score(mask.to_numpy(), members, problem, count_seeds)))
@@ -91,8 +102,9 @@ def compare_methods(
     truth : DataFrame
         `[user,]group,item`. No method sees it.
     **options
-        `user` scores that user alone, though the default method still pools everyone's seeds. `count_seeds`
-        scores the seeds too. `k`, `settings`, `pool`, `seed` and `progress` are as for `perceive`.
+        `methods` lists those to score, as `perceive` takes them; a list of only your own functions is scored
+        beside all of ours. `user` scores that user alone, though the default method still pools everyone's seeds.
+        `count_seeds` scores the seeds too. `k`, `settings`, `pool`, `seed` and `progress` are as for `perceive`.
 
     Returns
     -------
@@ -105,7 +117,7 @@ def compare_methods(
 def held_out_seeds(
     features: Features,
     hints: Seeds | Constraints,
-    method: str = "default",
+    method: Method = "default",
     *,
     user: str | None = None,
     k: int | None = None,
@@ -172,7 +184,7 @@ def over_seed_sets(
     seeds: Seeds,
     truth: pd.DataFrame,
     user: str | None = None,
-    methods: Sequence[str] = ("okm*", "lpe+okm*", "npe+okm*", "default"),
+    methods: Sequence[Method] = ("okm*", "lpe+okm*", "npe+okm*", "default"),
     count: int = SEED_SETS,
     seed: int = 0,
     progress: Progress = no_progress,

@@ -4,7 +4,9 @@ joblib's default backend kills its one pool of processes when a caller gives up,
 else's work. So unless `joblib.parallel_config` chose another backend, tasks go to workers of our own.
 """
 
+import inspect
 import os
+import pickle
 import queue
 import signal
 import threading
@@ -12,13 +14,14 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from functools import cache, partial
 from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
+import cloudpickle
 import joblib
 import psutil
 from joblib.externals.loky import ProcessPoolExecutor
@@ -26,6 +29,7 @@ from joblib.parallel import LokyBackend, get_active_backend
 from threadpoolctl import ThreadpoolController
 
 from explorer.core import Cancelled, InputError, Progress, check_whole, no_progress
+from explorer.data.own_methods import method_name
 
 T = TypeVar("T")
 Task = Callable[[Progress], T]
@@ -36,6 +40,7 @@ _MOST_JOBS_BY_DEFAULT = 8
 _HEARTBEAT_SECONDS = 0.1
 _SECONDS_TO_STOP = 3  # about what it takes to start a worker in place of one that is killed
 _LOW_PRIORITY = 10
+_registry_lock = threading.Lock()
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -72,6 +77,25 @@ def run_task(task: Task[T], heartbeat: Callable[[], None] = lambda: None, *, urg
         while (result := next(results)) is None:
             heartbeat()
         return result
+
+
+def with_its_code(function: Callable[..., Any]) -> bytes:
+    """A user's function, pickled with the code of its module.
+
+    Workers outlive a sweep, so one that imported the module by name would miss that it has been reloaded.
+    """
+    module = inspect.getmodule(function.func if isinstance(function, partial) else function)
+    with _registry_lock, ExitStack() as stack:
+        if module is not None and module.__name__ not in cloudpickle.list_registry_pickle_by_value():
+            cloudpickle.register_pickle_by_value(module)
+            stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        try:
+            return cloudpickle.dumps(function)
+        except (pickle.PicklingError, TypeError) as error:
+            raise InputError(
+                f"Your method {method_name(function)} uses something that cannot be sent to another process: "
+                f"{error}. Make that inside the function, or give jobs=1."
+            ) from error
 
 
 class _Worker:

@@ -1,6 +1,7 @@
 """Simulated studies over a grid of settings: the one function behind the page, the command and notebooks."""
 
 import math
+import pickle
 import time
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import closing
@@ -17,12 +18,15 @@ from scipy.special import stdtrit
 from explorer.core import MAX_SEED, InputError, Progress, check_choice, check_seed, check_whole, no_progress
 from explorer.crowd.answer_models import MODELS
 from explorer.crowd.designs import COST_RULES, DESIGNS
+from explorer.data.own_methods import Method, check_method, method_names
 from explorer.experiments.adaptive import SWEEP_DESIGNS
 from explorer.experiments.measures import METRICS, SWEEP_METHODS, Row, measure
-from explorer.experiments.pool import run_tasks
-from explorer.experiments.scenario import DENSITIES, Scenario
+from explorer.experiments.pool import run_tasks, with_its_code
+from explorer.experiments.scenario import DENSITIES, Scenario, replaced_settings
 
-SETTINGS: dict[str, Any] = {field.name: field.type for field in fields(Scenario)} | {"budget": int}
+SETTINGS: dict[str, Any] = {
+    field.name: type(field.default) for field in fields(Scenario) if field.default is not None
+} | {"budget": int}
 """What a sweep can vary, and its type. The budget is counted in edge queries."""
 
 MAX_SIMULATIONS = 1_000_000
@@ -39,8 +43,9 @@ class Sweep:
     vary : values for fields of `Scenario`, or for "budget" in edge queries.
     designs : "E", "T_E" and "T_B" ask at random. "E_A" and "T_A" ask as many queries as E and T_B, half at
         random and the rest in four batches from `explorer.crowd.next_queries`.
-    methods : those of `explorer.crowd.cluster`, which are told K, or an oracle: "genie", told the model
-        and every other item's cluster, or "recovery", Program 4.1 with λ = 1/√n and the true |R|.
+    methods : those of `explorer.crowd.cluster`, your own functions among them, which are told K; or an
+        oracle: "genie", told the model and every other item's cluster, or "recovery", Program 4.1 with
+        λ = 1/√n and the true |R|.
     repeats, seed : repeat i is simulated with the seed `seed + i`, at every point.
     zeta_follows_p : set ζ = 1 − p at every point, as the paper does for the one-coin model.
     equal_sizes : lower n to a multiple of K, as in the paper's Figure 5.
@@ -49,7 +54,7 @@ class Sweep:
     scenario: Scenario
     vary: Mapping[str, Sequence[Any]]
     designs: Sequence[str] = DESIGNS
-    methods: Sequence[str] = ("spectral",)
+    methods: Sequence[Method] = ("spectral",)
     repeats: int = 5
     seed: int = 0
     zeta_follows_p: bool = False
@@ -65,11 +70,14 @@ class Sweep:
             for name, values in self.vary.items()
         }
         object.__setattr__(self, "vary", vary)
-        for name, choices in (("design", SWEEP_DESIGNS), ("method", SWEEP_METHODS)):
-            chosen = _distinct(f"{name}s", getattr(self, f"{name}s"))
-            object.__setattr__(self, f"{name}s", tuple(check_choice(f"A {name}", c, choices) for c in chosen))
+        designs = (check_choice("A design", d, SWEEP_DESIGNS) for d in _distinct("designs", self.designs))
+        methods = (check_method("A method", m, SWEEP_METHODS) for m in _distinct("methods", self.methods))
+        object.__setattr__(self, "designs", tuple(designs))
+        object.__setattr__(self, "methods", tuple(methods))
         check_whole("The number of repeats", self.repeats, 1)
         check_seed(self.seed)
+        if idle := sorted(vary.keys() & replaced_settings(self.scenario)):
+            raise InputError(f"{idle[0]} has no effect beside the scenario's own sizes or matrices.")
         if "budget" in vary and "r" in vary:
             raise InputError("The budget and r are the same thing in different units: vary only one.")
         if self.zeta_follows_p and "zeta" in vary:
@@ -82,6 +90,11 @@ class Sweep:
     @property
     def simulations(self) -> int:
         return math.prod(map(len, self.vary.values())) * len(self.designs) * self.repeats
+
+    @property
+    def method_names(self) -> list[str]:
+        """What the table calls the methods."""
+        return method_names(self.methods)
 
     def points(self) -> list[dict[str, Any]]:
         return [dict(zip(self.vary, values, strict=True)) for values in product(*self.vary.values())]
@@ -128,6 +141,7 @@ def sweep(
     progress : called now and then with the share done and a message.
     **options : `designs` (by default "E", "T_E" and "T_B"), `methods` ("spectral"), `repeats` (5), `seed` (0),
         `zeta_follows_p` and `equal_sizes`. `explorer.experiments.sweeps.Sweep` describes them.
+        A method may be your own `function(answers, k)`, as for `cluster`.
 
     Returns
     -------
@@ -179,9 +193,14 @@ def _tables(
     sweep: Sweep, jobs: int | None, progress: Progress, growing: bool
 ) -> Generator[pd.DataFrame, None, None]:
     cells, total = list(product(sweep.points(), sweep.designs)), sweep.simulations
-    bare = replace(sweep, scenario=replace(sweep.scenario))  # without cached arrays: every task carries it
+    methods = {
+        name: with_its_code(method) if callable(method) and jobs != 1 else method
+        for name, method in zip(sweep.method_names, sweep.methods, strict=True)
+    }
+    # Every task carries this, so it has neither cached arrays nor functions.
+    bare = replace(sweep, scenario=replace(sweep.scenario), methods=Sweep.methods)
     tasks = (
-        partial(_run_cell, bare, index, point, design, repeat)
+        partial(_run_cell, bare, methods, index, point, design, repeat)
         for repeat in range(sweep.repeats)
         for index, (point, design) in enumerate(cells)
     )
@@ -206,19 +225,28 @@ def _tables(
 
 
 def _run_cell(
-    sweep: Sweep, index: int, point: dict[str, Any], design: str, repeat: int, progress: Progress
+    sweep: Sweep,
+    methods: dict[str, Method | bytes],
+    index: int,
+    point: dict[str, Any],
+    design: str,
+    repeat: int,
+    progress: Progress,
 ) -> dict[tuple[int, int, int], Row]:
     """The rows of one simulation, by their place in the table."""
     seed = (sweep.seed + repeat) % (MAX_SEED + 1)
+    unpickled = [pickle.loads(method) if isinstance(method, bytes) else method for method in methods.values()]
     try:
-        measured = measure(sweep.scenario_at(point), design, sweep.methods, seed, progress)
+        scenario = sweep.scenario_at(point)
     except InputError as error:
-        measured = [{"problem": str(error)} for _ in sweep.methods]
+        measured: list[Row] = [{"problem": str(error)} for _ in methods]
+    else:
+        measured = measure(scenario, design, unpickled, seed, progress)
     return {
         (index, place, repeat): {**point, "design": design, "method": method, "repeat": repeat}
         | {name: row.get(name, math.nan) for name in ("queries", *METRICS)}
         | {"problem": row.get("problem", "")}
-        for place, (method, row) in enumerate(zip(sweep.methods, measured, strict=True))
+        for place, (method, row) in enumerate(zip(methods, measured, strict=True))
     }
 
 

@@ -11,6 +11,7 @@ from explorer.crowd import Adjacency, Answers, Clustering, cluster
 from explorer.crowd.clustering import UNASKED
 from explorer.crowd.designs import Design
 from explorer.crowd.population import OUTLIER
+from explorer.data.own_methods import Method
 from explorer.experiments.scenario import Scenario
 from explorer.metrics import Scores, misplaced, score
 
@@ -57,7 +58,7 @@ class Trial:
         answers = scenario.simulate(design, seed)
         return cls(scenario, scenario.designs[design], seed, answers, Adjacency.from_answers(answers, seed))
 
-    def clustered(self, method: str, progress: Progress = no_progress) -> "Trial":
+    def clustered(self, method: Method, progress: Progress = no_progress) -> "Trial":
         """A copy with clusters and scores. The method is told K, and whether there are outliers."""
         population = self.scenario.population
         outliers = population.outliers > 0

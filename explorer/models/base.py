@@ -10,6 +10,7 @@ from param.parameterized import discard_events
 
 from explorer.core import MAX_SEED, Progress, no_progress
 from explorer.models.lazy import LazyParameterized, LazyResult
+from explorer.models.open_selector import OpenSelector
 
 Job = Callable[[Progress], Iterator[Any]]
 """Computes from a snapshot of the inputs. It yields ever more complete results; the last is final."""
@@ -62,7 +63,12 @@ class Model(LazyParameterized):
     def __init__(self, **values: Any) -> None:
         if unknown := set(values) - set(type(self).param):
             raise TypeError(f"{type(self).__name__} has no input called {', '.join(sorted(unknown))}.")
-        super().__init__(**values)
+        # A model has menus of its own, to add to, only once it is made.
+        chosen = {n: value for n, value in values.items() if isinstance(type(self).param[n], OpenSelector)}
+        super().__init__(**without(values, *chosen))
+        with discard_events(self):
+            for name, value in chosen.items():
+                setattr(self, name, value)
         self._inputs, self._appearance = self.inputs(), self.appearance()
         # Late, so that a change and the changes that it brings along are one revision.
         self.param.watch(self._announce_change, list(self.setting_values()), precedence=10)

@@ -7,10 +7,11 @@ import param
 from explorer.analysis.item_features import UNSEEN
 from explorer.crowd.methods import CROWD_METHODS
 from explorer.encoders.table import AUTO, KNOWN_MODELS, TFIDF
+from explorer.models.open_selector import MethodSelector
 
 
 def method_selector(default: str) -> Any:
-    return param.Selector(
+    return MethodSelector(
         default=default,
         objects={method.label: name for name, method in CROWD_METHODS.items()},
         label="Method",

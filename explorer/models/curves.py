@@ -16,6 +16,7 @@ from explorer.experiments.adaptive import SWEEP_DESIGNS
 from explorer.experiments.figures import FIGURES
 from explorer.experiments.sweeps import Sweep
 from explorer.models.base import Job
+from explorer.models.open_selector import MethodListSelector
 from explorer.models.scenario import ScenarioModel, unused_by
 
 FIGURE_VIEWS = {f"figure{number}": figure for number, figure in FIGURES.items()}
@@ -105,7 +106,7 @@ class CurvesModel(ScenarioModel):
         doc="Triangles reveal as many pairs as the edges do, or cost the same. Adaptive designs spend that budget "
         "too, but choose its second half from the answers so far, in four batches.",
     )
-    methods = param.ListSelector(
+    methods = MethodListSelector(
         ["spectral"],
         objects={method_label(method): method for method in (*CROWD_METHODS, "genie")},
         label="Methods",
@@ -128,7 +129,7 @@ class CurvesModel(ScenarioModel):
 
     def __init__(self, **values: Any) -> None:
         super().__init__(**values)
-        self._finished: dict[str, pd.DataFrame] = {}
+        self._finished: dict[object, pd.DataFrame] = {}
 
     @property
     def axes(self) -> list[str]:

@@ -28,9 +28,10 @@ from explorer.inputs import FeaturesLike, HintsLike, TruthLike, as_content, as_g
 from explorer.models.base import HIDDEN, Job, without
 from explorer.models.choices import encoder_selector
 from explorer.models.grouped_items import about_items, as_facts, following, grouped_features
+from explorer.models.open_selector import MethodSelector
 from explorer.models.project_model import ProjectModel
 from explorer.models.project_state import UPLOAD, Place, ProjectState, ids_in
-from explorer.perception.method_table import PERCEPTION_METHODS
+from explorer.perception.method_table import PERCEPTION_METHODS, find_method
 from explorer.perception.problem import Settings
 
 _LONGEST_PICKS_IN_A_LINK, _MEMBERS_THAT_NAME_A_GROUP = 2000, 25
@@ -87,7 +88,7 @@ class PerceptionModel(ProjectModel):
     user = param.String(
         "", label="User", doc="Whose groups are shown; the first user if there is no such one."
     )
-    method = param.Selector(
+    method = MethodSelector(
         objects={method.label: name for name, method in PERCEPTION_METHODS.items()},
         default="default",
         label="Method",
@@ -343,7 +344,9 @@ class PerceptionModel(ProjectModel):
     def ignored(self) -> set[str]:
         data, used = self.own if self.dataset == UPLOAD else None, set(_SETTINGS_OF_VIEW[self.view])
         if "method" in used:
-            used.update(PERCEPTION_METHODS[self.method].settings)
+            used.update(find_method(self.method).settings)
+        if self.view == "comparison" and callable(self.method):
+            used.add("method")
         if data is None or not isinstance(data.hints, Constraints):
             used.discard("k")
         if data is not None and data.truth is None and self.view != "figure1":

@@ -80,8 +80,9 @@ class ProjectModel(Model):
         return without(super().setting_values(), "project", *_BESIDE_ANSWERS)
 
     def kept_settings(self) -> dict[str, Any]:
-        """The settings that a project keeps."""
-        return without(self.setting_values(), "study")
+        """The settings that a project keeps. It holds no code, so a user's function gives way to the default."""
+        values = without(self.setting_values(), "study")
+        return {n: type(self).param[n].default if callable(value) else value for n, value in values.items()}
 
     def usual_settings(self) -> dict[str, Any]:
         """What the kept settings are until the user chooses."""

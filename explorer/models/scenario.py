@@ -7,13 +7,16 @@ from typing import Any, ClassVar
 
 import param
 
-from explorer.core import check_choice
+from explorer.core import check_choice, check_whole
+from explorer.crowd.answer_models import checked_confusions, checked_density
 from explorer.crowd.designs import edge_budget
+from explorer.crowd.population import checked_sizes
 from explorer.experiments import Scenario
-from explorer.experiments.scenario import DOGS3, MOST_REVEALED
+from explorer.experiments.scenario import DOGS3, MOST_REVEALED, replaced_settings
 from explorer.models.base import Model, without
+from explorer.models.open_selector import NumbersSelector
 
-MAX_SIMULATED_ITEMS = 1500
+MAX_SIMULATED_ITEMS, MAX_SIMULATED_CLUSTERS = 1500, 15
 CUSTOM = "Your own settings"
 
 
@@ -29,10 +32,46 @@ MIRRORS = ("budget", "preset")
 """Parameters that only restate the settings."""
 
 
+class _Sizes(NumbersSelector):
+    __slots__ = ()
+
+    def checked(self, value: Any) -> Any:
+        if value is None:
+            return None
+        sizes = checked_sizes(value)
+        check_whole("The number of clusters", len(sizes), 1, MAX_SIMULATED_CLUSTERS)
+        check_whole("The sum of the sizes", sum(sizes), 3, MAX_SIMULATED_ITEMS)
+        return sizes
+
+    def from_rows(self, rows: list[list[float]]) -> Any:
+        return self.checked([int(size) if size.is_integer() else size for row in rows for size in row])
+
+
+class _Densities(NumbersSelector):
+    __slots__ = ()
+
+    def checked(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return value
+        matrix = checked_density(value)
+        check_whole("The number of clusters", len(matrix), 1, MAX_SIMULATED_CLUSTERS)
+        return matrix
+
+
+class _AnswerModels(NumbersSelector):
+    __slots__ = ()
+
+    def checked(self, value: Any) -> Any:
+        return value if isinstance(value, str) else checked_confusions(value)
+
+    def from_rows(self, rows: list[list[float]]) -> Any:
+        return self.checked([rows[:2], rows[2:]])
+
+
 class ScenarioModel(Model):
     """A simulated study. `budget` and `r` are two views of one quantity: setting either sets the other."""
 
-    model = param.Selector(
+    model = _AnswerModels(
         objects={"TBM": "tbm", "CBM": "cbm", "One-coin": "one-coin"},
         label="Answer model",
         doc="TBM: an impossible triangle is corrected to the truth (optimistic). CBM: it is drawn again. "
@@ -58,7 +97,10 @@ class ScenarioModel(Model):
         doc="r times the number of pairs. Moving it moves r.",
     )
     k = param.Integer(
-        3, bounds=(1, 15), label="Clusters, K", doc="The number of true clusters; the method is told it."
+        3,
+        bounds=(1, MAX_SIMULATED_CLUSTERS),
+        label="Clusters, K",
+        doc="The number of true clusters; the method is told it.",
     )
     n = param.Integer(
         450, bounds=(10, MAX_SIMULATED_ITEMS), step=10, label="Items, n", doc="All items, outliers included."
@@ -80,10 +122,15 @@ class ScenarioModel(Model):
         "right. Only the likelihood method joins them with the answers.",
         MOST_REVEALED,
     )
-    densities = param.Selector(
+    densities = _Densities(
         objects={"p and q": "uniform", "Dogs3": "dogs3"},
         label="Densities",
         doc="Dogs3: the 473 dogs' cluster sizes and the two density matrices that the paper measured on them.",
+    )
+    sizes = _Sizes(
+        objects={"From n and K": None},
+        label="Cluster sizes",
+        doc="Each cluster's exact size, in place of n, K and the inequality. Outliers come on top.",
     )
     cost = param.Selector(
         objects={"Entropy": "entropy", "Time": "time", "1.5 rule": "1.5"},
@@ -125,6 +172,7 @@ class ScenarioModel(Model):
         self.param.preset.objects = [*self.presets, CUSTOM]
         if preset is not None:
             check_choice("The preset", preset, self.param.preset.objects)
+        self._follow_own_clusters()
         self._update_mirrors()
         self.param.watch(self._update_mirrors, [*self.inputs(), *MIRRORS])
         if budget is not None:
@@ -139,14 +187,16 @@ class ScenarioModel(Model):
         return without(super().setting_values(), *MIRRORS)
 
     def ignored(self) -> set[str]:
-        ignored = unused_by(self.model)
+        ignored = unused_by(self.model) | replaced_settings(self)
         if self.densities == "dogs3":
             ignored |= {"p", "q", "n", "k", "outliers", "imbalance"}
         return ignored | ({"imbalance"} if self.k == 1 else set())
 
     @property
     def _n_items(self) -> int:
-        return DOGS3.n if self.densities == "dogs3" else self.n
+        if self.densities == "dogs3":
+            return DOGS3.n
+        return self.n if self.sizes is None else sum(self.sizes) + self.outliers
 
     def _preset_inputs(self, name: str) -> dict[str, Any]:
         defaults = {n: type(self).param[n].default for n in self._inputs if n not in ("seed", "wage")}
@@ -160,6 +210,14 @@ class ScenarioModel(Model):
     def _apply_preset(self) -> None:
         if self.preset not in (CUSTOM, self._matching_preset()):
             self.param.update(deepcopy(self._preset_inputs(self.preset)))
+
+    @param.depends("sizes", "densities", watch=True)
+    def _follow_own_clusters(self) -> None:
+        """K shows how many there are. Dogs3 brings its own sizes."""
+        if self.densities == "dogs3":
+            self.sizes = None
+        elif self.sizes is not None or not isinstance(self.densities, str):
+            self.k = len(self.sizes or self.densities)
 
     @param.depends("budget", watch=True)
     def _apply_budget(self) -> None:

@@ -18,7 +18,7 @@ from explorer.models.compare import CompareModel
 from explorer.pages.form import Field
 from explorer.pages.page import Download, csv_download, figure_downloads
 from explorer.pages.panes import html, plot
-from explorer.pages.scenario_controls import further_controls, main_controls
+from explorer.pages.scenario_controls import cluster_grid, further_controls, main_controls
 from explorer.pages.scheduled import ScheduledPage
 from explorer.plots import palette
 from explorer.plots.designs import answers_chart, confusion_chart, cost_card, design_outcomes, design_titles
@@ -53,7 +53,7 @@ class ComparePage(ScheduledPage):
 
     def _use_the_features(self, change: Any) -> None:
         """The paper's methods would ignore them."""
-        if not change.old:
+        if not change.old and not callable(self.model.method):
             self.model.method = DEFAULT_METHOD
 
     def controls(self) -> list[Field]:
@@ -64,9 +64,12 @@ class ComparePage(ScheduledPage):
         # A link's settings are never hidden.
         settings = self.model.shareable().items()
         changed = {name for name, value in settings if value != CompareModel.param[name].default}
-        is_open = bool(changed - {"model", "p", "q", "zeta", "r", "k"})
+        if not isinstance(self.model.densities, str):
+            changed -= {"densities"}
+        is_open = bool(changed - {"model", "p", "q", "zeta", "r", "k", "sizes"})
         # The answer model says whether p and q apply, or ζ.
-        return [self.control("model"), *sliders, Field("fold", "More settings", value=is_open, children=rest)]
+        folded = Field("fold", "More settings", value=is_open, children=rest)
+        return [self.control("model"), *sliders, cluster_grid(self.model), folded]
 
     def content(self) -> list[Any]:
         self._top, self._outcomes, self._cards, self._heatmaps = html(), html(), html(), MatrixRow(3)
@@ -110,7 +113,8 @@ class ComparePage(ScheduledPage):
 
     def _scheduled(self, job: Job) -> Job:
         """A class moving sliders needs a second core. Work there shows nothing until it ends, so it must be short."""
-        short = CROWD_METHODS[self.model.method].cost <= 1 and self.model.budget <= _MOST_EDGES_SENT_AWAY
+        method = CROWD_METHODS.get(self.model.method)
+        short = method is not None and method.cost <= 1 and self.model.budget <= _MOST_EDGES_SENT_AWAY
         return partial(_elsewhere_if_crowded, job) if short else job
 
 
@@ -136,9 +140,10 @@ def _matrices(result: Comparison, order: str) -> list[Matrix]:
 
 
 def _confusions(scenario: Scenario) -> dict[str, np.ndarray]:
+    names = _MODEL_NAMES.get(scenario.model, ("your model", "your model"))
     return {
         f"{query} answers, {name}": scenario.crowd.confusion(size, scenario.population)
-        for size, query, name in zip((2, 3), ("Edge", "Triangle"), _MODEL_NAMES[scenario.model], strict=True)
+        for size, query, name in zip((2, 3), ("Edge", "Triangle"), names, strict=True)
     }
 
 

@@ -15,7 +15,7 @@ from explorer.pages.fields import across, down, note
 from explorer.pages.form import Field, Form
 from explorer.pages.page import Download, csv_download, figure_downloads
 from explorer.pages.panes import column, fill_window, html, plot, row
-from explorer.pages.scenario_controls import further_controls, main_controls
+from explorer.pages.scenario_controls import cluster_grid, further_controls, main_controls
 from explorer.pages.scheduled import ScheduledPage
 from explorer.plots.bokeh_chart import ChartFigure
 from explorer.plots.chart import Chart, html_legend
@@ -57,10 +57,12 @@ class CurvesPage(ScheduledPage):
     def _use_the_features(self, *changes: Any) -> None:
         """The paper's methods would ignore them."""
         if any(change.new == "reveal" or (change.name == "reveal" and not change.old) for change in changes):
-            self.model.methods = [DEFAULT_METHOD]
+            self.model.methods = [DEFAULT_METHOD, *filter(callable, self.model.methods)]
 
     def controls(self) -> list[Field]:
-        self._sliders = down(*main_controls(self), self.control("reveal"), *further_controls(self))
+        self._sliders = down(
+            *main_controls(self), self.control("reveal"), *further_controls(self), cluster_grid(self.model)
+        )
         self._printed = note()
         self._of_figure = down(self.control("preset"), self._printed, self.control("seed", typed=True))
         return [self._sliders, self._of_figure]
@@ -140,7 +142,7 @@ class CurvesPage(ScheduledPage):
 
 
 def _chart(result: Curves) -> Chart:
-    planned = {**result.sweep.vary, "design": result.sweep.designs, "method": result.sweep.methods}
+    planned = {**result.sweep.vary, "design": result.sweep.designs, "method": result.sweep.method_names}
     if result.y and result.winners is not None:
         return phase_chart(result.winners, result.x, result.y, result.metric, planned, result.limits)
     return curves_chart(result.summary, result.x, result.metric, result.facets, result.limits, planned)

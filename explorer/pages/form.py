@@ -87,6 +87,8 @@ class Field:
                 ("slider" | "number", int() | float() | None) | ("switch", bool()) | ("text" | "lines", str())
             ):
                 pass
+            case "grid", dict():
+                pass
             case "button", _:
                 self.on_edit(None)
                 return

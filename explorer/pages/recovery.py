@@ -16,7 +16,7 @@ from explorer.models.recovery import RecoveryModel
 from explorer.pages.form import Field
 from explorer.pages.page import Download, csv_download, figure_downloads
 from explorer.pages.panes import STACKED_ON_PHONES, column, html, plot, row
-from explorer.pages.scenario_controls import further_controls, main_controls
+from explorer.pages.scenario_controls import cluster_grid, further_controls, main_controls
 from explorer.pages.scheduled import ScheduledPage
 from explorer.plots import recovery as plots
 from explorer.plots.bokeh_chart import ChartFigure
@@ -55,6 +55,7 @@ class RecoveryPage(ScheduledPage):
             self.control("region_scale"),
             *main[2:],
             *further_controls(self),
+            cluster_grid(self.model),
         ]
 
     def content(self) -> list[Any]:

@@ -8,7 +8,9 @@ from urllib.parse import urlencode
 import param
 
 from explorer.core import InputError
+from explorer.data.own_methods import method_name
 from explorer.models.base import Model
+from explorer.models.open_selector import NumbersSelector
 from explorer.models.scenario import MIRRORS
 
 NO_PROJECT = "none"
@@ -18,7 +20,7 @@ _BOOLEANS = {"1": True, "true": True, "0": False, "false": False}
 
 
 def to_query(page: str, model: Model) -> str:
-    return urlencode({"page": page} | _spelled(model), safe=",")
+    return urlencode({"page": page} | _spelled(model), safe=",/:")
 
 
 def is_link_of(model: Model, query: Mapping[str, str]) -> bool:
@@ -38,6 +40,8 @@ def apply_query(model: Model, query: Mapping[str, str]) -> list[str]:
         if name in query:
             try:
                 values[name] = _parsed(model.param[name], query[name])
+            except InputError as error:
+                problems.append(f"The link's {name} was ignored. {error}")
             except (ValueError, KeyError):
                 problems.append(
                     f"The link's {name}={query[name][:40]} was ignored: {allowed_values(model.param[name])}."
@@ -65,8 +69,10 @@ def apply_query(model: Model, query: Mapping[str, str]) -> list[str]:
 
 
 def _text(value: object) -> str:
-    if isinstance(value, list):
-        return ",".join(map(_text, value))
+    if isinstance(value, list | tuple):
+        return ("/" if value and isinstance(value[0], tuple) else ",").join(map(_text, value))
+    if callable(value):  # a server has no such choice, and says so
+        return f"own:{method_name(value)}"
     return str(int(value) if isinstance(value, bool) else value)
 
 
@@ -77,6 +83,8 @@ def _parsed(parameter: Any, text: str) -> object:
         choices = {_text(choice): choice for choice in parameter.objects}
         if isinstance(parameter, param.ListSelector):
             return [choices[part] for part in dict.fromkeys(text.split(",")) if part]
+        if isinstance(parameter, NumbersSelector) and text not in choices:
+            return parameter.from_rows([list(map(float, row.split(","))) for row in text.split("/")])
         return choices[text]
     if isinstance(parameter, param.Number):
         value = int(text) if isinstance(parameter, param.Integer) else float(text)
@@ -90,6 +98,9 @@ def _parsed(parameter: Any, text: str) -> object:
 def allowed_values(parameter: Any) -> str:
     if isinstance(parameter, param.Boolean):
         return "it must be 1 or 0"
+    if isinstance(parameter, NumbersSelector):
+        named = "".join(f"{choice}, " for choice in parameter.objects if isinstance(choice, str))
+        return f"the choices are {named}or numbers with commas" if named else "it must be numbers with commas"
     if isinstance(parameter, param.Selector):
         return f"the choices are {', '.join(map(_text, parameter.objects))}"
     least, most = parameter.bounds

@@ -1,11 +1,16 @@
 """The table of perception methods. `perceive`, the command, the page's menu and the comparison read it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
 
 from explorer.core import check_choice, check_dense_size
+from explorer.data.own_methods import Method, method_name
+from explorer.perception.own_method import group_by_function
 from explorer.perception.problem import Assignment, GroupingProblem
 from explorer.perception.twins import alike_for_twins
 
@@ -18,8 +23,8 @@ class PerceptionMethod:
     ----------
     name, label : str
         What programs and links call the method, and what people read.
-    function : str
-        "module:function" inside `explorer.perception`; it is imported when first used.
+    function : str or callable
+        A text is "module:function" inside `explorer.perception`, which is imported when first used.
     space : {"plain", "augmented", "lpe", "npe"}, optional
         The points that it needs; see `GroupingProblem`. With a space, the function takes that `Space` and an
         (items, groups) mask of seeds, and returns a mask of members. Without one, it takes the whole
@@ -37,7 +42,7 @@ class PerceptionMethod:
 
     name: str
     label: str
-    function: str
+    function: str | Callable[[GroupingProblem], Assignment]
     space: str | None = None
     settings: tuple[str, ...] = ()
     dense: bool = False
@@ -48,7 +53,9 @@ class PerceptionMethod:
         """The method's groups, with every seed in its own."""
         if self.needs_two_groups and problem.seeded.shape[1] == 1:
             return Assignment(np.ones_like(problem.seeded))
-        function = resolve_name(f"explorer.perception.{self.function}")
+        function: Any = self.function
+        if isinstance(function, str):
+            function = resolve_name(f"explorer.perception.{function}")
         if self.space:
             found = Assignment(function(getattr(problem, self.space), problem.seeded) | problem.seeded)
         else:
@@ -102,7 +109,13 @@ TABLE_1 = tuple(method.name for method in _PAPER)
 _SPELLINGS = {name.rstrip("*"): name for name in TABLE_1 if name != "okm*"} | {"seeded-okm": "okm*"}
 
 
-def find_method(name: str) -> PerceptionMethod:
-    """Case is ignored, and so is a missing star, but "okm" is the unseeded one."""
-    plain = "".join(str(name).lower().split()).replace("_", "-")
+def find_method(method: Method) -> PerceptionMethod:
+    """A user's function gets a row of its own.
+
+    In a name, case is ignored, and so is a missing star, but "okm" is the unseeded one.
+    """
+    if callable(method):
+        name = method_name(method)
+        return PerceptionMethod(name, name, partial(group_by_function, method), needs_two_groups=False)
+    plain = "".join(str(method).lower().split()).replace("_", "-")
     return PERCEPTION_METHODS[check_choice("The method", _SPELLINGS.get(plain, plain), METHODS)]

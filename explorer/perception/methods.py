@@ -4,6 +4,7 @@ import numpy as np
 
 from explorer.core import InputError, Progress, check_seed, counted, no_progress, progress_between
 from explorer.data.constraints import Constraints
+from explorer.data.own_methods import Method
 from explorer.data.seeds import Seeds
 from explorer.inputs import FeaturesLike, HintsLike, as_features, as_hints
 from explorer.perception.descriptions import notes_on_words
@@ -20,7 +21,7 @@ from explorer.perception.problem import DEFAULT_SETTINGS, GroupingProblem, Setti
 def perceive(
     features: FeaturesLike,
     hints: HintsLike,
-    method: str = "default",
+    method: Method = "default",
     *,
     k: int | None = None,
     settings: Settings = DEFAULT_SETTINGS,
@@ -38,8 +39,10 @@ def perceive(
         Ids are a column `item`, or else the index, or else positions from 0. Texts become TF-IDF; see `encode`.
     hints : Seeds, Constraints, a file or DataFrame of either, a dict, or a list of groups' names
         A dict gives each group a list of example items, or a description in words.
-    method : str
-        One of `METHODS`.
+    method : str or callable
+        One of `METHODS`, or your own `function(X, y)`. `X` has a row for each item, and `y` each seed's group from 0
+        and −1 for the other items. It returns a label for each item, or an (items, groups) mask. If it has an
+        argument `P`, that gets the perception vectors, as `LPE` takes them.
     k : int, optional
         The number of groups. Constraints need it; seeds name their own groups.
     settings : Settings

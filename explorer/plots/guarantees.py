@@ -20,7 +20,7 @@ def guarantee_chart(result: Recoveries) -> Chart:
     bars, curves, points = [], [], []
     for row, (name, attempt) in enumerate(result.attempts.items(), 1):
         colour, interval = palette.DESIGN_COLOURS[name], attempt.interval
-        if result.has_true_region and not interval.empty:
+        if result.conditions_apply and not interval.empty:
             ends = max(interval.lowest, low), min(interval.highest, high)
             tip = f"{name}: {verdict(interval, result.lam)}"
             bars.append(Box(*ends, top + (2 - row) * bar, top + (3 - row) * bar, colour, tip))
@@ -58,7 +58,7 @@ def verdict(interval: LambdaInterval, lam: float) -> str:
 
 
 def _outcome(result: Recoveries, attempt: Attempt) -> str:
-    if not result.has_true_region:
+    if not result.conditions_apply:
         return "It does not apply."
     fails = result.lam in attempt.interval and attempt.error > 0
     return verdict(attempt.interval, result.lam) + (
@@ -70,9 +70,11 @@ def _caveats(result: Recoveries) -> str:
     population = result.scenario.population
     if not result.has_true_region:
         return f"The conditions need the true |R|, which is {population.region:,.0f}."
+    if not result.conditions_apply:
+        return (
+            "The conditions are stated for the paper's answer models with one p and one q, not for a matrix."
+        )
     text = "The conditions are asymptotic: at this n they can fail near their lower end."
     if population.n > MOST_ITEMS_FOR_CURVE:
         text += f" The error at other λ is drawn for up to {MOST_ITEMS_FOR_CURVE} items."
-    if result.scenario.densities != "uniform" and result.scenario.model != "one-coin":
-        text += " They assume one p and one q, so with Dogs3's mean densities they are only a guide."
     return text

@@ -12,10 +12,15 @@ from explorer.plots import palette
 from explorer.plots.chart import Box, Chart, Facet, Key, Line, Point, Rule, Scale
 from explorer.plots.tables import number, tag
 
-_ROWS = tuple(dict.fromkeys(("default", *COMPARED)))
 _SCORES = ["recall", "precision", "f"]
 _MOST_DOTS = 100
 _FAMILIES = {"the default": "default", "the paper's Table 1": TABLE_1[0], "others": "everything"}
+
+
+def _rows(table: pd.DataFrame) -> dict[str, str]:
+    """Each method's label. A user's own come first."""
+    own = {name: name for name in table["method"] if name not in LABELS}
+    return own | {name: LABELS[name] for name in ("default", *COMPARED)}
 
 
 def _colour(method: str) -> str:
@@ -26,13 +31,13 @@ def comparison_table(own: pd.DataFrame, everyone: pd.DataFrame | None, who: str,
     """Every method has its row from the start, so that nothing moves as scores arrive."""
     tables = [own, own[:0] if everyone is None else everyone] if several else [own]
     body = []
-    for method in _ROWS:
+    for method, label in _rows(own).items():
         parts = [table[table["method"] == method] for table in tables]
         cells = [tag("td", number(part[name].mean()), class_=name) for part in parts for name in _SCORES]
         if several:
             cells.append(tag("td", number(parts[-1]["f"].std())))
         rule = "rule" if method in (TABLE_1[0], NUMBERED) else ""
-        body.append(tag("tr", tag("th", LABELS[method], scope="row"), *cells, class_=rule))
+        body.append(tag("tr", tag("th", label, scope="row"), *cells, class_=rule))
     titles = [tag("th", tag("span", who, class_="clipped"), colspan=3)]
     names = ["recall", "precision", "F"] * len(tables)
     if several:
@@ -47,8 +52,8 @@ def comparison_table(own: pd.DataFrame, everyone: pd.DataFrame | None, who: str,
 def comparison_chart(own: pd.DataFrame, everyone: pd.DataFrame | None, several: bool) -> Chart:
     """The F-scores, in the rows of `comparison_table`."""
     tables = [everyone, own] if several and everyone is not None else [own]
-    points, means, rules = [], [], []
-    for at, method in enumerate(_ROWS):
+    points, means, rules, labels = [], [], [], _rows(own)
+    for at, method in enumerate(labels):
         parts = (table[table["method"] == method].dropna(subset="f") for table in tables)
         if (rows := next((part for part in parts if len(part)), None)) is None:
             continue
@@ -58,9 +63,9 @@ def comparison_chart(own: pd.DataFrame, everyone: pd.DataFrame | None, several: 
         ]
         mean = rows["f"].mean()
         means.append(Line(method, [mean, mean], [at - 0.38, at + 0.38], colour=palette.INK))
-        points.append(Point(mean, at, palette.INK, f"{LABELS[method]}: mean F {mean:.3f}", 3))
+        points.append(Point(mean, at, palette.INK, f"{labels[method]}: mean F {mean:.3f}", 3))
         rules += [Rule(mean, palette.MUTED)] if method == "everything" else []
-    facet = Facet(rules=rules, contours=means, points=points, row_names=[LABELS[method] for method in _ROWS])
+    facet = Facet(rules=rules, contours=means, points=points, row_names=list(labels.values()))
     x = "f", "F: a dot for each user, a bar at the mean" if several else "F"
     keys = [Key(name, _colour(method), None) for name, method in _FAMILIES.items()]
     keys.append(Key("everything in every group", palette.MUTED, "dotted"))

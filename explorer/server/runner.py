@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from explorer.core import Cancelled, InputError
+from explorer.data.own_methods import failure_of_method
 
 if TYPE_CHECKING:
     from explorer.models.base import Job
@@ -126,12 +127,12 @@ class LatestWins:
         except Cancelled:
             return
         except InputError as error:
-            state = replace(state, error=str(error))
+            state = replace(state, error=failure_of_method(error) or str(error))
         except Exception as error:
-            logging.getLogger("explorer").exception("A job failed")
-            state = replace(
-                state, error=f"Something went wrong ({type(error).__name__}); the server's log has details."
-            )
+            if not (problem := failure_of_method(error)):
+                logging.getLogger("explorer").exception("A job failed")
+                problem = f"Something went wrong ({type(error).__name__}); the server's log has details."
+            state = replace(state, error=problem)
         self._post(number, replace(state, done=True))
 
     def _post(self, number: int, update: Update) -> None:

@@ -69,7 +69,10 @@ def compare_sources(
     """
     answers = as_answers(answers)
     guide, answers = _guide(both), answers.with_items(both.items)
-    k, method = max(both.k, 1), both.method if both.method in CROWD_METHODS else DEFAULT_METHOD
+    k, method = (
+        max(both.k, 1),
+        both.function or (both.method if both.method in CROWD_METHODS else DEFAULT_METHOD),
+    )
     asked_for = None if both.k_estimated else k
     held = folds(answers, random_stream(seed, "comparison"))
     parts = iter(np.linspace(0, 1, 2 * len(held) + 1, endpoint=False))

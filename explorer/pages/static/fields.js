@@ -118,6 +118,46 @@ const KINDS = {
     return ({value}) => show(value)
   },
 
+  // A column of sizes beside a symmetric matrix, which may have a last row for the outliers.
+  grid(box, {edit}) {
+    box.innerHTML = `${LABEL}<div class="cells"><table></table></div>`
+    const table = box.querySelector("table")
+    let current, shape, shows
+    function cell(row, name, read, write) {
+      const input = make("input", {type: "number", step: "any", ariaLabel: name})
+      const show = typed(input, () => {
+        write(input.value === "" ? null : input.valueAsNumber)
+        edit(structuredClone(current))
+      })
+      row.insertCell().append(input)
+      shows.push(() => show(read()))
+    }
+    function build() {
+      const names = [...current.sizes.keys()].map((at) => `${at + 1}`)
+      if (current.densities.length > names.length) names.push("out")
+      const heading = (textContent) => make("th", {textContent})
+      table.replaceChildren()
+      shows = []
+      table.insertRow().append(...["", "size", ...(current.densities.length ? names : [])].map(heading))
+      names.forEach((name, i) => {
+        const row = table.insertRow()
+        row.append(heading(name))
+        if (i < current.sizes.length) cell(row, `Size of cluster ${name}`, () => current.sizes[i], (size) => { current.sizes[i] = size })
+        else row.insertCell()
+        current.densities.forEach((_, j) => cell(row, `P ${name}, ${names[j]}`, () => current.densities[i][j], (chance) => {
+          current.densities[i][j] = current.densities[j][i] = chance
+        }))
+      })
+    }
+    return ({value}) => {
+      current = structuredClone(value)
+      const wanted = `${value.sizes.length} ${value.densities.length}`
+      if (shape !== wanted) build()
+      shape = wanted
+      for (const show of shows) show()
+    }
+  },
+
   select(box, {edit}) {
     box.innerHTML = `${LABEL}<select class="input framed"></select>`
     const input = box.lastChild, list = choices(input, (label) => new Option(label, label))
