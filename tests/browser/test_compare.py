@@ -52,6 +52,24 @@ def test_budget_and_r_move_each_other(visitor):
     expect(visitor.headline).to_contain_text("With no budget")
 
 
+@pytest.mark.slow
+def test_the_grid_sets_sizes_and_densities_and_the_link_keeps_them(visitor):
+    page = visitor.open("n=90&k=2&r=0.3")
+    page.get_by_text("Cluster sizes and P").click()
+    for name, value in (("Size of cluster 2", "20"), ("P 1, 2", "0.4")):
+        with visitor.recomputing():
+            page.get_by_role("spinbutton", name=name).fill(value)
+            page.keyboard.press("Enter")
+    expect(visitor.slider("cluster, p")).to_be_disabled()
+    page.wait_for_url(re.compile("densities="))
+    page.reload()
+    expect(page.get_by_role("spinbutton", name="P 2, 1")).to_have_value("0.4")
+    model = CompareModel(sizes=[45, 20], densities=[[0.7, 0.4], [0.4, 0.7]], r=0.3)
+    expect(visitor.headline).to_contain_text(model.result.headline)
+    page.get_by_role("button", name="Back to the sliders").click()
+    expect(page.get_by_role("spinbutton", name="Size of cluster 2")).to_have_value("45")
+
+
 def test_a_link_carries_the_state_and_survives_bad_values(visitor):
     page = visitor.open("page=compare&p=7&q=0.3&model=cbm&seed=4")
     expect(visitor.alert).to_contain_text("p=7 was ignored")

@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl
 
 import numpy as np
 import pytest
+from scipy.stats import entropy
 
 from explorer import InputError, Scenario, sweep
 from explorer.crowd import confusion_matrix
@@ -14,7 +15,7 @@ from explorer.models import CompareModel, RecoveryModel
 from explorer.models.snippet import python_snippet
 from explorer.pages.scenario_controls import cluster_grid
 from explorer.pages.url import apply_query, to_query
-from explorer.plots.guarantees import guarantee_card
+from explorer.plots.guarantees import guarantee_words
 
 P = [[0.9, 0.3, 0.1], [0.3, 0.6, 0.2], [0.1, 0.2, 0.8]]
 SPELLED = {2: [(1,), (0,)], 3: [(1, 1, 1), (1, 0, 0), (0, 1, 0), (0, 0, 1), (0, 0, 0)]}
@@ -68,13 +69,27 @@ def test_the_cost_of_ones_own_model_is_that_of_every_query_counted_out():
 
 
 def test_the_papers_tables_as_ones_own_model_give_the_papers_model():
-    zeta = 0.2  # Table 1: a wrong answer is any of the others
+    zeta = 0.2  # one-coin: a wrong answer is any of the others
     table = {"triangle": np.where(np.eye(5), 1 - zeta, zeta / 4), "edge": np.where(np.eye(2), 1 - zeta, zeta)}
     cbm = [confusion_matrix("sbm"), confusion_matrix("cbm")]
     for own, name in ((table, "one-coin"), (cbm, "cbm")):
         mine, papers = Scenario(n=60, model=own), Scenario(n=60, model=name, zeta=zeta)
         assert mine.triangle_cost == pytest.approx(papers.triangle_cost)
         assert np.array_equal(mine.simulate("T_B").groups, papers.simulate("T_B").groups)
+
+
+def test_a_matrix_of_p_and_q_costs_what_the_papers_printed_tables_give():
+    p, q, n, m = 0.7, 0.25, 30, 10
+    # The columns lll, llm and lmj of Table 2, each with its rows lll, llm, lml, mll and lmj.
+    lll = np.array([p**3, *[p * (1 - p) ** 2] * 3, (1 - p) ** 3]) / (3 * p**3 - 3 * p**2 + 1)
+    llm = np.array([p * q**2, p * (1 - q) ** 2, *[(1 - p) * q * (1 - q)] * 2, (1 - p) * (1 - q) ** 2])
+    llm /= 3 * p * q**2 - 2 * p * q - q**2 + 1
+    lmj = np.array([q**3, *[q * (1 - q) ** 2] * 3, (1 - q) ** 3]) / (3 * q**3 - 3 * q**2 + 1)
+    two_alike = llm + llm[[0, 2, 1, 3, 4]] + llm[[0, 3, 2, 1, 4]]
+    triangle = (m - 1) * (m - 2) * lll + (m - 1) * (n - m) * two_alike + (n - m) * (n - 2 * m) * lmj
+    same = (p * (m - 1) + q * (n - m)) / (n - 1)
+    scenario = Scenario(sizes=[m] * 3, densities=np.where(np.eye(3), p, q), model="cbm")
+    assert scenario.triangle_cost == pytest.approx(entropy(triangle) / entropy([same, 1 - same]))
 
 
 def test_simulated_answers_show_the_matrix():
@@ -110,7 +125,7 @@ def test_what_assumes_p_and_q_does_not_pretend_to_apply(own):
     assert isnan(signal_ratio(Scenario(**own), "E"))
     result = RecoveryModel(n=30, **own).result
     assert result.to_frame()["lowest_valid_lambda"].isna().all()
-    assert "does not apply" in guarantee_card(result)
+    assert "does not apply" in guarantee_words(result)
 
 
 @pytest.mark.parametrize("own", [{"densities": np.array(P)}, {"model": OWN}])
