@@ -100,7 +100,7 @@ class ChartFigure:
                 tip = f"{line.name} at {self.x_format.format(at)}: {short_number(value)}{band}"
                 points.append(Point(at, value, line.colour, plain_symbols(tip)))
         points += facet.points
-        labels = [
+        labels: list[tuple[Any, ...]] = [
             (
                 (b.left + b.right) / 2,
                 (b.bottom + b.top) / 2,

@@ -144,13 +144,15 @@ def _fitted(text: str, width: float, most_lines: int = 1) -> str:
 
 
 def _draw(axes: Any, facet: Facet) -> None:
+    from matplotlib.collections import PolyCollection
     from matplotlib.patches import Rectangle
     from matplotlib.patheffects import withStroke
 
     for rule in facet.rules:
         axes.axvline(rule.x, color=rule.colour, dashes=_points("dotted"))
-    for region in facet.regions:
-        axes.fill(region.x, region.y, color=region.colour, alpha=BAND_ALPHA, linewidth=0)
+    if facet.regions:
+        outlines, fills = zip(*((np.column_stack([x, y]), fill) for x, y, fill in facet.regions), strict=True)
+        axes.add_collection(PolyCollection(outlines, facecolors=fills, alpha=BAND_ALPHA))
     for line in facet.lines:
         if line.low is not None:
             axes.fill_between(line.x, line.low, line.high, color=line.colour, alpha=BAND_ALPHA, linewidth=0)
@@ -168,9 +170,9 @@ def _draw(axes: Any, facet: Facet) -> None:
         halo = withStroke(linewidth=3.5, foreground="white", alpha=0.8)
         axes.plot(line.x, line.y, color=line.colour, dashes=_points(line.dash), path_effects=[halo])
     if dots := [point for point in facet.points if point.size]:
-        x, y, colour, _, size, _, framed = map(np.array, zip(*dots, strict=True))
+        x, y, colours, _, size, _, framed = map(np.array, zip(*dots, strict=True))
         side = 0.75 * size
-        axes.scatter(x, y, side**2, colour, linewidths=0, zorder=3)
+        axes.scatter(x, y, side**2, colours, linewidths=0, zorder=3)
         frames = {"marker": "s", "facecolors": "none", "edgecolors": palette.INK, "zorder": 5}
         axes.scatter(x[framed], y[framed], (side[framed] + 5) ** 2, **frames)
     for image, extent in facet.pictures:

@@ -227,7 +227,7 @@ def _image(cells: np.ndarray, colours: Sequence[str]) -> Image.Image:
     """Its palette has only the colours in use, and so needs fewer bits a pixel."""
     used = np.bincount(cells.astype(np.uint8).ravel()) > 0
     image = Image.fromarray((np.cumsum(used) - 1).astype(np.uint8)[cells.astype(np.uint8)])
-    image.putpalette(bytes.fromhex("".join(colours[code][1:] for code in np.flatnonzero(used))))
+    image.putpalette(bytes.fromhex("".join(colours[code][1:] for code in np.flatnonzero(used).tolist())))
     return image
 
 

@@ -16,7 +16,7 @@ _BOTH, _NEITHER = "#5d3a78", "#cccccc"
 
 
 def seeds_chart(result: MisleadingSeeds) -> Chart:
-    facets = []
+    facets: list[Facet] = []
     for panel in result.panels:
         points = []
         for row, ((x1, x2), inside) in enumerate(zip(result.points, panel.members, strict=True)):
