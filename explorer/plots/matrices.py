@@ -39,13 +39,14 @@ _COLOURS = [
     *palette.CLUSTERS,
     *(palette.shade(step / 100) for step in range(101)),
 ]
-# On a phone, whole captions would cover each other.
+# On a phone, whole captions would cover each other, and the margins are too narrow for 12-pixel type.
 _FIT_LABELS = """
 const pen = new OffscreenCanvas(1, 1).getContext("2d")
 pen.font = `${labels.text_font_size.value} sans-serif`
 const room = 0.88 * plot.inner_width / count
 const fits = (name) => labels.source.data[name].every((text) => pen.measureText(text).width < room)
-const field = ["text", "short"].find(fits)
+const margin = 0.078 * plot.inner_height
+const field = [...margin > 13 ? ["text"] : [], ...margin > 11 ? ["short"] : []].find(fits)
 labels.setv({visible: Boolean(field), text: {field: field ?? "text"}}, {sync: false})
 """
 _HOVER = """

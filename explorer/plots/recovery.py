@@ -39,7 +39,10 @@ def recovery_legend() -> Markup:
 
 
 def matrix_titles(result: Recoveries) -> Markup:
-    titles = (tag("h3", name, title=tip, style="padding-left:7.6%") for name, tip in _MATRICES.items())
+    titles = (
+        tag("h3", name, title=tip, style="padding-left:7.6%;font-size:min(1.05em,2.9vw)")
+        for name, tip in _MATRICES.items()
+    )
     settings = tag("span", f"λ = {result.lam:.3g}, |R| = {result.region:,.0f}", class_="muted")
     return tag("div", settings, *titles, style=f"display:grid;grid-template-columns:{MARGIN} repeat(4,1fr)")
 
