@@ -21,7 +21,9 @@ from explorer.plots.matrices import (
 )
 from explorer.plots.tables import answer_legend, swatch, tag
 
-SLOT, PIXELS, MARGIN = 1.11, 700, "21%"
+SLOT, PIXELS = 1.11, 700
+MARGIN = "calc(21% + 15% * var(--presenting, 0))"
+"""Beside the matrices. With large type they shrink, so that the guarantees still fit a projector's 768 pixels."""
 _EIGENVALUES_SHOWN = 8
 _MOST_DOTS = 40
 _GAP_FLOOR = 1e-4
@@ -74,7 +76,10 @@ def attempt_summary(attempt: Attempt) -> Markup:
             recovery.message,
         ),
     )
-    return title + tag("div", *figures, style="display:grid;gap:6px;margin-top:8px")
+    columns = "repeat(auto-fill,minmax(9em,1fr))"
+    return title + tag(
+        "div", *figures, style=f"display:grid;grid-template-columns:{columns};gap:6px;margin-top:8px"
+    )
 
 
 def design_keys(result: Recoveries) -> list[Key]:

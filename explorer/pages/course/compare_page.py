@@ -43,7 +43,8 @@ def compare_page(budget: int | None, progress: Progress, above: str = "") -> byt
     controls = [html.control(model.param[name], values) for name, values in STEPS.items()]
     budgets = [CompareModel(r=r).budget for r in STEPS["r"]]
     controls.insert(list(STEPS).index("r") + 1, html.control(model.param.budget, budgets, moves="r"))
-    fixed = f"There are {model.n} items, the method is {model.method}, and the seed is {model.seed}."
+    fixed = f"There are {model.n} items, the method is {model.method}, and the seed is {model.seed}. "
+    fixed += f"Each heatmap shows {_MOST_ITEMS_DRAWN} of them, with the clusters found in a strip beside it."
     controls.append(tag("p", fixed, "" if is_combined else f" {html.ONE_AT_A_TIME}", class_="muted"))
     page = html.layout(tag("p", ComparePage.intro, class_="muted"), controls, html.slot("designs"))
     return html.document(TITLE, above, page, html.states_script(STEPS, states, opening))

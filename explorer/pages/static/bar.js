@@ -123,6 +123,7 @@ export function render({model, el}) {
     try { sessionStorage.presenting = on ? "1" : "" } catch { /* it then lasts for this page only */ }
     const zoom = on ? Math.min(Math.max(innerWidth / 1150, 1.2), 1.6) : 1
     page.style.setProperty("--zoom", zoom)
+    page.style.setProperty("--presenting", Number(on))
     page.style.setProperty("--control-zoom", on ? 0.88 + zoom / 5 : 1)
     $(".present").ariaPressed = on
     scaleFigures(Math.sqrt(zoom) * (on ? 1.08 : 1))
