@@ -58,6 +58,8 @@ def test_a_course_opened_from_the_disk_on_a_phone(browser, tmp_path, monkeypatch
     expect(verdict).to_have_count(0)
 
     page.get_by_role("link", name="All lessons").click()
+    expect(page.locator("h1")).to_be_visible()
+    assert fits()
     page.get_by_role("link", name=lesson.title).click()
     expect(page.locator("aside")).to_contain_text(ONE_AT_A_TIME)
     visitor.slider("cluster, p").press("End")

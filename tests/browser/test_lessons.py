@@ -10,7 +10,7 @@ from explorer.pages.lessons.catalogue import built_in
 
 @pytest.mark.slow
 def test_all_lessons_and_on_to_a_full_page(visitor, tmp_path):
-    page = visitor.open("page=lessons")
+    page = visitor.open("page=lessons&present=1")
     verdict = page.locator(".verdict")
     for number, (name, lesson) in enumerate(built_in().items()):
         if number:
@@ -25,6 +25,12 @@ def test_all_lessons_and_on_to_a_full_page(visitor, tmp_path):
 
     assert Image.open(io.BytesIO(visitor.download("Whole picture as PNG"))).width == 2560
 
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.reload()
+    expect(page.locator(".formula").first).to_be_visible()
+    assert page.locator("section.card").bounding_box()["width"] > 300
+    page.set_viewport_size({"width": 1366, "height": 768})
+    page.reload()
     page.get_by_role("link", name="Edges or triangles?").click()
     page.get_by_role("button", name="Triangles", exact=True).click()
     page.get_by_role("button", name="Where triangles lose").click()

@@ -53,3 +53,9 @@ def test_the_guarantees_hover_and_a_solver_that_refuses(visitor):
     with visitor.recomputing():
         visitor.choose("Solver", "ADMM")
     expect(visitor.alert).to_be_hidden()
+
+
+@pytest.mark.slow
+def test_the_guarantees_fit_a_projector_in_present(visitor):
+    page = visitor.open("page=recovery&present=1")
+    expect(page.get_by_text("The conditions are asymptotic")).to_be_in_viewport(ratio=1)

@@ -9,6 +9,7 @@ from explorer.experiments import Trial
 from explorer.models import CompareModel
 from explorer.pages.lessons import Finding, Lesson, bars, borrowed, fewer, formula
 from explorer.pages.lessons.verdicts import TOO_CLOSE, guessing_note, is_near_guessing
+from explorer.plots.tables import tag
 
 ITEMS, MOST = 300, 45
 TOGETHER = {
@@ -23,7 +24,7 @@ class StillTheCrowd(Lesson):
     question = f"what is enough to misplace at most {MOST} of the {ITEMS} items?"
     choices = {
         "items": "The features are enough",
-        "answers": "The answers, but not the features",
+        "answers": "Answers, but not features",
         "both": "It takes both",
         "none": "Nothing is enough",
     }
@@ -69,14 +70,15 @@ class StillTheCrowd(Lesson):
             + TOGETHER[outcome].format(alone)
             + guessing_note(min(wrong.values()), n, k),
             numbers=dict(wrong),
-            picture=bars(wrong.items(), "d", max(1, *wrong.values()), "Misplaced items"),
+            picture=bars(wrong.items(), "d", max(1, *wrong.values()), "Misplaced items")
+            + tag("p", f"An item that nothing placed counts as misplaced. {TOO_CLOSE}", class_="muted"),
             working=[
                 "If the clusters' centres were known, the features would on average misplace",
                 formula("n(1 − {:.2f})(1 − 1/K) = <b>{:.0f}</b>", self.reveal, n * (1 - right)),
                 *_joining(outcome, alone, set_aside),
                 *_few_answers(answers > items and is_near_guessing(answers, n, k), outcome == "both"),
                 "These features show the crowd's own clusters. If people group by something else, only they can "
-                f"say so. {TOO_CLOSE}",
+                "say so.",
             ],
         )
 
