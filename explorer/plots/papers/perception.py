@@ -108,7 +108,7 @@ def comparison_section(sets: Sequence[PerceptionData], scores: pd.DataFrame) -> 
     both = pd.concat({PAPER: printed.PERCEPTION_SCORES, OURS: ours}, axis=1).loc[methods]
     columns = [
         (Markup("{}<br>{}").format(source, data), _SCORE_NAMES[printed.SCORES.index(score)], source == PAPER)
-        for source, data, score in both.columns.tolist()
+        for source, data, score in both.columns.to_frame().to_numpy()
     ]
     rows = (
         [LABELS[method], *(number(value, ".3f").removeprefix("0") for value in values)]
