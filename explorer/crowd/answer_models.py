@@ -259,8 +259,10 @@ def checked_density(density: ArrayLike) -> Matrix:
         matrix = np.asarray(density, float)
     except (TypeError, ValueError) as error:
         raise InputError("The density matrix must be a square table of numbers.") from error
-    if matrix.ndim != 2 or len(matrix) != matrix.shape[1] or not ((matrix >= 0) & (matrix <= 1)).all():
-        raise InputError("The density matrix must be square and hold numbers from 0 to 1.")
+    if matrix.ndim != 2 or len(matrix) != matrix.shape[1]:
+        raise InputError("The density matrix must be square: a row and a column for each cluster.")
+    if not ((matrix >= 0) & (matrix <= 1)).all():
+        raise InputError("The density matrix must hold numbers from 0 to 1.")
     if not np.allclose(matrix, matrix.T):
         raise InputError("The density matrix must be symmetric.")
     return tuple(map(tuple, matrix.tolist()))

@@ -71,7 +71,7 @@ class _AnswerModels(NumbersSelector):
 class ScenarioModel(Model):
     """A simulated study. `budget` and `r` are two views of one quantity: setting either sets the other."""
 
-    model = _AnswerModels(
+    model: Any = _AnswerModels(
         objects={"TBM": "tbm", "CBM": "cbm", "One-coin": "one-coin"},
         label="Answer model",
         doc="TBM: an impossible triangle is corrected to the truth (optimistic). CBM: it is drawn again. "
@@ -122,12 +122,12 @@ class ScenarioModel(Model):
         "right. Only the likelihood method joins them with the answers.",
         MOST_REVEALED,
     )
-    densities = _Densities(
+    densities: Any = _Densities(
         objects={"p and q": "uniform", "Dogs3": "dogs3"},
         label="Densities",
         doc="Dogs3: the 473 dogs' cluster sizes and the two density matrices that the paper measured on them.",
     )
-    sizes = _Sizes(
+    sizes: Any = _Sizes(
         objects={"From n and K": None},
         label="Cluster sizes",
         doc="Each cluster's exact size, in place of n, K and the inequality. Outliers come on top.",

@@ -49,7 +49,7 @@ def cluster_grid(model: ScenarioModel) -> Field:
     back = button("Back to the sliders", lambda: model.param.update(sizes=None, densities="uniform"))
     follow()
     model.on_change(follow)
-    return Field("fold", "Cluster sizes and Pᵢⱼ", value=back.visible, children=[grid, back])
+    return Field("fold", "Cluster sizes and P(i, j)", value=back.visible, children=[grid, back])
 
 
 def _cells(model: ScenarioModel) -> dict[str, Any]:
