@@ -48,7 +48,7 @@ def control(setting: Any, values: Sequence[Any], moves: str = "") -> Markup:
         slider = tag(
             "input", type="range", min=0, max=len(values) - 1, data_texts=json.dumps(texts), **shared
         )
-        return tag("label", tag("span", f"{setting.label}: ", tag("output")), slider, title=setting.doc or "")
+        return tag("label", tag("span", f"{setting.label}: ", tag("b")), slider, title=setting.doc or "")
     options = (tag("option", _option_text(setting, value), value=at) for at, value in enumerate(values))
     return tag(
         "label", tag("span", setting.label), tag("select", *options, **shared), title=setting.doc or ""

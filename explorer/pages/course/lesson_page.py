@@ -56,7 +56,7 @@ def _controls(lesson: Lesson, steps: Steps, redraws: bool, is_combined: bool) ->
     for label, settings in lesson.experiments.items():
         yield tag("button", label, data_sets=json.dumps(html.positions(steps, settings)))
     if redraws:
-        yield tag("button", "Another random draw ", tag("output"), id="draw")
+        yield tag("button", "Another random draw ", tag("span"), id="draw")
     if not is_combined:
         yield tag("p", html.ONE_AT_A_TIME, class_="muted")
 

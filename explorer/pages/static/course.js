@@ -23,11 +23,11 @@ function show(changed) {
     control.disabled = !(control.name in state.at) || steps[control.name].length < 2
     if (control.dataset.texts) {
       const text = JSON.parse(control.dataset.texts)[at[control.name]]
-      control.ariaValueText = control.parentNode.querySelector("output").textContent = text
+      control.ariaValueText = control.parentNode.querySelector("b").textContent = text
     }
   }
   for (const choice of choices) choice.ariaPressed = choice.value === guess
-  for (const count of all("#draw output")) count.textContent = `(${at.seed + 1} of ${steps.seed.length})`
+  for (const count of all("#draw span")) count.textContent = `(${at.seed + 1} of ${steps.seed.length})`
 }
 
 function change(changed) {
