@@ -63,7 +63,8 @@ def sweep_section(figure_number: int, runs: pd.DataFrame) -> Section:
     chart = curves_chart(means, figure.x, figure.metric, figure.facets)
     settings = [("The paper's settings", name, True) for name, _ in figure.settings]
     repeats, troubled = runs["repeat"].nunique(), (runs["problem"] != "").sum()
-    caption = f"Simulated answers; {method_label(figure.sweep.method_names[0])}; {counted(repeats, 'repeat')} at each point"
+    method = method_label(figure.sweep.method_names[0])
+    caption = f"Simulated answers; {method}; {counted(repeats, 'repeat')} at each point"
     caption += ", as means with 95% intervals." if repeats > 1 else "."
     about = [
         caption,
