@@ -1,5 +1,6 @@
 """A name for each group of items, from what sets it apart."""
 
+import re
 from collections import Counter
 from functools import cached_property
 
@@ -11,6 +12,9 @@ from explorer.data.words import count_terms
 
 _WORDS, _COLUMNS = 3, 2
 _LEAST_DEVIATIONS = 0.5
+_SAYS_NOTHING = re.compile(
+    r"\d+|[a-z]|ll|ve|(?:do|does|did|is|was|are|has|have|would|could)n"
+)  # "don" of don't
 
 
 class Namer:
@@ -39,7 +43,8 @@ class Namer:
     @cached_property
     def _terms(self) -> tuple[sparse.csr_array, tuple[str, ...]]:
         counts, _, spellings = count_terms(self._texts)
-        return sparse.csr_array(counts > 0, dtype=np.float32), spellings
+        kept = [at for at, word in enumerate(spellings) if not _SAYS_NOTHING.fullmatch(word)]
+        return sparse.csr_array(counts[:, kept] > 0, dtype=np.float32), tuple(spellings[at] for at in kept)
 
     def _by_words(self, members: sparse.csr_array) -> list[str]:
         """The words that most of a group's texts have and few others do: by each word's part of the divergence."""

@@ -21,7 +21,10 @@ _KERNEL_SCALE = 4.0  # from shares to something like log-odds
 
 
 class ItemSpace:
-    """`points` have unit mean square. Beliefs and scores are (K, items), and begin with the n that have features."""
+    """`points` have unit mean square. Beliefs and scores are (K, items), and begin with the n that have features.
+
+    `distinct` holds the first of each set of identical items.
+    """
 
     _made: "WeakKeyDictionary[Features, ItemSpace]" = WeakKeyDictionary()
 
@@ -33,7 +36,8 @@ class ItemSpace:
         self.n = n = len(points)
         self._lengths = np.vecdot(self.points, self.points)
         self._covariance = self.points.T @ self.points / n
-        self._count = max(min(_NEIGHBOURS, int(np.sqrt(n / 2))), 1)
+        self.distinct = np.unique(features.twins, return_index=True)[1]
+        self._count = max(min(_NEIGHBOURS, int(np.sqrt(len(self.distinct) / 2))), 1)
         self.graph = neighbour_graph(self.points, self._count, 0, features.twins)
         self._walk = sparse.csr_array(sparse.diags_array(1 / self.graph.sum(axis=1)) @ self.graph)
         self._returns = (self._walk * self._walk.T).sum(axis=1).clip(max=0.99)

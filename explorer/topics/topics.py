@@ -26,7 +26,7 @@ class Topics:
         self._tree = TopicTree(self.space.smoothed, rng, _MOST_LEAVES)
         # Of the plain points. Smoothed ones hide the doubt: they expect 330 misplaced on Banking77, for 1,090.
         self._resampled = [TopicTree(self.space.points, rng) for _ in range(_RESAMPLES)]
-        self._first_twin = np.unique(features.twins, return_index=True)[1][features.twins]
+        self._first_twin = self.space.distinct[features.twins]
         self.levels = topic_counts(self.space.n)
 
     @classmethod

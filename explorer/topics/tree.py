@@ -37,7 +37,7 @@ def topic_counts(n: int) -> list[int]:
 
 def distinctness(space: ItemSpace, topics: np.ndarray) -> float:
     """How well a cut suits the features. Modularity alone favours too few topics, and the silhouette too many."""
-    return _modularity(space, topics) + _silhouette(space.points, topics)
+    return _modularity(space, topics) + _silhouette(space.points[space.distinct], topics[space.distinct])
 
 
 def _modularity(space: ItemSpace, topics: np.ndarray) -> float:
@@ -50,8 +50,9 @@ def _modularity(space: ItemSpace, topics: np.ndarray) -> float:
 
 def _silhouette(points: np.ndarray, topics: np.ndarray) -> float:
     """By how much points are nearer to the centre of the rest of their topic than to any other, from -1 to 1."""
-    if not topics.any():
+    if not np.ptp(topics):
         return 0.0
+    topics = np.unique(topics, return_inverse=True)[1]
     sizes, rows = np.bincount(topics), np.arange(len(points))
     centres = sparse.csr_array((1 / sizes[topics], (topics, rows))) @ points
     rows = rows[:: len(points) // _MOST_SAMPLED + 1]

@@ -68,7 +68,7 @@ def test_what_fits_nowhere_is_marked():
     assert np.flatnonzero(ex.discover(np.vstack([points, np.full(8, -9)]), 4).labels < 0).tolist() == [
         len(points)
     ]
-    found = ex.discover([*tickets(90, 0)[0], "zebra crossing", ""])
+    found = ex.discover([*tickets(90, 0)[0], "zebra crossing", ""], 3)
     assert found.to_frame()["cluster"].tolist()[-2:] == ["outlier"] * 2 and found.k == 3
 
 
@@ -142,3 +142,10 @@ def test_real_questions_and_photos(real_data):
     ):
         labels = pd.read_csv(real_data / truth).sort_values("item")["label"]
         assert adjusted_rand_score(labels, ex.discover(real_data / vectors).labels) > least
+
+
+def test_many_copies_of_few_texts_are_not_groups_of_their_own():
+    rng = np.random.default_rng(0)
+    topics = rng.choice(list(WORDS), 300)
+    texts = [" ".join(rng.permutation(WORDS[topic].split())[:4]) for topic in topics]
+    assert adjusted_rand_score(topics, ex.discover(texts).labels) == 1
