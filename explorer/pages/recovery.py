@@ -159,7 +159,11 @@ class _Card:
         }
         figure = plot(self._figure.figure, sizing_mode="stretch_width", height=height)
         self.layout = column(
-            html(tag("h3", title)), figure, self._words, styles=frame | {"flex": f"{share} 1 0"}
+            html(tag("h3", title)),
+            figure,
+            self._words,
+            styles=frame | {"flex": f"{share} 1 0"},
+            css_classes=["card"],
         )
 
     def show(self, result: Recoveries) -> None:
