@@ -1,7 +1,7 @@
 """One user's groups among texts and pictures, beside three standard methods on the same vectors.
 
 pip install -e ".[encoders]"
-EXPLORER_TEST_DATA=… python -m benchmarks.one_user [accuracy] [asking] [unlike] [scale]
+EXPLORER_TEST_DATA=… python -m benchmarks.one_user [accuracy] [asking] [leaving_out] [scale]
 
 Scores are the paper's F with seeds left out, over five draws of seeds. Times are CPU seconds on one thread.
 """
@@ -10,7 +10,9 @@ import os
 import resource
 import sys
 import time
+from collections import Counter
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +23,7 @@ from sklearn.semi_supervised import LabelSpreading
 from threadpoolctl import threadpool_limits
 
 from explorer.data.features import dense
+from explorer.encoders import encode
 from explorer.files import read_features, read_truth
 from explorer.metrics import f_score
 from explorer.perception import Features, next_items, perceive
@@ -130,20 +133,31 @@ def asking():
     print(f"\nAfter 150 answers, ten at a time\n{pd.DataFrame(rows).mean().round(3).to_string()}", flush=True)
 
 
-def unlike():
-    (features, labels), rows = banking("auto"), []
-    for count in (5, 20, 60):
-        for draw in DRAWS:
-            groups = np.random.default_rng(draw).permutation(np.unique(labels))[:count]
-            found = perceive(features, hints(features, labels, drawn(labels, 2, draw, groups)))
-            for kind, these in {
-                "members": np.isin(labels, groups),
-                "others": ~np.isin(labels, groups),
-            }.items():
-                flags = {"unlike": found.unlike[these, 0].mean(), "far": found.far[these, 0].mean()}
-                rows.append({"groups": count, "items": kind} | flags)
+def leaving_out():
+    """Among 1,000 questions, with groups for three of the intents and for all of them."""
+    table, rows = pd.read_csv(data("texts/banking77.csv")).sample(1000, random_state=0), []
+    labels = table["label"].to_numpy(object)
+    common = [label for label, count in sorted(Counter(labels).items()) if count >= 10]
+    for encoder in ("tfidf", "all-MiniLM-L6-v2"):
+        features = encode(table["text"].tolist(), encoder)
+        for count, each, draw in product((3, 77), (0, 2), DRAWS):
+            groups = np.random.default_rng(draw).permutation(common)[:3] if count == 3 else np.unique(labels)
+            if count == 77 and not each:
+                continue
+            seeds = drawn(labels, each, draw, groups)
+            given = hints(features, labels if each else groups, seeds)
+            for leave_out in (False, True):
+                found, free = perceive(features, given, leave_out=leave_out), ~np.isin(range(1000), seeds)
+                members, true = (
+                    found.members[free],
+                    labels[free, None] == found.groups["group"].to_numpy(object),
+                )
+                right = (members & true).sum()
+                scores = right / members.sum(), right / true.sum(), found.members.sum()
+                rows.append((encoder, count, each, leave_out, *scores))
+    cases = ["encoder", "groups", "seeds", "leave_out"]
     print(
-        f"\nFlagged, with seeds for some\n{pd.DataFrame(rows).groupby(['groups', 'items']).mean().round(3)}"
+        pd.DataFrame(rows, columns=[*cases, "precision", "recall", "placed"]).groupby(cases).mean().round(2)
     )
 
 
@@ -166,7 +180,7 @@ def scale():
         )
 
 
-PARTS = {"scale": scale, "accuracy": accuracy, "asking": asking, "unlike": unlike}
+PARTS = {"scale": scale, "accuracy": accuracy, "asking": asking, "leaving_out": leaving_out}
 
 if __name__ == "__main__":
     with threadpool_limits(1):

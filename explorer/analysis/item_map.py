@@ -8,9 +8,10 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from explorer.data.features import Features
+from explorer.topics.space import ItemSpace
 
 MOST_MAPPED = 1500
-_COMPONENTS = 30
+_COMPONENTS = 50
 _maps: WeakKeyDictionary[Features, tuple[np.ndarray, np.ndarray]] = WeakKeyDictionary()
 
 
@@ -21,7 +22,12 @@ def item_map(features: Features, apart: bool = False) -> tuple[np.ndarray, np.nd
     """
     if features not in _maps:
         rows = np.sort(np.random.default_rng(0).permutation(len(features))[:MOST_MAPPED])
-        places = _places(features.scaled()[rows])
+        if features.matrix.shape[1] > 2:
+            # Part of the way to the points that the tree of topics is grown on, so that a topic lies in one place.
+            space = ItemSpace.of(features)
+            places = _places((2 * space.points + space.smoothed)[rows])
+        else:
+            places = _places(features.scaled()[rows])
         _maps[features] = rows, _on_a_grid(places) if apart else places
     return _maps[features]
 

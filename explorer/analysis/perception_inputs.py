@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from explorer.analysis.seed_edits import Edit, edited
+from explorer.analysis.seed_edits import DISMISS, KEEP, SPLIT, Edit, edited, last_said
 from explorer.core import InputError, Progress, counted
 from explorer.data.constraints import Constraints
 from explorer.data.features import Features
@@ -42,6 +42,23 @@ class PerceptionInputs:
     """One more user of an example, who is not pooled with the others."""
     links: Constraints | None = None
     """The links that `hints` were made from, once they have been corrected."""
+    edits: tuple[Edit, ...] = ()
+
+    def kept(self, user: str) -> set[str]:
+        """The seeds that came with a suggested group, and that she has not picked herself."""
+        return self._last_by(KEEP, user)
+
+    def set_aside(self, user: str) -> set[str]:
+        return self._last_by(DISMISS, user)
+
+    def splits(self, user: str) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
+        return [
+            (edit.items, edit.members) for edit in self.edits if (edit.action, edit.user) == (SPLIT, user)
+        ]
+
+    def _last_by(self, action: str, user: str) -> set[str]:
+        said = last_said(edit for edit in self.edits if edit.user == user)
+        return {item for item, last in said.items() if last == action}
 
     @property
     def users(self) -> list[str]:
@@ -97,7 +114,9 @@ class PerceptionInputs:
         self.features.positions([item for edit in edits for item in edit.items], "The picked seeds")
         seeds = None if self.hints is None else as_seeds(self.features, self.hints, k, seed)
         links = self.hints if isinstance(self.hints, Constraints) else None
-        return replace(self, hints=edited(seeds, edits, self.features.reads_words), links=links)
+        return replace(
+            self, hints=edited(seeds, edits, self.features.reads_words), links=links, edits=tuple(edits)
+        )
 
     def seeds_by_group(self, user: str, k: int, seed: int) -> dict[str, tuple[str, ...]]:
         if self.hints is None:

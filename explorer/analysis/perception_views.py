@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from explorer.analysis.arrangement import NOWHERE, SET_ASIDE, Arrangement, arrange
+from explorer.analysis.departures import Departure, departures, moved_items, verdict
 from explorer.analysis.item_map import item_map
-from explorer.analysis.new_groups import PossibleGroup, missing_groups, possible_groups
 from explorer.analysis.perception_inputs import YOU, PerceptionInputs
 from explorer.core import Progress, counted, progress_between
 from explorer.data.own_methods import Method
@@ -25,7 +26,7 @@ from explorer.experiments.perception import (
 from explorer.metrics.overlapping import paired_groups
 from explorer.perception.grouping import Grouping, truth_masks
 from explorer.perception.link_seeds import as_seeds
-from explorer.perception.method_table import TABLE_1, find_method
+from explorer.perception.method_table import TABLE_1
 from explorer.perception.methods import perceive
 from explorer.perception.problem import Settings
 from explorer.perception.questions import next_items
@@ -37,7 +38,7 @@ _SECONDS_BETWEEN_DRAWINGS = 0.3
 
 @dataclass(frozen=True, eq=False)
 class ViewRequest:
-    """A snapshot of the model. `groupings` keeps the last grouping, so that a change of user costs nothing."""
+    """A snapshot of the model. `groupings` keeps the last grouping, so that a change of user or level is quick."""
 
     data: PerceptionInputs
     user: str
@@ -51,6 +52,7 @@ class ViewRequest:
     count_seeds: bool
     seed: int
     overlap: bool | None = None
+    level: int = 0
 
     @property
     def options(self) -> dict[str, Any]:
@@ -73,11 +75,21 @@ class ViewRequest:
         """Your own rows on an example leave out the simulated users whom you were pooled with."""
         return table[table["user"] == YOU].reset_index(drop=True) if self.user == YOU else table
 
+    @property
+    def _key(self) -> tuple[Any, ...]:
+        return (
+            self.data.features,
+            self.data.hints,
+            self.method,
+            self.leave_out,
+            self.overlap,
+            repr(self.options),
+        )
+
     def group(self, progress: Progress) -> Grouping:
         features, hints = self.data.features, self.data.hints
         assert hints is not None
-        key = (features, hints, self.method, self.leave_out, self.overlap, repr(self.options))
-        if (found := self.groupings.get(key)) is None:
+        if (found := self.groupings.get(self._key)) is None:
             found = perceive(
                 features,
                 hints,
@@ -88,8 +100,37 @@ class ViewRequest:
                 **self.options,
             )
             self.groupings.clear()
-            self.groupings[key] = found
-        return found
+            self.groupings[self._key] = found
+        if not (aside := self.data.set_aside(self.user)):
+            return found
+        members, rows = found.members.copy(), features.positions(list(aside), "The items set aside")
+        members[np.ix_(rows, found.columns_of(self.user))] = False
+        return replace(found, members=members)
+
+    def arrange(self, progress: Progress) -> Arrangement:
+        data, user = self.data, self.user
+        found = self.group(progress) if user in data.users else None
+        progress(0.9 if found else 0.1, "Finding the data's own groups")
+        return arrange(
+            data.features, found, user, self.level, self.seed, data.set_aside(user), data.splits(user)
+        )
+
+    def held_out(self, progress: Progress) -> pd.DataFrame:
+        """Kept beside the grouping that it checks."""
+        assert self.data.hints is not None
+        key = (self._key, self.user)
+        if (held := self.groupings.get(key)) is None:
+            held = self.groupings[key] = held_out_seeds(
+                self.data.features,
+                self.data.hints,
+                self.method,
+                user=self.user,
+                leave_out=self.leave_out,
+                overlap=self.overlap,
+                progress=progress,
+                **self.options,
+            )
+        return held
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,12 +165,15 @@ class ViewResult:
     places: tuple[np.ndarray, np.ndarray] | None = None
     marks: Marks | None = None
     questions: Sequence[str] = ()
-    possible_groups: Sequence[PossibleGroup] = ()
+    arrangement: Arrangement | None = None
+    departures: Sequence[Departure] = ()
     is_partial: bool = False
     """Whether the headline only says that work is under way."""
 
     def to_frame(self) -> pd.DataFrame:
-        """The memberships, or the view's figures."""
+        """The memberships, or the view's figures. Before the user has a group, the suggested ones."""
+        if self.grouping is None and self.arrangement is not None:
+            return self.arrangement.to_frame()
         if self.grouping is not None:
             return self.request.without_strangers(self.grouping.to_frame())
         return next((table for table in (self.table, self.own) if table is not None), pd.DataFrame())
@@ -140,21 +184,16 @@ class ViewResult:
 
 def _groups(request: ViewRequest, progress: Progress) -> Iterator[ViewResult]:
     data, user = request.data, request.user
-    if user not in data.users:
-        words = ", or describe a group in words" if data.features.reads_words else ""
-        detail = f"Click an item to start a group with it{words}. You can also upload seeds."
-        yield ViewResult("groups", request, "There are no groups yet.", detail)
+    result = _grouped("groups", request, progress)
+    if (grouping := result.grouping) is None:
+        words = ", or describe your own in words" if data.features.reads_words else ""
+        yield replace(
+            result, detail=f"Keep the groups that suit you. Click an item to start one with it{words}."
+        )
         return
     assert data.hints is not None
-    result = _grouped("groups", request, progress)
-    grouping = result.grouping
-    assert grouping is not None
     if grouping.confidence is not None:
-        result = replace(
-            result,
-            questions=next_items(data.features, grouping, _QUESTIONS, user),
-            possible_groups=possible_groups(data.features, grouping, user),
-        )
+        result = replace(result, questions=next_items(data.features, grouping, _QUESTIONS, user))
     if (truth := data.truth_of(user)) is not None:
         marks = Marks.of(grouping, truth, user)
         trivial = perceive(data.features, data.hints, "everything", **request.options)
@@ -170,22 +209,14 @@ def _groups(request: ViewRequest, progress: Progress) -> Iterator[ViewResult]:
         if not marks.scored.all():
             scores += f" on the {marks.scored.sum():,} items in a true group, and {strict['f']:.2f} on all"
             detail += " The paper's F skips the items in no true group."
-        yield replace(result, headline=f"{result.headline[:-1]}, with {scores}.", detail=detail, marks=marks)
+        headline = f"{_placed(request, grouping)}, with {scores}."
+        yield replace(result, headline=headline, detail=detail, marks=marks)
         return
-    advice = missing_groups(grouping, "switch on “Leave out unlike items”", user)
-    yield replace(
-        result, detail=" ".join([*advice, "There is no truth to score against. Holding out seeds…"])
-    )
-    held = held_out_seeds(
-        data.features,
-        data.hints,
-        request.method,
-        user=user,
-        leave_out=request.leave_out,
-        overlap=request.overlap,
-        progress=progress,
-        **request.options,
-    )
+    if data.kept(user):  # the data chose those seeds, so their return would prove nothing
+        yield result
+        return
+    yield replace(result, detail="There is no truth to score against. Holding out seeds…")
+    held = request.held_out(progress)
     own = held[held["held_out"] > 0]
     detail = "There is no truth to score against, and no group has a second seed to hold out."
     for row in own.itertuples():
@@ -193,26 +224,50 @@ def _groups(request: ViewRequest, progress: Progress) -> Iterator[ViewResult]:
             f"There is no truth, so seeds were held out in turn: {row.recovered:.0%} of {row.held_out} came "
             f"back to their group, against {row.chance:.0%} by chance. So few seeds give only a rough check."
         )
-    yield replace(result, detail=" ".join([*advice, detail]), table=held)
+    yield replace(result, detail=detail, table=held)
 
 
 def _grouped(view: str, request: ViewRequest, progress: Progress) -> ViewResult:
-    found = request.group(progress)
-    members = found.members[:, (found.groups["user"] == request.user).to_numpy()]
-    headline = (
-        f"{find_method(request.method).label} put {members.any(axis=1).sum():,} of {counted(len(members), 'item')} "
-        f"in {counted(members.shape[1], 'group')} for {request.who}."
+    found = request.arrange(progress)
+    if found.grouping is not None:
+        headline = f"{_placed(request, found.grouping)}."
+    else:
+        items = counted(int((found.labels != SET_ASIDE).sum()), "item")
+        unfit = (
+            f"; {count:,} fit{'s' * (count == 1)} none"
+            if (count := int((found.labels == NOWHERE).sum()))
+            else ""
+        )
+        headline = f"The data suggests {counted(len(found.names), 'group')} for {items}{unfit}."
+    return ViewResult(view, request, headline, grouping=found.grouping, arrangement=found)
+
+
+def _placed(request: ViewRequest, found: Grouping) -> str:
+    members = found.members[:, found.columns_of(request.user)]
+    return (
+        f"{LABELS[request.method]} put {members.any(axis=1).sum():,} of {counted(len(members), 'item')} "
+        f"in {counted(members.shape[1], 'group')} for {request.who}"
     )
-    return ViewResult(view, request, headline, grouping=found)
 
 
 def _map(request: ViewRequest, progress: Progress) -> Iterator[ViewResult]:
     progress(0.1, "Drawing the map")
     places = item_map(request.data.features, apart=request.data.items.has_pictures)
-    if request.user in request.data.users:
-        yield replace(_grouped("map", request, progress), places=places)
-    else:
-        yield ViewResult("map", request, "Pick a few examples for each of your groups.", places=places)
+    yield replace(_grouped("map", request, progress), places=places)
+
+
+def _moved(request: ViewRequest, progress: Progress) -> Iterator[ViewResult]:
+    if request.user not in request.data.users:
+        detail = "Keep or make some under Groups. This view then shows where you and the data differ."
+        yield ViewResult("moved", request, "You have no groups yet.", detail)
+        return
+    found = departures(request.group(progress), request.user, request.seed)
+    detail = (
+        "What the data suggests is not always what a person sees, which is the paper's point. Each of your groups "
+        "stands beside the closest that the data suggests, at any number of groups."
+    )
+    table = moved_items(found, request.data.features.items)
+    yield ViewResult("moved", request, verdict(found), detail, table=table, departures=found)
 
 
 def _comparison(request: ViewRequest, progress: Progress) -> Iterator[ViewResult]:
@@ -373,6 +428,7 @@ def _seed_rule(request: ViewRequest) -> str:
 VIEWS: dict[str, Callable[[ViewRequest, Progress], Iterator[ViewResult]]] = {
     "groups": _groups,
     "map": _map,
+    "moved": _moved,
     "comparison": _comparison,
     "figure3": _figure_3,
     "words": _words,

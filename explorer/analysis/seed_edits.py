@@ -9,8 +9,8 @@ import pandas as pd
 from explorer.core import InputError
 from explorer.data.seeds import MEMBERSHIP, Seeds
 
-MOVE, ADD, REMOVE, EDIT, DELETE, CLEAR = ACTIONS = (
-    "move", "add", "remove", "edit", "delete", "clear",
+MOVE, ADD, REMOVE, EDIT, DELETE, CLEAR, KEEP, SPLIT, DISMISS, RESTORE = ACTIONS = (
+    "move", "add", "remove", "edit", "delete", "clear", "keep", "split", "dismiss", "restore",
 )  # fmt: skip
 Groups = dict[tuple[str, str], list[dict]]
 """The rows of seeds by user and group."""
@@ -19,6 +19,9 @@ Groups = dict[tuple[str, str], list[dict]]
 @dataclass(frozen=True)
 class Edit:
     """MOVE takes the items from their other groups, and ADD does not. EDIT gives a group other `words` or `name`.
+
+    KEEP is a MOVE of a suggested group's items. DISMISS sets items aside, until a RESTORE or until they are put in a
+    group. SPLIT holds the suggested `items` and `members` apart.
 
     Groups that come from links have generated names, so they are found by their `members`. For those, the `items`
     of an EDIT are the members of the group that it merges with.
@@ -72,6 +75,11 @@ def edits_about(edits: list[Edit], ids: Mapping[str, str]) -> list[Edit]:
     return [replace(edit, items=moved(edit.items), members=moved(edit.members)) for edit in kept]
 
 
+def last_said(edits: Iterable[Edit]) -> dict[str, str]:
+    """For each item, the last action that said where it belongs."""
+    return {item: edit.action for edit in edits if edit.action not in (EDIT, SPLIT) for item in edit.items}
+
+
 def edited(seeds: Seeds | None, edits: Iterable[Edit], words_suffice: bool) -> Seeds | None:
     """Every edit must name its user. Unless `words_suffice`, a group goes with its last example."""
     table = pd.DataFrame(columns=[*MEMBERSHIP, "words"]) if seeds is None else seeds.table
@@ -95,7 +103,10 @@ def edited(seeds: Seeds | None, edits: Iterable[Edit], words_suffice: bool) -> S
 
 
 def _applied(groups: Groups, edit: Edit) -> Groups:
-    own = [key for key in groups if key[0] == edit.user]
+    if edit.action in (SPLIT, RESTORE):
+        return groups
+    edit = replace(edit, action={KEEP: MOVE, DISMISS: REMOVE}.get(edit.action, edit.action))
+    own, items = [key for key in groups if key[0] == edit.user], set(edit.items)
 
     def key_of(name: str) -> tuple[str, str]:
         """Letter case counts only where it tells two groups apart."""
@@ -131,7 +142,7 @@ def _applied(groups: Groups, edit: Edit) -> Groups:
     leaving = {MOVE: [each for each in own if each != key], REMOVE: [key] if edit.group else own}
     # The words of a seed that leaves are still true of its group.
     groups = groups | {
-        each: [row | {"item": ""} if row["item"] in edit.items else row for row in groups.get(each, [])]
+        each: [row | {"item": ""} if row["item"] in items else row for row in groups.get(each, [])]
         for each in leaving.get(edit.action, [])
     }
     if edit.action == REMOVE:

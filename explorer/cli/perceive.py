@@ -35,7 +35,11 @@ _CHECKED_ITEMS, _CHECKED_ITEMS_BY_USERS = 2_000, 12_000
     "--truth", "truth_file", type=shared.FILE, metavar="FILE", help="[user,]group,item: score the result."
 )
 @click.option("--count-seeds", is_flag=True, help="Score the seeds too, which flatters every method.")
-@click.option("--leave-out", is_flag=True, help="Leave out items that resemble no group (default method).")
+@click.option(
+    "--leave-out",
+    is_flag=True,
+    help="The groups cover only some items: leave other topics out (default method).",
+)
 @click.option(
     "--overlap/--one-group",
     default=None,
@@ -142,7 +146,7 @@ def perceive(
             *_unused(chosen, given, count_seeds and truth is None),
             *found.notes,
             *_sizes(found, leave_out),
-            *_misfits(features, found),
+            *_misfits(features, found, leave_out, seed),
         ]
         if truth is not None:
             lines += _scores(found, truth, count_seeds)
@@ -170,16 +174,21 @@ def _questions(features: "Features", found: "Grouping", count: int) -> "pd.DataF
     return pd.DataFrame(asked, columns=["user", "item"]).merge(guesses)[guesses.columns]
 
 
-def _misfits(features: "Features", found: "Grouping") -> list[str]:
-    from explorer.analysis.new_groups import missing_groups, possible_groups
+def _misfits(features: "Features", found: "Grouping", leave_out: bool, seed: int) -> list[str]:
+    from explorer.analysis.arrangement import arrange
     from explorer.data.cells import listed
 
     if found.far is None or len(found.seeds.users) > 1:
         return []
     far = [features.items[row] for row in found.far[:, 0].nonzero()[0]]
     lines = [f"Far from every group, and so left out: {listed(far)}."] if far else []
-    lines += missing_groups(found, "add --leave-out")
-    return lines + [f"A possible new group: {group}." for group in possible_groups(features, found)]
+    if not leave_out and found.method == "default" and found.members.shape[1] > 1:
+        return [
+            *lines,
+            "The groups were taken to cover the items. If they are only some of the topics, add --leave-out.",
+        ]
+    rest = arrange(features, found, found.seeds.users[0], seed=seed)
+    return [*lines, f"Suggested for the rest: {listed(rest.suggested)}."] if rest.suggested else lines
 
 
 def _unused(method: "PerceptionMethod", given: dict[str, str], seeds_unscored: bool) -> list[str]:

@@ -12,7 +12,7 @@ from explorer.analysis.item_features import UNSEEN, described, gathered
 from explorer.analysis.pins import with_pin
 from explorer.analysis.report import ClusteredAnswers, Report, fit_answers
 from explorer.analysis.same_study import are_other_items
-from explorer.core import MAX_ITEMS, InputError, Progress, Undecided
+from explorer.core import MAX_ITEMS, InputError, Progress, Undecided, no_progress
 from explorer.crowd import Clustering
 from explorer.crowd.methods import DEFAULT_METHOD
 from explorer.data import Answers, Features, Items
@@ -20,7 +20,7 @@ from explorer.data.items import as_items
 from explorer.datasets import PUBLISHED, CrowdData, fetch_crowd, load_sample
 from explorer.datasets.own_answers import AnswersBatch, OwnAnswers
 from explorer.datasets.samples import sample_items
-from explorer.inputs import AnswersLike, as_answers
+from explorer.inputs import AnswersLike, FeaturesLike, as_answers
 from explorer.models.base import HIDDEN, Job, without
 from explorer.models.choices import method_selector, optional_encoder_selector, order_selector
 from explorer.models.item_files import batch_arguments, images_line, table_lines
@@ -142,7 +142,7 @@ class AnswersModel(ProjectModel):
     truth, items, images, features = Fact(), Fact(), Fact(), Fact()
 
     page, with_own_answers = "answers", {"dataset": UPLOAD}
-    reads = (*_FILES, "batches", "second", "names", "pins")
+    reads = (*_FILES, "batches", "second", "names", "pins", "new_items")
 
     def __init__(self, **values: Any) -> None:
         self._last_fit: dict[tuple[Any, ...], ClusteredAnswers] = {}
@@ -204,6 +204,25 @@ class AnswersModel(ProjectModel):
 
     def table(self) -> pd.DataFrame:
         return self.result.clustering.to_frame(self.names())
+
+    def place(self, features: FeaturesLike, progress: Progress = no_progress) -> pd.DataFrame:
+        """Place new items in the clusters, which stay as they are. The result must have features.
+
+        Parameters
+        ----------
+        features, progress : as for `Clustering.place`
+
+        Returns
+        -------
+        DataFrame
+            `item,cluster,confidence[,text]`, under your names.
+        """
+        return self.named_clustering().place(features, progress)
+
+    def named_clustering(self, clustering: Clustering | None = None) -> Clustering:
+        """The result's clustering, or this one, under your names."""
+        clustering = clustering or self.result.clustering
+        return replace(clustering, chosen_names=self.names(clustering))
 
     def ignored(self) -> set[str]:
         if self.one_to_one:

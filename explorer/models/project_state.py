@@ -52,8 +52,11 @@ class ProjectState(param.Parameterized):
     second = param.ClassSelector(class_=AnswersBatch, doc="Answers to compare with.")
     hints = param.ClassSelector(class_=(Seeds, Constraints))
     true_groups = param.DataFrame(None, doc="The truth for the hints, whose groups may overlap.")
+    new_items = param.ClassSelector(
+        class_=(Features, Items), doc="Items to place in groups that stay as they are."
+    )
     waiting = Entries("Hints or true groups that do not fit the items yet, as (file, its name).")
-    file_names = Entries("What the files of the features, hints and true groups were called.")
+    file_names = Entries("What the files of the features, hints, true groups and new items were called.")
     names = Entries("By subject/name, the items that a name was given to.")
     pins = Entries("By subject/item, some members of the cluster that the item is pinned to.")
     picks = Entries("By subject, the corrections to the seeds, as JSON.")

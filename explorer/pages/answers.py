@@ -37,6 +37,7 @@ from explorer.pages.column_mapping import ColumnMapping
 from explorer.pages.encoder_offer import EncoderOffer
 from explorer.pages.fields import across, button, note, section, tabs
 from explorer.pages.form import Field, Form
+from explorer.pages.new_items import NewItems
 from explorer.pages.page import Download, Page, csv_download
 from explorer.pages.panes import column
 from explorer.pages.picture_viewer import PictureViewer
@@ -79,6 +80,7 @@ class AnswersPage(Page):
         layout += "Or triplets, or exports from Label Studio, Toloka, Zooniverse and others. "
         layout += "Card sorts have a page of their own: Sorts."
         self._uploads, self._loaded = ColumnMapping(self), note()
+        self._new_items = NewItems(self, self._uploads)
         self._forget_button = button("Forget truth, items and images", self._forget, look="quiet")
         model.on_change(self._list_files, self._list_files)
         return [
@@ -113,6 +115,7 @@ class AnswersPage(Page):
                 "Optional: item and columns of numbers, item and text, .npy, or encoded items from Perception.",
                 read_features,
             ),
+            self._new_items.button,
             self._loaded,
             self._forget_button,
             self.control("web_images"),
@@ -136,6 +139,7 @@ class AnswersPage(Page):
         self._list_files()
         return [
             Form(self._uploads.fields, tabs(self.model), self._offer.field, margin=(4, 0, 0, 0)),
+            self._new_items.layout,
             self._tab_area,
         ]
 
@@ -145,6 +149,8 @@ class AnswersPage(Page):
         items = self.model.shown_items(result.clustering)
         unseen = result.clustering.guide is None and (items.has_texts or items.has_pictures)
         self._offer.show(items if unseen else None)
+        named = self.model.named_clustering(result.clustering)
+        self._new_items.show(None if named.guide is None else named.place)
         if self._viewer is None and (self.model.images or self.model.items is not None):
             self._viewer = PictureViewer(self._picture)
         if self._tab_area.objects != (shown := [tab.layout, self._viewer] if self._viewer else [tab.layout]):
@@ -152,7 +158,7 @@ class AnswersPage(Page):
         self._list_files()
 
     def downloads(self, result: Report) -> dict[str, Download]:
-        offers = {}
+        offers = self._new_items.downloads()
         if result.batch is not None and len(result.batch):
             offers["Next batch"] = csv_download("next-batch", result.batch.to_frame)
             offers |= task_downloads("Next batch", partial(self._task_files, result.batch))

@@ -52,6 +52,7 @@ class GroupBoard(Component):
             "html": str(self._drawing.html(self._focus)),
             "legend": str(legend(self._result.marks is not None)),
             "groups": self._drawing.names,
+            "suggested": self._result.arrangement.suggested if self._result.arrangement else [],
             "words": self._drawing.words(),
             "itemSet": self._item_sets,
             "pixels": bool(data.pixels_across),
@@ -86,7 +87,22 @@ class GroupBoard(Component):
 
     def _edit(self, message: dict[str, Any], may_delete: bool = False) -> None:
         model, user = self._perception, self._result.request.user
+        among = self._result.arrangement
         match message:
+            case {"do": "keep", "group": str(group)}:
+                also = [str(message["with"])] if message.get("with") else []
+                name, words = str(message.get("name", "")), str(message.get("words", ""))
+                model.keep(group, *also, name=name, words=words, among=among)
+            case {"do": "split", "group": str(group)}:
+                model.split(group, among=among)
+            case {"do": "aside", "item": str(item)}:
+                model.set_aside([item], user=user, may_delete=may_delete)
+            case {"do": "aside", "group": str(group)}:
+                model.dismiss(group, among=among)
+            case {"do": "restore"}:
+                model.restore([str(message["item"])] if "item" in message else None, among=among)
+            case {"do": "fewer" | "more" as step}:
+                model.change_level(step == "more", among=among)
             case {"do": "put" | "also" as action, "item": str(item), "group": str(group)}:
                 model.pick(group, [item], user=user, also=action == "also", may_delete=may_delete)
             case {"do": "new", "name": str(name), "words": str(words), "items": list(items)}:

@@ -23,11 +23,13 @@ from explorer.pages.fields import across, button, note, section, select, tabs
 from explorer.pages.form import Field, Form
 from explorer.pages.group_board import GroupBoard
 from explorer.pages.misleading_seeds import MisleadingSeedsView, announce_handles
+from explorer.pages.new_items import NewItems
 from explorer.pages.page import Download, Page, csv_download, figure_downloads, markup_downloads
 from explorer.pages.panes import column, html
 from explorer.pages.score_views import ComparisonView, HistogramsView, score_downloads
 from explorer.pages.seed_picker import STYLES, SeedPicker
 from explorer.pages.upload import TableUpload, TableUploads
+from explorer.plots.departures import departure_cards
 from explorer.plots.galleries import (
     MOST_WORDS_IN_A_CHART,
     group_galleries,
@@ -72,14 +74,14 @@ class PerceptionPage(Page):
 
     slug = "perception"
     title = "Groups that follow your reasons"
-    intro = "Give a few examples, and the rest is sorted your way. Click to correct."
+    intro = "Keep suggested groups, or give examples. Click to correct."
     model_type = PerceptionModel
     shares_examples = True
     slots = LONG_JOBS
 
     def prepare(self) -> None:
         self._uploads, self._offer = TableUploads(self), EncoderOffer(self.model)
-        self._loaded = note()
+        self._loaded, self._new_items = note(), NewItems(self, self._uploads)
         for kind in _TEMPLATES:
             name = f"perception-{kind}.csv"
             self.own_files[f"Template: {kind}"] = name, sample_path(name).read_bytes
@@ -103,6 +105,7 @@ class PerceptionPage(Page):
             self.control("dataset"),
             self._user,
             *map(self._upload, _UPLOADS),
+            self._new_items.button,
             self._loaded,
             self._forget_button,
             section("Grouping"),
@@ -125,6 +128,7 @@ class PerceptionPage(Page):
         return [
             Form(self._uploads.fields, tabs(self.model), self._offer.field, margin=(4, 0, 0, 0)),
             announce_handles(),
+            self._new_items.layout,
             self._stage,
         ]
 
@@ -151,6 +155,8 @@ class PerceptionPage(Page):
                     scores = self._comparison if result.view == "comparison" else self._histograms
                     scores.show(result)
                     shown.insert(1, scores.layout)
+        arranged = result.arrangement if isinstance(result, ViewResult) else None
+        self._new_items.show(arranged.place if arranged and self.model.dataset == UPLOAD else None)
         if self._stage.objects != shown:
             self._stage.objects = shown
 
@@ -168,10 +174,14 @@ class PerceptionPage(Page):
                     f"{prefix}memberships", lambda: own(found.to_frame(True, bool(features.texts)))
                 )
                 offers["Seeds"] = csv_download(f"{prefix}seeds", lambda: own(found.seeds.table))
+            if result.arrangement is not None:
+                offers["Every item's group"] = csv_download(f"{prefix}groups", result.arrangement.to_frame)
+            offers |= self._new_items.downloads()
             if features.encoder:
                 offers["Encoded items"] = "features.npz", partial(features_bytes, features)
             labels = {
                 "groups": ("Held-out seeds", ""),
+                "moved": ("Moved items", ""),
                 "comparison": ("Scores of all users", "Scores of this user"),
                 "figure3": ("Scores over users", "Scores over seed sets"),
                 "words": ("Weights", ""),
@@ -315,6 +325,8 @@ def _picture_downloads(result: ViewResult) -> dict[str, Download]:
         return chart("Map", "map", partial(pictured_chart, result), caption=about)
     if result.view == "groups" and found is not None:
         return markup("Groups", "groups", partial(group_galleries, request.data.items, found, request.user))
+    if result.departures:
+        return markup("Cards", "you-and-the-data", partial(_body, result))
     if result.view == "words" and table is not None and len(table):
         about = f"The heaviest features of up to {MOST_WORDS_IN_A_CHART} words."
         bars = chart("Bars", "weights", partial(words_chart, table), caption=about)
@@ -336,4 +348,6 @@ def _body(result: ViewResult) -> Markup:
     if result.view == "pictures":
         tiles = (item_tile(data.items, item) for item in data.items.ids[:_PICTURES_PREVIEWED])
         return tag("div", *tiles, class_="gallery preview")
+    if result.departures:
+        return departure_cards(result.departures, data.items)
     return word_cards(data, result.table) if result.view == "words" and result.table is not None else Markup()

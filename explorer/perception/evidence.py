@@ -20,7 +20,6 @@ _SOURCES = ("each user's own seeds", "seeds that share words", "the words in the
 _PRIOR_WEIGHTS = np.array([0.7, 0.35, 1.0])
 _LEAST_WEIGHTS = (0.1, 0.0, 0.0)
 _PRIOR_STRENGTH = 2.0
-_OUTLIER_SIMILARITY = 0.01  # the kernel is 0 for an average item and 1 for the seed itself
 _GAP = 3.0
 _USUAL_SCALE = 1.5
 
@@ -60,16 +59,14 @@ class Evidence:
         progress(0.8, "Grouping")
         scores = self._contrast(np.tensordot(weights, self._sources(everything), 1))
         counts = self._counts(everything)
-        similarity = self._to_seeds @ (counts / counts.sum(axis=0))
-        confidence, (unlike, far) = np.zeros(scores.shape), np.zeros((2, *scores.shape), bool)
+        confidence, far = np.zeros(scores.shape), np.zeros(scores.shape, bool)
         for columns in self._columns:
             confidence[:, columns] = chances(scores[:, columns], scale)
             far[:, columns] = self._far(self._rows[counts[:, columns].any(axis=1)])[:, None]
-            unlike[:, columns] = (similarity[:, columns].max(axis=1) <= _OUTLIER_SIMILARITY)[:, None]
         shares = weights / weights.sum()
         weighed = ", ".join(f"{name} {share:.0%}" for name, share in zip(_SOURCES, shares, strict=False))
         note = f"Weights of the evidence, set on held-out seeds: {weighed}."
-        return Beliefs(scores, confidence, unlike | far, far, (note,))
+        return Beliefs(scores, confidence, far, (note,))
 
     def _far(self, seeds: np.ndarray) -> np.ndarray:
         """Items several times as far from the seeds as the seeds are apart, and as any nearer item is."""

@@ -40,9 +40,10 @@ class Grouping:
         are not probabilities.
     confidence : array of shape (items, groups), optional
         From the default method, the chance that a group is an item's best, provided that one of them fits it.
+        With `leave_out` and one user, what is missing from 1 is the chance of another topic.
     unlike, far : bool arrays of shape (items, groups), optional
-        Marked under all of a user's groups: the items that resemble none of them, and of those the ones so far
-        away that they joined none.
+        Marked under all of a user's groups: the items that were left out of them, and of those the ones that are
+        far from every group.
     texts : tuple of str
         The items' texts, if they have any.
     features : Features, optional

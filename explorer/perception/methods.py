@@ -48,7 +48,8 @@ def perceive(
     settings : Settings
         For the methods that use LPE or NPE.
     leave_out : bool
-        Whether an item that resembles no group joins none (default method).
+        For groups that cover only some of the items. The data's other topics then compete with them, and what those
+        win joins no group (default method).
     pool : bool
         Whether users who use the same words learn from each other's seeds (default method).
     overlap : bool, optional
@@ -92,8 +93,8 @@ def perceive(
         part = progress_between(progress, index / len(batches), (index + 1) / len(batches))
         part(0.0, f"Grouping by {chosen.name}")
         own, columns = seeds.take(seeds.table["user"].isin(users)), owners.isin(users).to_numpy()
-        found = chosen.solve(GroupingProblem(features, own, settings, seed, part, overlap))
-        members[:, columns] = found.members & ~found.outliers if leave_out else found.members
+        found = chosen.solve(GroupingProblem(features, own, settings, seed, part, overlap, leave_out))
+        members[:, columns] = found.members
         unlike[:, columns], far[:, columns] = found.outliers, found.far
         for name, values in (("scores", found.scores), ("confidence", found.confidence)):
             if values is not None:

@@ -59,8 +59,8 @@ DEFAULT_SETTINGS = Settings()
 class Assignment:
     """A method's answer, in arrays of (items, groups). Higher `scores` mark surer members.
 
-    `outliers` marks the items that resemble none of that user's groups, which "leave_out" removes, and `far`
-    those of them that join no group in any case. `confidence` holds chances.
+    `outliers` marks the items that were left out of that user's groups, and `far` those of them that are far from
+    every group, with or without "leave_out". `confidence` holds chances.
     """
 
     members: np.ndarray
@@ -73,19 +73,20 @@ class Assignment:
 
 @dataclass(frozen=True, eq=False)
 class Beliefs:
-    """What the default method's evidence says, before any item is assigned; see `Assignment`."""
+    """What the default method's evidence says, before any item is assigned; see `Assignment`.
+
+    `outdone` marks the items that a rival topic has won.
+    """
 
     scores: np.ndarray
     chances: np.ndarray
-    unlike: np.ndarray
     far: np.ndarray
     notes: tuple[str, ...] = ()
+    outdone: np.ndarray | np.bool_ = np.False_
 
     def of_groups(self, columns: np.ndarray) -> "Beliefs":
-        scores, chances, unlike, far = (
-            a[:, columns] for a in (self.scores, self.chances, self.unlike, self.far)
-        )
-        return Beliefs(scores, chances, unlike, far, self.notes)
+        scores, chances, far = (each[:, columns] for each in (self.scores, self.chances, self.far))
+        return Beliefs(scores, chances, far, self.notes)
 
 
 _PLAIN: WeakKeyDictionary[Features, Space] = WeakKeyDictionary()
@@ -108,9 +109,10 @@ class GroupingProblem:
         seed: int = 0,
         progress: Progress = no_progress,
         overlap: bool | None = None,
+        leave_out: bool = False,
     ) -> None:
         self.features, self.hints, self.settings = features, seeds, settings
-        self.seed, self.progress, self.overlap = seed, progress, overlap
+        self.seed, self.progress, self.overlap, self.leave_out = seed, progress, overlap, leave_out
         self.seeds = seeds = with_example_items(features, seeds)
         self.rows = features.positions(seeds.table["item"], "The seeds")
         self.seeded, self.given = seeds.mask(features), self.hints.mask(features)

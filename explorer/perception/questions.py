@@ -38,12 +38,16 @@ def next_items(
         )
     columns = grouping.columns_of(user)
     if len(columns) > 1:
-        ranked = np.sort(grouping.confidence[:, columns], axis=1)
+        chances = grouping.confidence[:, columns]
+        ranked = np.sort(
+            np.column_stack([chances, 1 - chances.sum(axis=1)]), axis=1
+        )  # the last is for other topics
         doubt = 1 - (ranked[:, -1] - ranked[:, -2]) + 1e-6
     else:
-        doubt = np.random.default_rng(0).random(len(features)) * grouping.members[:, columns[0]] + 1e-6
+        doubt = np.random.default_rng(0).random(len(features)) + 1e-6
     rows = np.argsort(-doubt, kind="stable")
-    rows = rows[~grouping.seeded[:, columns].any(axis=1)[rows]][: _CANDIDATES_A_QUESTION * count]
+    is_open = grouping.members[:, columns].any(axis=1) & ~grouping.seeded[:, columns].any(axis=1)
+    rows = rows[is_open[rows]][: _CANDIDATES_A_QUESTION * count]
     points, doubt, chosen = unit_points(features, rows), doubt[rows], []
     for _ in range(min(count, len(rows))):
         chosen.append(best := int(doubt.argmax()))

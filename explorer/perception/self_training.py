@@ -17,8 +17,7 @@ from explorer.perception.problem import Beliefs, GroupingProblem
 
 _ROUNDS, _SHARPNESS, _SPREAD_WEIGHT, _SHRINKAGE = 6, 15.0, 2.0, 0.3
 _USUAL_SCALE = 0.55
-_UNLIKE, _FAR = 0.5, 0.25
-"""Shares of the usual likeness between an anchor and its neighbours."""
+_FAR = 0.25  # of the usual likeness between an anchor and its neighbours
 _UNREACHED = 1e-3  # of what reaches the anchors' own neighbourhoods along the graph
 
 
@@ -68,7 +67,7 @@ class SelfTraining:
         if self._empty:
             notes.append(f"Left empty, since no text has their words: {listed(self._empty)}.")
         nearest, confidence = self._likeness_to_anchors(), chances(scores, scale)
-        unlike, far = self._misfits(nearest)
+        far = np.tile(self._far(nearest), self._k)
         by_words_alone = np.delete(self._anchored, self._group).any()
         if self._word_counts is not None and (by_words_alone or not folds):
             shared = self._shared_words(self._word_counts)
@@ -82,14 +81,14 @@ class SelfTraining:
                 scores = np.where(self._anchored, np.log(confidence + 1e-9) / scale, -np.inf)
             if by_words_alone and strangers.any():
                 confidence[strangers] = self._anchored / self._anchored.sum()
-                unlike[strangers] = far[strangers] = True
+                far[strangers] = True
                 notes.append(
                     f"Left out for sharing no word with any group: {counted(int(strangers.sum()), 'text')}. "
                     "Give each group an example item, or use a pretrained encoder."
                 )
         # An item can beat the rival groups and still resemble none. This ranks it lower, in every group alike.
         ranked = scores + _SHARPNESS * (nearest[:, None] - 1)
-        return Beliefs(ranked, confidence, unlike, far, tuple(notes))
+        return Beliefs(ranked, confidence, far, tuple(notes))
 
     def _shared_words(self, counts: Matrix) -> np.ndarray:
         """(items, groups): each text's cosines with a group's descriptions and seeds, summed."""
@@ -137,8 +136,8 @@ class SelfTraining:
         parts = np.array_split(points, len(anchors) // 50 + 1)
         return np.concatenate([(part @ anchors.T).max(axis=1) for part in parts])
 
-    def _misfits(self, nearest: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """(items, 1) masks of those whose neighbourhood is unlike every anchor, and of those cut off from them too."""
+    def _far(self, nearest: np.ndarray) -> np.ndarray:
+        """An (items, 1) mask of those whose neighbourhood is unlike every anchor, and cut off from them."""
         space, rows = self._space, np.unique(self._item)
         anchors = len(rows) + int(self._said_of.any(axis=1).sum())
         close = min(anchors * (space.neighbours + 1), len(nearest) // 2 + 1)
@@ -149,7 +148,7 @@ class SelfTraining:
         ).T
         likeness /= total * max(np.median(np.sort(nearest)[-close:]), 1e-9)
         far = (likeness < _FAR) & (reached < _UNREACHED * np.average(reached, weights=sources + 1e-12))
-        return (likeness < _UNLIKE)[:, None], far[:, None]
+        return np.asarray(far[:, None])
 
 
 def _evened(beliefs: np.ndarray) -> np.ndarray:

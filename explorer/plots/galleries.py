@@ -39,6 +39,13 @@ def item_tile(items: Items, item: str, kind: str = "") -> Markup:
     return tag("span", item[:60], title=tip, class_=kind)
 
 
+def matching(items: Items, search: str) -> list[int]:
+    """The rows of the items whose id or text has every word."""
+    wanted = search.casefold().split()
+    contents = (f"{item} {text}".casefold() for item, text in zip(items.ids, items.texts, strict=True))
+    return [row for row, content in enumerate(contents) if all(word in content for word in wanted)]
+
+
 def seed_words(grouping: Grouping, user: str, groups: list[str]) -> list[str]:
     """All that the user said of each of these groups."""
     table = grouping.seeds.table

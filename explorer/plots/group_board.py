@@ -6,23 +6,33 @@ from dataclasses import dataclass
 import numpy as np
 from markupsafe import Markup
 
-from explorer.analysis.new_groups import PossibleGroup
+from explorer.analysis.arrangement import NOWHERE, SET_ASIDE
 from explorer.analysis.perception_views import ViewResult
 from explorer.core import counted
 from explorer.plots import palette
-from explorer.plots.galleries import seed_words
+from explorer.plots.galleries import matching, seed_words
 from explorer.plots.tables import swatch, tag
 
-_QUESTIONS, _MOST_CARDS, _MOST_MATCHES, _PAGE, _NEW_SEEDS = 4, 200, 60, 300, 3
+_QUESTIONS, _MOST_CARDS, _MOST_MATCHES, _PAGE = 4, 300, 60, 300
 _MOST_PICTURES, _MOST_TEXTS, _PICTURES_IN_ALL, _TEXTS_IN_ALL = 48, 10, 300, 240
+_TYPICAL_PICTURES, _TYPICAL_TEXTS, _TYPICAL_IDS = 10, 3, 12
 _LONGEST_IN_A_TILE = 400
+_UNGROUPED = {"": (NOWHERE, "Fit no group"), " ": (SET_ASIDE, "Set aside")}
+"""By what stands for a group's name in their cards."""
 KINDS = {"seed": "your example", "doubtful": "in doubt", "wrong": "wrong", "unscored": "in no true group"}
+_SUGGESTION_ACTIONS = {
+    "Keep": "keep",
+    "Rename": "rename",
+    "Merge": "merge",
+    "Split": "split",
+    "Dismiss": "aside",
+}
 _SURE = 0.6
 
 
 @dataclass(frozen=True)
 class Focus:
-    """What the user is looking at. `opened` is a group's name, or "" for the items in no group."""
+    """What the user is looking at. `opened` is a group's name, or a key of `_UNGROUPED`."""
 
     search: str = ""
     opened: str | None = None
@@ -45,6 +55,9 @@ class BoardDrawing:
                 for values in (found.scores, found.confidence)
             )
         self._row_of = {item: row for row, item in enumerate(self._items.ids)}
+        assert result.arrangement is not None
+        self._all = result.arrangement
+        self._kept = {self._row_of[item] for item in result.request.data.kept(result.request.user)}
 
     def words(self) -> list[str]:
         found, user = self._result.grouping, self._result.request.user
@@ -57,30 +70,61 @@ class BoardDrawing:
             "item": item,
             "text": self._items.texts[row],
             "seed": bool(self._seeded[row].any()),
+            "aside": bool(self._all.labels[row] == SET_ASIDE),
+            "where": self._where(row),
             "choices": [[self.names[column], self._label(row, column)] for column in self._likeliest(row)],
         }
 
     def html(self, focus: Focus) -> Markup:
         if focus.search.strip():
             return self._matches(focus.search)
-        if focus.opened in (*self.names, ""):
+        if focus.opened in (*self._all.names, *_UNGROUPED):
             return self._card(str(focus.opened), "", _PAGE, focus.page, opened=True)
-        k, pictured = max(len(self.names), 1), self._items.has_pictures or not self._items.has_texts
-        most = (
-            min(_MOST_PICTURES, _PICTURES_IN_ALL // k) if pictured else min(_MOST_TEXTS, _TEXTS_IN_ALL // k)
-        )
+        k, suggested = max(len(self.names), 1), self._all.suggested
+        if self._items.has_pictures or not self._items.has_texts:
+            most = min(_MOST_PICTURES, _PICTURES_IN_ALL // k)
+            typical = _TYPICAL_PICTURES if self._items.has_pictures else _TYPICAL_IDS
+        else:
+            most, typical = min(_MOST_TEXTS, _TEXTS_IN_ALL // k), _TYPICAL_TEXTS
+        if self._result.request.data.pixels_across or len(self._all.names) <= 6:
+            typical *= 2
         named = zip(self.names[:_MOST_CARDS], self.words(), strict=False)
-        cards = [self._card(name, words, max(most, 4)) for name, words in named]
-        if not self._members.any(axis=1).all():
-            cards.append(self._card("", "", max(most, 4) if self.names else _MOST_MATCHES))
+        own = [self._card(name, words, typical if suggested else max(most, 4)) for name, words in named]
+        rest = [self._card(name, "", typical) for name in suggested]
+        rest += [
+            self._card(key, "", typical)
+            for key, (label, _) in _UNGROUPED.items()
+            if label in self._all.labels
+        ]
         more = f"The first {_MOST_CARDS} of {k:,} groups; the download has all." if k > _MOST_CARDS else ""
         asked = [item for item in self._result.questions if item not in focus.skipped][:_QUESTIONS]
         return (
             _section("Your answer would help most here", map(self._question, asked), "questions")
-            + _section("", cards, "galleries")
-            + _section("Possible new groups", map(self._offer, self._result.possible_groups), "galleries")
+            + _section("Your groups" if rest else "", own, "galleries")
             + tag("p", more, class_="muted")
+            + (self._levels() if self._all.level else "")
+            + _section("", rest, "galleries rest" if suggested else "galleries")
         )
+
+    def _levels(self) -> Markup:
+        found = self._all
+        steps = (
+            _button(label, action)
+            if found.next_level(action == "more")
+            else tag("button", label, disabled="")
+            for label, action in (("− Fewer groups", "fewer"), ("+ More groups", "more"))
+        )
+        title = counted(len(found.suggested), "suggested group")
+        if self.names:
+            title += f" for the other {counted(int((found.labels >= found.own).sum()), 'item')}"
+        return tag("div", tag("h3", title), *steps, class_="levels")
+
+    def _where(self, row: int) -> str:
+        """For an item in none of her groups."""
+        label = self._all.labels[row]
+        if label < 0:
+            return "set aside" if label == SET_ASIDE else "in no group"
+        return f"suggested: {self._all.names[label]}" if label >= self._all.own else ""
 
     def _likeliest(self, row: int) -> list[int]:
         ranked = np.lexsort((-np.nan_to_num(self._scores[row]), ~self._members[row]))
@@ -88,7 +132,8 @@ class BoardDrawing:
 
     def _label(self, row: int, column: int) -> str:
         chance = self._confidence[row, column]
-        return self.names[column] + ("" if np.isnan(chance) or self._seeded[row].any() else f" {chance:.0%}")
+        is_open = self._members[row].any() and not self._seeded[row].any()
+        return self.names[column] + (f" {chance:.0%}" if is_open and not np.isnan(chance) else "")
 
     def _content(self, row: int) -> Markup:
         item, text = self._items.ids[row], self._items.texts[row]
@@ -99,7 +144,7 @@ class BoardDrawing:
     def _tile(self, row: int, column: int | None = None) -> Markup:
         marks, kind, item = self._result.marks, "", self._items.ids[row]
         if column is not None and self._seeded[row, column]:
-            kind = "seed"
+            kind = "" if row in self._kept else "seed"
         elif marks is not None and not marks.scored[row]:
             kind = "unscored"
         elif marks is not None and column is not None and marks.wrong[row, column]:
@@ -118,12 +163,18 @@ class BoardDrawing:
         )
 
     def _card(self, name: str, words: str, most: int, page: int = 0, opened: bool = False) -> Markup:
-        column = self.names.index(name) if name else None
+        column, facts = self.names.index(name) if name in self.names else None, ""
+        label, title = _UNGROUPED.get(name) or (self._all.names.index(name), name)
         if column is None:
-            rows, facts = np.flatnonzero(~self._members.any(axis=1)), ""
+            rows = np.flatnonzero(self._all.labels == label) if label < 0 else self._all.rows_of(name)
         else:
             rows, marks = np.flatnonzero(self._members[:, column]), self._result.marks
-            rows = rows[np.lexsort((-np.nan_to_num(self._scores[rows, column]), ~self._seeded[rows, column]))]
+            is_kept = np.isin(rows, list(self._kept))
+            rows = rows[
+                np.lexsort(
+                    (-np.nan_to_num(self._scores[rows, column]), ~self._seeded[rows, column] | is_kept)
+                )
+            ]
             counts = (
                 {} if marks is None else {"wrong": marks.wrong[rows, column], "unscored": ~marks.scored[rows]}
             )
@@ -133,19 +184,25 @@ class BoardDrawing:
         if start:
             buttons.append(_button("Previous", "open", group=name, page=start // most - 1))
         if len(rows) > start + most:
-            label = "Next" if opened else f"All {len(rows):,}"
-            buttons.append(_button(label, "open", group=name, page=start // most + 1 if opened else 0))
-        if name:
+            onward = "Next" if opened else f"All {len(rows):,}"
+            buttons.append(_button(onward, "open", group=name, page=start // most + 1 if opened else 0))
+        if column is not None:
             buttons.append(_button("Edit", "edit", group=name))
-        colour = palette.OUTLIER if column is None else palette.cluster_colour(column)
+        is_suggested = column is None and label >= 0
+        actions = (
+            _SUGGESTION_ACTIONS if is_suggested else {"Bring back": "restore"} if label == SET_ASIDE else {}
+        )
         about = f"“{words}” · " if words and words.casefold() != name.replace("_", " ").casefold() else ""
         return tag(
             "section",
-            tag("header", tag("h3", swatch(colour, name or "In no group")), *buttons),
+            tag("header", tag("h3", swatch(palette.cluster_colour(label), title)), *buttons),
             tag("div", about, counted(len(rows), "item"), facts, class_="muted"),
             tag("div", *(self._tile(row, column) for row in rows[start : start + most]), class_="tiles"),
-            class_="card opened" if opened else "card",
-            data_drop=name,
+            tag("footer", *(_button(text, action, group=name) for text, action in actions.items()))
+            if actions
+            else "",
+            class_="card" + " opened" * opened + " suggested" * is_suggested,
+            data_drop="" if column is None else name,
         )
 
     def _question(self, item: str) -> Markup:
@@ -154,31 +211,16 @@ class BoardDrawing:
             _button(self._label(row, column), "put", item=item, group=self.names[column])
             for column in self._likeliest(row)
         )
-        others = tag("div", _button("Other…", "show", item=item), _button("Skip", "skip", item=item))
+        actions = (
+            {"Other…": "show"} | ({"Set aside": "aside"} if self._all.suggested else {}) | {"Skip": "skip"}
+        )
+        others = tag("div", *(_button(label, action, item=item) for label, action in actions.items()))
         return tag(
             "div", self._tile(row), tag("div", *choices, others, class_="choices"), class_="card question"
         )
 
-    def _offer(self, group: PossibleGroup) -> Markup:
-        seeds = [tag("i", data_seed=item) for item in group.items[:_NEW_SEEDS]]
-        make = _button("Make a group", "new", *seeds, group=" ".join(group.words[:2]))
-        shown = group.items[: 12 if self._items.has_pictures else _NEW_SEEDS]
-        return tag(
-            "section",
-            tag("header", tag("h3", ", ".join(group.words) or "Alike items"), make),
-            tag(
-                "div",
-                f"{counted(len(group.items), 'item')} that resemble none of your groups",
-                class_="muted",
-            ),
-            tag("div", *(self._tile(self._row_of[item]) for item in shown), class_="tiles"),
-            class_="card",
-        )
-
     def _matches(self, search: str) -> Markup:
-        wanted, items = search.casefold().split(), self._items
-        contents = (f"{item} {text}".casefold() for item, text in zip(items.ids, items.texts, strict=True))
-        rows = [row for row, content in enumerate(contents) if all(word in content for word in wanted)]
+        rows = matching(self._items, search)
 
         def match(row: int) -> Markup:
             inside = np.flatnonzero(self._members[row]).tolist()
@@ -186,7 +228,7 @@ class BoardDrawing:
             return tag(
                 "div",
                 self._tile(row, next(iter(inside), None)),
-                *(where or [Markup("in no group")]),
+                *(where or [self._where(row)]),
                 class_="match",
             )
 
@@ -202,10 +244,8 @@ def legend(with_truth: bool) -> Markup:
     )
 
 
-def _button(label: str, action: str, *inside: Markup, **data: object) -> Markup:
-    return tag(
-        "button", label, *inside, data_do=action, title=label, **{f"data_{k}": v for k, v in data.items()}
-    )
+def _button(label: str, action: str, **data: object) -> Markup:
+    return tag("button", label, data_do=action, title=label, **{f"data_{k}": v for k, v in data.items()})
 
 
 def _section(title: str, cards: Iterable[Markup], look: str) -> Markup:

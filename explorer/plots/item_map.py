@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from bokeh import models as bk
+from bokeh.events import RangesUpdate
 from PIL import Image
+from scipy.spatial.distance import cdist
 
 from explorer.analysis.perception_views import ViewResult
 from explorer.data.pictures import data_uri, picture_bytes
@@ -16,7 +19,8 @@ from explorer.plots.chart import Chart, Facet, Key, Picture, Point
 from explorer.plots.galleries import square
 
 _NO_GROUP, _NO_GROUP_BEHIND_A_PICTURE = "#8a949e", "#dde2e7"
-_MOST_KEYS = 24
+_MOST_KEYS, _LONGEST_NAME, _SUGGESTED_INK = 24, 32, "#3e4c59"
+_FRAME, _NAME_HEIGHT, _LETTER_WIDTH = (620, 440), 20, 6  # in pixels, on a small laptop
 
 
 @lru_cache(maxsize=8192)
@@ -45,23 +49,53 @@ def map_chart(
 
 def view_chart(result: ViewResult) -> Chart:
     assert result.places is not None
-    items, user, (rows, places) = result.request.data.items, result.request.user, result.places
-    members, names, seeds = np.zeros((len(rows), 0), bool), [], np.zeros(len(rows), bool)
-    if (found := result.grouping) is not None:
-        own = (found.groups["user"] == user).to_numpy()
-        members, names = found.members[rows][:, own], found.groups["group"][own].tolist()
-        seeds = found.seeded[rows][:, own].any(axis=1)
-    return map_chart(
-        places, members, names, seeds, _NO_GROUP_BEHIND_A_PICTURE if items.has_pictures else _NO_GROUP
-    )
+    items, found, (rows, places) = result.request.data.items, result.arrangement, result.places
+    assert found is not None
+    members, seeds = found.labels[rows, None] == np.arange(len(found.names)), np.zeros(len(rows), bool)
+    if found.grouping is not None:
+        own = found.grouping.columns_of(found.user)
+        members[:, : found.own] = found.grouping.members[rows][:, own]
+        seeds = found.grouping.seeded[rows][:, own].any(axis=1)
+        seeds &= ~np.isin(found.ids(rows), list(result.request.data.kept(found.user)))
+    plain = _NO_GROUP_BEHIND_A_PICTURE if items.has_pictures else _NO_GROUP
+    return map_chart(places, members, found.names, seeds, plain)
+
+
+def name_points(result: ViewResult) -> list[Point]:
+    """Each group's name at its most central item: the user's groups first, and then the largest."""
+    assert result.places is not None and result.arrangement is not None
+    found, (rows, places), points = result.arrangement, result.places, []
+    labels, sizes = np.unique(found.labels[rows], return_counts=True)
+    for label in labels[np.lexsort((-sizes, labels >= found.own))]:
+        if label >= 0:
+            own = places[found.labels[rows] == label]
+            x, y = own[cdist(own, own).sum(axis=1).argmin()]
+            colour = palette.INK if label < found.own else _SUGGESTED_INK
+            points.append(Point(x, y, colour, size=0, label=found.names[label][:_LONGEST_NAME]))
+    return points
+
+
+def _with_room(names: list[Point], across: float, up: float) -> list[Point]:
+    """Those that cover no earlier one, at so many pixels for each unit of the map."""
+    shown: list[Point] = []
+    for new in names:
+        if all(
+            abs(new.y - old.y) * up > _NAME_HEIGHT
+            or abs(new.x - old.x) * across > _LETTER_WIDTH * (len(new.label) + len(old.label) + 2) / 2
+            for old in shown
+        ):
+            shown.append(new)
+    return shown
 
 
 def pictured_chart(result: ViewResult) -> Chart:
     """With the items' pictures on their dots. They are pasted into one, which draws far faster than thousands."""
     assert result.places is not None
     chart, items, (rows, places) = view_chart(result), result.request.data.items, result.places
+    names = _with_room(name_points(result), *np.divide(_FRAME, np.ptp(places, axis=0).clip(1e-9)))
+    chart = replace(chart, legend=chart.legend if len(chart.legend) < _MOST_KEYS else [])
     if not items.has_pictures:
-        return chart
+        return replace(chart, facets=[Facet(points=[*chart.facets[0].points, *names])])
     sheet, side = Image.new("RGBA", (1700, 760)), 20 if result.request.data.pixels_across else 32
     margin = 0.04 * np.ptp(places, axis=0).clip(1e-9)
     low, high = places.min(axis=0) - margin, places.max(axis=0) + margin
@@ -78,7 +112,7 @@ class ItemMap:
 
     def __init__(self) -> None:
         self.figure = labelled_plot(
-            bk.DataRange1d(range_padding=0.06), bk.DataRange1d(range_padding=0.06), toolbar_location="right"
+            bk.DataRange1d(range_padding=0.24), bk.DataRange1d(range_padding=0.06), toolbar_location="right"
         )
         self.figure.below[0].axis_label, self.figure.left[0].axis_label = "map, across", "map, up"
         self.source = empty_source("x", "y", "item", "text", "groups", "colour", "outline", "size")
@@ -87,13 +121,32 @@ class ItemMap:
         dots = self.figure.add_glyph(
             self.source, bk.Scatter(size="size", line_color=palette.MUTED, **look | {"line_width": 0.5})
         )
-        dots.selection_glyph = bk.Scatter(size=24, line_color=palette.SAME, **look | {"line_width": 4})
+        dots.selection_glyph = bk.Scatter(size=16, line_color=palette.INK, **look | {"line_width": 3})
         dots.nonselection_glyph = None
         size = {"w": 13, "h": 13, "w_units": "screen", "h_units": "screen"}
         self._thumbnails = bk.ImageURL(url="url", x="x", y="y", anchor="center", **size)
         self.figure.add_glyph(self._pictures, self._thumbnails)
         frame = bk.Scatter(marker="square", size=24, line_color="outline", **look | {"fill_color": None})
         self.figure.add_glyph(self.source, frame, selection_glyph=None, nonselection_glyph=None)
+        self._names: list[Point] = []
+        self._labels, self._window = empty_source("x", "y", "name", "colour", "style"), np.ones(2)
+        backing = {
+            "background_fill_color": "white",
+            "background_fill_alpha": 0.8,
+            "padding": 1,
+            "border_radius": 3,
+        }
+        font = {
+            "text_font_size": "12px",
+            "text_font": "Roboto, sans-serif",
+            "text_font_style": {"field": "style"},
+            "text_color": "colour",
+        }
+        self.figure.add_glyph(
+            self._labels,
+            bk.Text(x="x", y="y", text="name", anchor="bottom_center", y_offset=-7, **backing, **font),
+        )
+        self.figure.on_event(RangesUpdate, self._on_zoom)
         lasso, zoom = bk.LassoSelectTool(renderers=[dots], continuous=False), bk.WheelZoomTool()
         self._hover = bk.HoverTool(renderers=[dots], visible=False)
         tap = bk.TapTool(renderers=[dots], mode="xor")
@@ -106,6 +159,7 @@ class ItemMap:
         ids, (x, y), points = [items.ids[row] for row in rows], places.T, view_chart(result).facets[0].points
         if places is not self._places:
             self._places, self.source.selected.indices = places, []
+            self._window = np.ptp(places, axis=0)
             pictures = [items.thumbnail(item) for item in ids] if items.has_pictures else []
             urls = [_marker(picture) for picture in pictures]
             side = 13 if result.request.data.pixels_across else 20
@@ -121,5 +175,21 @@ class ItemMap:
             "groups": [point.tip for point in points],
             "colour": [point.colour for point in points],
             "outline": [palette.INK if point.framed else "#00000000" for point in points],
-            "size": [self._thumbnails.w + 4 if items.has_pictures else 11] * len(ids),
+            "size": [self._thumbnails.w + 4 if items.has_pictures else 7] * len(ids),
+        }
+        self._names = name_points(result)
+        self._draw_names()
+
+    def _on_zoom(self, event: Any) -> None:
+        self._window = np.abs([event.x1 - event.x0, event.y1 - event.y0])
+        self._draw_names()
+
+    def _draw_names(self) -> None:
+        shown = _with_room(self._names, *np.divide(_FRAME, self._window.clip(1e-9)))
+        self._labels.data = {
+            "x": [point.x for point in shown],
+            "y": [point.y for point in shown],
+            "name": [point.label for point in shown],
+            "colour": [point.colour for point in shown],
+            "style": ["bold" if point.colour == palette.INK else "normal" for point in shown],
         }

@@ -8,7 +8,7 @@ from typing import Any
 from explorer.data.pictures import spelled_like
 from explorer.datasets.own_answers import AnswersBatch, OwnAnswers
 from explorer.files.merging import CORRECTION, NEW, RepeatedQueries
-from explorer.models import answers, perception, sorts
+from explorer.models import answers, perception_corrections, sorts
 from explorer.models.base import is_same
 from explorer.models.grouped_items import as_facts
 from explorer.models.project_state import UPLOAD, Operation, Place, ProjectState, whole
@@ -92,7 +92,7 @@ class _Converter:
         facts: dict[Place, Any] = {}
         if own := left.pop("own", None):
             facts |= self._items(own["features"]) | whole(hints=own["hints"], true_groups=own["truth"])
-        subject = perception.subject_of(left["dataset"], left.get("seed", 0))
+        subject = perception_corrections.subject_of(left["dataset"], left.get("seed", 0))
         picks = left.pop("set_aside", {}) | {subject: left.pop("picks", None)}
         waiting, names = left.pop("waiting", {}), left.pop("file_names", {})
         for old, kind in _KINDS.items():

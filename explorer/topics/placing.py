@@ -1,7 +1,8 @@
 """New items' places among groups that stay as they are, and which items fit no group."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,17 @@ from explorer.topics.space import ItemSpace
 from explorer.topics.trust import Trust
 
 NO_GROUP = -1
+
+
+class Described(NamedTuple):
+    """New items, and their rows in the columns of the old ones."""
+
+    content: Items
+    matrix: Matrix
+
+
+_last_encoded: WeakKeyDictionary[Features, Described] = WeakKeyDictionary()
+"""A page places the same items again after each correction."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +57,7 @@ def place(
 ) -> Placement:
     """`beliefs` is (classes, old items). Classes past the first `groups` hold old items that are in no group."""
     space = ItemSpace.of(features)
-    content, matrix = _described(features, new, progress)
+    content, matrix = described(features, new, progress)
     # In single precision, an item's chances would depend a little on those that come with it.
     points, beliefs = space.place(matrix, np.float64), beliefs[:, : space.n]
     neighbours = space.neighbours_of(points)
@@ -88,8 +100,17 @@ def _squares(rows: Any) -> np.ndarray:
     return np.asarray((rows * rows).sum(axis=1))
 
 
-def _described(own: Features, new: Any, progress: Progress) -> tuple[Items, Matrix]:
-    """The new items, and their rows in the columns of `own`."""
+def described(own: Features, new: Any, progress: Progress = no_progress) -> Described:
+    return new if isinstance(new, Described) else Described(*_rows(own, new, progress))
+
+
+def _encoded(own: Features, new: Items, progress: Progress) -> Described:
+    if (last := _last_encoded.get(own)) is None or last.content is not new:
+        last = _last_encoded[own] = Described(new, encode_like(own, new, progress))
+    return last
+
+
+def _rows(own: Features, new: Any, progress: Progress) -> tuple[Items, Matrix]:
     if isinstance(new, pd.DataFrame) and set(own.names) <= set(map(str, new)) and not own.terms:
         table = new.set_index("item") if "item" in new else new
         return Items(list(table.index)), _checked(own, table.rename(columns=str)[list(own.names)].to_numpy())
@@ -100,11 +121,11 @@ def _described(own: Features, new: Any, progress: Progress) -> tuple[Items, Matr
         return Items([str(row) for row in range(rows.shape[0])]), rows
     content = as_content(new)
     if isinstance(content, Items):
-        return content, encode_like(own, content, progress)
+        return _encoded(own, content, progress)
     if content.terms or (
         content.encoder and (content.encoder, content.revision) != (own.encoder, own.revision)
     ):
-        return content.content, encode_like(own, content.content, progress)
+        return _encoded(own, content.content, progress)
     order = pd.Index(content.names).get_indexer(pd.Index(own.names))
     if (order < 0).any() and not any(all(map(str.isdecimal, each.names)) for each in (own, content)):
         lacking = [name for name, at in zip(own.names, order, strict=True) if at < 0]

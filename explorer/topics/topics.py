@@ -1,5 +1,6 @@
 """The items' own groups at every level of one tree, and how sure each is."""
 
+from copy import deepcopy
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -24,9 +25,8 @@ class Topics:
     def __init__(self, features: Features, seed: int) -> None:
         self.space, self.namer, rng = ItemSpace.of(features), Namer(features), random_stream(seed, "topics")
         self._tree = TopicTree(self.space.smoothed, rng, _MOST_LEAVES)
-        # Of the plain points. Smoothed ones hide the doubt: they expect 330 misplaced on Banking77, for 1,090.
-        self._resampled = [TopicTree(self.space.points, rng) for _ in range(_RESAMPLES)]
-        self._first_twin = self.space.distinct[features.twins]
+        self._rng, self._first_twin = rng, self.space.distinct[features.twins]
+        self._cuts: dict[int, np.ndarray] = {}
         self.levels = topic_counts(self.space.n)
 
     @classmethod
@@ -40,9 +40,17 @@ class Topics:
     def best(self) -> int:
         return max(self.levels, key=lambda count: distinctness(self.space, self.cut(count)))
 
+    @cached_property
+    def _resampled(self) -> list[TopicTree]:
+        """Of the plain points. Smoothed ones hide the doubt: they expect 330 misplaced on Banking77, for 1,090."""
+        rng = deepcopy(self._rng)
+        return [TopicTree(self.space.points, rng) for _ in range(_RESAMPLES)]
+
     def cut(self, count: int) -> np.ndarray:
         """Each item's topic, from 0. A finer cut only splits those of a coarser one."""
-        return np.unique(self._tree.cut(count)[self._first_twin], return_inverse=True)[1]
+        if count not in self._cuts:
+            self._cuts[count] = np.unique(self._tree.cut(count)[self._first_twin], return_inverse=True)[1]
+        return self._cuts[count].copy()
 
     def halves(self, rows: np.ndarray) -> np.ndarray:
         """0 or 1 for each of these items: the two parts that they fall into."""

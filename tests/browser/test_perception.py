@@ -10,6 +10,7 @@ from explorer.datasets import sample_path
 from explorer.files import Upload, read_features, read_hints
 from explorer.perception.methods import perceive
 from tests.encoders.material import TICKETS, write_photos
+from tests.topics.test_discover import tickets
 
 
 def _open_view(visitor, name):
@@ -154,6 +155,30 @@ def test_clicks_confirm_move_rename_merge_and_undo(visitor):
 
     page.get_by_label("Search the items").fill("D52")
     expect(page.locator(".match")).to_have_count(10)
+
+
+@pytest.mark.slow
+def test_suggestions_are_split_renamed_merged_and_used_on_new_items(visitor, tmp_path):
+    for name, count in (("old", 90), ("new", 10)):
+        pd.DataFrame({"text": tickets(count, count)[0]}).to_csv(tmp_path / f"{name}.csv", index=False)
+    page = visitor.open("page=perception")
+    suggested = page.locator(".suggested")
+    visitor.upload("Items to group", tmp_path / "old.csv")
+    expect(suggested).to_have_count(3)
+    page.get_by_role("button", name="More groups").click()
+    expect(suggested).to_have_count(4)
+    suggested.first.get_by_role("button", name="Rename").click()
+    page.keyboard.type("<b>mine</b>\n")
+    expect(_card(page, "<b>mine</b>")).to_be_visible()
+    suggested.first.get_by_role("button", name="Merge").click()
+    page.get_by_role("listbox").select_option("<b>mine</b>")
+    page.get_by_role("button", name="Merge and keep").click()
+    expect(suggested).to_have_count(2)
+    visitor.upload("Place new items", tmp_path / "new.csv")
+    expect(page.get_by_text("10 new items in new.csv")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("10 new items in new.csv")).to_be_visible()
+    assert b"<b>mine</b>,yours" in visitor.download("New items")
 
 
 @pytest.mark.encoders

@@ -177,4 +177,4 @@ def test_a_lessons_link_opens_the_lessons_data_and_leaves_the_project_alone(visi
         expect(visitor.alert).to_be_hidden()
         page.reload()
     visitor.open("page=perception")
-    expect(visitor.headline).to_have_text("There are no groups yet.")
+    expect(visitor.headline).to_contain_text("The data suggests")

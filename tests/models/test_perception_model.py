@@ -258,7 +258,7 @@ def test_every_correction_changes_the_uploaded_seeds_and_can_be_undone(dishes):
         step()
         assert dishes.result.request.users == ["Anna"] and expected in (None, _seeds_by_group(dishes))
     dishes.delete_group()
-    assert dishes.result.headline == "There are no groups yet."
+    assert dishes.result.grouping is None and dishes.result.arrangement.suggested
     dishes.undo_pick()
     for seeds in reversed(before):
         dishes.undo_pick()

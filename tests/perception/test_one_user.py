@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from explorer.analysis.new_groups import missing_groups, possible_groups
+from explorer.analysis.arrangement import arrange
 from explorer.core import InputError
 from explorer.data.words import count_terms, terms
 from explorer.experiments import compare_methods, held_out_seeds
@@ -139,15 +139,15 @@ def test_far_items_join_no_group_and_are_offered_as_a_new_one():
     features = Features(np.vstack([square, square + np.array([10, 0]), square + 500]))
     found = perceive(features, pd.DataFrame({"group": list("AABB"), "item": [0, 1, 4, 5]}))
     assert group_of_each(found).tolist() == [*"AAAABBBB", "", "", "", ""] and found.far[8:].all()
-    assert set(possible_groups(features, found)[0].items) == {"8", "9", "10", "11"}
+    assert arrange(features, found, "").labels[8:].tolist() == [2] * 4
     assert found.to_frame(confidence=True).query("group == ''")["item"].tolist() == ["8", "9", "10", "11"]
 
 
 def test_a_missed_topic_is_offered_with_its_words():
     features, truth = texts()
     found = perceive(features, seeded(truth, [0, 1, 20, 21]))
-    offered = possible_groups(features, found)[0]
-    assert set(offered.words) <= set(TOPICS["weather"].split()) and len(offered.words) > 1
+    words = arrange(features, found, "").suggested[0].split(", ")
+    assert set(words) <= set(TOPICS["weather"].split()) and len(words) > 1
     assert found.far[40:].all() and not found.far[:40].any()
 
 
@@ -193,9 +193,8 @@ def test_with_groups_for_few_of_the_topics_the_surest_members_are_of_those_topic
     assert np.mean(shares) > 0.9
 
 
-def test_the_user_is_told_when_most_members_resemble_no_group():
+def test_groups_for_few_of_the_topics_leave_the_others_out_and_groups_for_all_lose_nothing():
     features, truth = embedded(0, k=24, noise=0.5)
     few, every = seeded(truth, [0, 24, 1, 25]), seeded(truth, np.arange(48))
-    assert "resemble none of the groups" in missing_groups(perceive(features, few), "")[0]
-    assert not missing_groups(perceive(features, few, leave_out=True), "")
-    assert not missing_groups(perceive(features, every), "")
+    assert (perceive(features, few, leave_out=True).members == (truth[:, None] == [0, 1])).all()
+    assert (perceive(features, every, leave_out=True).members == perceive(features, every).members).all()
