@@ -66,6 +66,11 @@ class PerceptionModel(PerceptionFiles, PerceptionCorrections):
     def arrangement(self, progress: Progress = no_progress) -> Arrangement:
         """Find your groups, and suggest others for the rest of the items.
 
+        Parameters
+        ----------
+        progress : callable
+            Called with the share done and a message.
+
         Returns
         -------
         Arrangement

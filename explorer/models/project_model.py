@@ -73,7 +73,12 @@ class ProjectModel(Model):
             setattr(self, name, file)
 
     def suggested(self) -> dict[str, Any]:
-        """The settings that the project's files call for. They are taken whenever those files change."""
+        """The settings that the project's files call for. They are taken whenever those files change.
+
+        Returns
+        -------
+        dict
+        """
         return {}
 
     def setting_values(self) -> dict[str, Any]:

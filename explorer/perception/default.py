@@ -66,9 +66,9 @@ def _among_rivals(problem: GroupingProblem, user: str, tuning: Tuning) -> Belief
     """The user's groups from one fit with the topics that she has not claimed."""
     features, hints = problem.features, problem.hints.of_user(user)
     rivalled = with_rivals(features, hints, problem.seed)
-    (beliefs,) = _beliefs(
-        GroupingProblem(features, rivalled, seed=problem.seed, progress=problem.progress), tuning
-    )
+    rivals = len(rivalled.groups) - len(hints.groups)
+    contest = GroupingProblem(features, rivalled, seed=problem.seed, progress=problem.progress, rivals=rivals)
+    (beliefs,) = _beliefs(contest, tuning)
     outdone = beliefs.scores.argmax(axis=1, keepdims=True) >= len(hints.groups)
     return replace(beliefs.of_groups(np.arange(len(hints.groups))), outdone=outdone)
 

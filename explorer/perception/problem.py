@@ -110,9 +110,12 @@ class GroupingProblem:
         progress: Progress = no_progress,
         overlap: bool | None = None,
         leave_out: bool = False,
+        rivals: int = 0,
     ) -> None:
         self.features, self.hints, self.settings = features, seeds, settings
         self.seed, self.progress, self.overlap, self.leave_out = seed, progress, overlap, leave_out
+        self.own = slice(len(seeds.groups) - rivals)
+        """The groups that are the user's. The others are rival topics."""
         self.seeds = seeds = with_example_items(features, seeds)
         self.rows = features.positions(seeds.table["item"], "The seeds")
         self.seeded, self.given = seeds.mask(features), self.hints.mask(features)

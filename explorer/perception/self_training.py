@@ -49,7 +49,8 @@ class SelfTraining:
         self._word_counts = problem.features.matrix if problem.features.terms else None
         self._anchored = problem.given.any(axis=0) | self._said_of.any(axis=0)
         self._empty = problem.hints.groups["group"][~self._anchored].tolist()
-        if not self._anchored.any():
+        self._own = problem.own
+        if not self._anchored[self._own].any():
             raise InputError(
                 f"Nothing is known of {listed(self._empty)}: no text has their words. Give an example item or other "
                 "words, or use a pretrained encoder."
@@ -71,7 +72,7 @@ class SelfTraining:
         by_words_alone = np.delete(self._anchored, self._group).any()
         if self._word_counts is not None and (by_words_alone or not folds):
             shared = self._shared_words(self._word_counts)
-            strangers = ~shared.any(axis=1)
+            strangers = ~shared[:, self._own].any(axis=1)
             if not folds:
                 # Neighbours agree with each other even where they are wrong, and no seed is there to show it. On
                 # 2 to 77 intents of Banking77, the mean confidence is then 0.73, not 0.80, where 0.72 are right.
