@@ -26,7 +26,7 @@ from explorer.experiments.perception import (
 from explorer.metrics.overlapping import paired_groups
 from explorer.perception.grouping import Grouping, truth_masks
 from explorer.perception.link_seeds import as_seeds
-from explorer.perception.method_table import TABLE_1
+from explorer.perception.method_table import TABLE_1, find_method
 from explorer.perception.methods import perceive
 from explorer.perception.problem import Settings
 from explorer.perception.questions import next_items
@@ -245,7 +245,7 @@ def _grouped(view: str, request: ViewRequest, progress: Progress) -> ViewResult:
 def _placed(request: ViewRequest, found: Grouping) -> str:
     members = found.members[:, found.columns_of(request.user)]
     return (
-        f"{LABELS[request.method]} put {members.any(axis=1).sum():,} of {counted(len(members), 'item')} "
+        f"{find_method(request.method).label} put {members.any(axis=1).sum():,} of {counted(len(members), 'item')} "
         f"in {counted(members.shape[1], 'group')} for {request.who}"
     )
 

@@ -52,8 +52,9 @@ class PerceptionFiles(PerceptionSettings):
         """
         content = None if features is None else as_content(features)
         features = first_features(content) if isinstance(content, Items) else content
-        new: dict[str, Any] = {} if hints is None else {"hints": as_hints(hints, features)}
-        new |= {} if truth is None else {"true_groups": as_groups(truth, features.items if features else ())}
+        known = features or grouped_features(self.project)
+        new: dict[str, Any] = {} if hints is None else {"hints": as_hints(hints, known)}
+        new |= {} if truth is None else {"true_groups": as_groups(truth, known.items if known else ())}
         is_other = features is not None and (
             self._are_other(features) if new_project is None else new_project
         )

@@ -211,7 +211,7 @@ class Grouping:
     def placement(self, new: Any, user: str | None = None, progress: Progress = no_progress) -> Placement:
         assert self.features is not None
         columns, labels = self.columns_of(user), self.labels_of(user)
-        beliefs = self.members[:, columns].astype(np.float32)
+        beliefs: np.ndarray = self.members[:, columns].astype(np.float32)
         if self.confidence is not None and len(columns) > 1:
             beliefs = np.nan_to_num(self.confidence[:, columns]) * (labels >= 0)[:, None]
         if (outside := labels < 0).any():  # their own topics are the groups' rivals

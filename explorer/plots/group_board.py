@@ -228,7 +228,7 @@ class BoardDrawing:
             return tag(
                 "div",
                 self._tile(row, next(iter(inside), None)),
-                *(where or [self._where(row)]),
+                *(where or [tag("span", self._where(row))]),
                 class_="match",
             )
 

@@ -102,7 +102,7 @@ def pictured_chart(result: ViewResult) -> Chart:
     for row, (x, y) in zip(rows, (places - low) / (high - low) * sheet.size, strict=True):
         corner = round(x - side / 2), round(sheet.height - y - side / 2)
         sheet.alpha_composite(square(items.thumbnail(items.ids[row]), side), corner)
-    points = [point._replace(size=0.7 * side) for point in chart.facets[0].points]
+    points = [Point(p.x, p.y, p.colour, p.tip, 0.7 * side, framed=p.framed) for p in chart.facets[0].points]
     facet = Facet(points=points, pictures=[Picture(sheet, (low[0], high[0], low[1], high[1]))])
     return replace(chart, facets=[facet])
 

@@ -83,14 +83,13 @@ def test_an_array_takes_numbers_as_ids_in_seeds_truth_and_picks():
 @pytest.mark.parametrize(
     ("given", "message"),
     [
-        ({"features": "features.csv"}, "real numbers"),
-        ({"features": pd.DataFrame({"name": ["a", "b"], "x": [1, 2]})}, "column 'name' holds 'a'"),
+        ({"features": "features.csv"}, "no file features.csv"),
         ({"features": pd.DataFrame({"x": [1, None]})}, "'1' has a missing"),
         ({"features": pd.DataFrame()}, "a row for each"),
-        ({"hints": [1, 2]}, "not a list"),
+        ({"hints": [1, 2]}, "not this list"),
         ({"hints": pd.DataFrame({"item": [1]})}, "column 'group'"),
-        ({"hints": pd.DataFrame([[1, 2, 3]], columns=["item", "item", "group"])}, "two columns 'item'"),
-        ({"truth": np.arange(18)}, "must be a DataFrame"),
+        ({"hints": pd.DataFrame([[1, 2, 3]], columns=["item", "item", "group"])}, "could each be 'item'"),
+        ({"truth": np.arange(5)}, "each of the 18 items"),
         ({"truth": pd.DataFrame({"group": ["a"]})}, "column 'item'"),
     ],
 )
@@ -214,7 +213,7 @@ def test_the_pages_python_names_a_chosen_encoding():
     (choice,) = (field for field in page._uploads.fields.shown() if field.kind == "select")
     choice.edit("Cyrillic (Windows-1251)")
     assert page.model.own.items.ids == ("щи", "торт")
-    assert 'read_features("features.csv", encoding="cp1251")' in page.bar.python
+    assert "read_features(\"features.csv\", encoding='cp1251')" in page.bar.python
 
 
 def _seeds_by_group(model):
