@@ -83,7 +83,7 @@ def test_encode_takes_texts_or_a_file():
     assert len(ex.encode(ex.sample_path("perception-texts.csv"), "tfidf")) == 18
 
 
-@pytest.mark.parametrize("bad", [None, 3, object(), [], {}, [[1, 2], [3]], np.zeros((2, 2, 2))], ids=repr)
+@pytest.mark.parametrize("bad", [None, 3, object(), [], {}, [[1, 2], [3]], np.zeros((2, 2, 2))])
 def test_anything_else_is_bad_input(bad):
     for call in (
         ex.cluster,

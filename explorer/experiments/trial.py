@@ -59,7 +59,17 @@ class Trial:
         return cls(scenario, scenario.designs[design], seed, answers, Adjacency.from_answers(answers, seed))
 
     def clustered(self, method: Method, progress: Progress = no_progress) -> "Trial":
-        """A copy with clusters and scores. The method is told K, and whether there are outliers."""
+        """Cluster the answers, and score the result.
+
+        Parameters
+        ----------
+        method : as for `cluster`. It is told K, and whether there are outliers.
+        progress : called with the share done and a message.
+
+        Returns
+        -------
+        A copy with clusters and scores.
+        """
         population = self.scenario.population
         outliers = population.outliers > 0
         found = cluster(
