@@ -23,7 +23,7 @@ Halves = tuple[Collection[str], Collection[str]]
 
 @dataclass(frozen=True, eq=False)
 class Arrangement:
-    """`labels` count through `names`, of which the first `own` are the user's. `level` is the cut of the tree."""
+    """`labels` count through `names`, of which the first `own` are the user's. `level` is the tree's cut, if any."""
 
     features: Features
     seed: int
@@ -33,6 +33,8 @@ class Arrangement:
     names: list[str]
     own: int
     level: int = 0
+    by_number: bool = False
+    """Whether the columns make no names, as with pixels."""
 
     @property
     def topics(self) -> Topics:
@@ -70,7 +72,8 @@ class Arrangement:
     def new_name(self, rows: np.ndarray) -> str:
         """For a group of these items."""
         labels = np.where(np.isin(np.arange(len(self.labels)), rows), 0, NOWHERE)
-        return _unused(self.topics.namer(labels).get(0, f"Group {len(self.names) + 1}"), self.names)
+        by_content = {} if self.by_number else self.topics.namer(labels)
+        return _unused(by_content.get(0, f"Group {len(self.names) + 1}"), self.names)
 
     def to_frame(self) -> pd.DataFrame:
         """`item,group,kind[,text]`, a row for each item. The kind says whose group it is, or why there is none."""
@@ -109,6 +112,7 @@ def arrange(
     seed: int = 0,
     aside: Collection[str] = (),
     splits: Iterable[Halves] = (),
+    by_number: bool = False,
 ) -> Arrangement:
     """Suggests the tree's topics for the items in none of her groups, in the tree's order. Level 0 is the best cut."""
     ids, labels, names = pd.Index(features.items), np.full(len(features), NOWHERE), []
@@ -122,8 +126,7 @@ def arrange(
     if not (free := labels == NOWHERE).any():
         return Arrangement(features, seed, grouping, user, labels, names, own)
     topics = Topics.of(features, seed)
-    level = level or topics.best
-    cut = topics.cut(level)
+    cut = topics.cut(level or topics.best)
     left = np.bincount(cut, free)
     free &= (left >= np.minimum(_FEWEST_LEFT, np.bincount(cut)))[cut]
     unfit = misfits(topics.space, cut)
@@ -133,10 +136,11 @@ def arrange(
         parts = _split(parts, *(free & ids.isin(half) for half in halves))
     _, first, found = np.unique(parts[free], return_index=True, return_inverse=True)
     labels[free] = own + found
-    by_content = topics.namer(np.where(free, labels - own, NOWHERE)) if free.any() else {}
+    by_content = topics.namer(np.where(free, labels - own, NOWHERE)) if free.any() and not by_number else {}
     for at, topic in enumerate(cut[free][first]):
         names.append(_unused(by_content.get(at, f"Group {topic + 1}"), names))
-    return Arrangement(features, seed, grouping, user, labels, names, own, level)
+    level = level or (topics.best if free.any() or not own else 0)
+    return Arrangement(features, seed, grouping, user, labels, names, own, level, by_number)
 
 
 def _split(parts: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -30,7 +30,7 @@ class Departure:
         return len(self.joined) + len(self.left)
 
 
-def departures(grouping: Grouping, user: str, seed: int) -> list[Departure]:
+def departures(grouping: Grouping, user: str, seed: int, by_number: bool = False) -> list[Departure]:
     """Each group gets its closest topic at any level of the tree, so that the number of groups is no difference."""
     assert grouping.features is not None
     topics, columns, found = Topics.of(grouping.features, seed), grouping.columns_of(user), []
@@ -42,7 +42,8 @@ def departures(grouping: Grouping, user: str, seed: int) -> list[Departure]:
         at = int(np.argmax([each.max() for each in overlaps]))
         cut, topic = cuts[at], int(overlaps[at].argmax())
         if at not in named:
-            named[at] = {each: f"Group {each + 1}" for each in range(cut.max() + 1)} | topics.namer(cut)
+            named[at] = {each: f"Group {each + 1}" for each in range(cut.max() + 1)}
+            named[at] |= {} if by_number else topics.namer(cut)
         inside = (cut == topic) & members.any()
         joined, left = np.flatnonzero(members & ~inside), np.flatnonzero(inside & ~members)
         origins, destinations = (

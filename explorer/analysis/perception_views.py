@@ -112,7 +112,14 @@ class ViewRequest:
         found = self.group(progress) if user in data.users else None
         progress(0.9 if found else 0.1, "Finding the data's own groups")
         return arrange(
-            data.features, found, user, self.level, self.seed, data.set_aside(user), data.splits(user)
+            data.features,
+            found,
+            user,
+            self.level,
+            self.seed,
+            data.set_aside(user),
+            data.splits(user),
+            bool(data.pixels_across),
         )
 
     def held_out(self, progress: Progress) -> pd.DataFrame:
@@ -261,7 +268,7 @@ def _moved(request: ViewRequest, progress: Progress) -> Iterator[ViewResult]:
         detail = "Keep or make some under Groups. This view then shows where you and the data differ."
         yield ViewResult("moved", request, "You have no groups yet.", detail)
         return
-    found = departures(request.group(progress), request.user, request.seed)
+    found = departures(request.group(progress), request.user, request.seed, bool(request.data.pixels_across))
     detail = (
         "What the data suggests is not always what a person sees, which is the paper's point. Each of your groups "
         "stands beside the closest that the data suggests, at any number of groups."

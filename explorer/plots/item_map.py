@@ -20,7 +20,7 @@ from explorer.plots.galleries import square
 
 _NO_GROUP, _NO_GROUP_BEHIND_A_PICTURE = "#8a949e", "#dde2e7"
 _MOST_KEYS, _LONGEST_NAME, _SUGGESTED_INK = 24, 32, "#3e4c59"
-_FRAME, _NAME_HEIGHT, _LETTER_WIDTH = (620, 440), 20, 6  # in pixels, on a small laptop
+_FRAME, _NAME_HEIGHT, _LETTER_WIDTH = (620, 440), 20, 6.6  # in pixels, on a small laptop
 
 
 @lru_cache(maxsize=8192)
@@ -92,10 +92,10 @@ def pictured_chart(result: ViewResult) -> Chart:
     """With the items' pictures on their dots. They are pasted into one, which draws far faster than thousands."""
     assert result.places is not None
     chart, items, (rows, places) = view_chart(result), result.request.data.items, result.places
-    names = _with_room(name_points(result), *np.divide(_FRAME, np.ptp(places, axis=0).clip(1e-9)))
-    chart = replace(chart, legend=chart.legend if len(chart.legend) < _MOST_KEYS else [])
     if not items.has_pictures:
-        return replace(chart, facets=[Facet(points=[*chart.facets[0].points, *names])])
+        names = _with_room(name_points(result), *np.divide(_FRAME, np.ptp(places, axis=0).clip(1e-9)))
+        legend = chart.legend if len(chart.legend) < _MOST_KEYS else []
+        return replace(chart, facets=[Facet(points=[*chart.facets[0].points, *names])], legend=legend)
     sheet, side = Image.new("RGBA", (1700, 760)), 20 if result.request.data.pixels_across else 32
     margin = 0.04 * np.ptp(places, axis=0).clip(1e-9)
     low, high = places.min(axis=0) - margin, places.max(axis=0) + margin
@@ -121,7 +121,9 @@ class ItemMap:
         dots = self.figure.add_glyph(
             self.source, bk.Scatter(size="size", line_color=palette.MUTED, **look | {"line_width": 0.5})
         )
-        dots.selection_glyph = bk.Scatter(size=16, line_color=palette.INK, **look | {"line_width": 3})
+        self._selected = dots.selection_glyph = bk.Scatter(
+            size=16, line_color=palette.INK, **look | {"line_width": 3}
+        )
         dots.nonselection_glyph = None
         size = {"w": 13, "h": 13, "w_units": "screen", "h_units": "screen"}
         self._thumbnails = bk.ImageURL(url="url", x="x", y="y", anchor="center", **size)
@@ -164,6 +166,7 @@ class ItemMap:
             urls = [_marker(picture) for picture in pictures]
             side = 13 if result.request.data.pixels_across else 20
             self._thumbnails.update(w=side, h=side)
+            self._selected.size = 1.5 * side if items.has_pictures else 12
             self._pictures.data = {"x": x[: len(urls)], "y": y[: len(urls)], "url": urls}
             text = [("text", "@text")] if items.has_texts else []
             self._hover.tooltips = [("item", "@item"), ("groups", "@groups"), *text]
