@@ -47,3 +47,10 @@ def test_a_continuum_is_called_one():
     assert any("continuum" in note for note in verdicts.notes(analyse_sorts(answers)))
     upper = np.triu_indices(40, 1)
     assert np.corrcoef(predicted_similarity(answers)[upper], np.abs(line - line.T)[upper])[0, 1] < -0.9
+
+
+@pytest.mark.parametrize("nearer", [0, 1])
+@pytest.mark.parametrize("sizes", [[4, 4, 4], [5, 5], [8, 7, 6, 6]])
+def test_few_items_or_small_clusters_are_found_without_k(sizes, nearer):
+    answers, truth = planted(sizes, 30 * sum(sizes), nearer=nearer)
+    assert cluster(answers).score(truth).ari == 1

@@ -26,7 +26,7 @@ def fit_large_clusters(
     """The beliefs are averaged over the numbers of clusters that came close, so a row may sum to less than 1."""
     search = Search(
         answers,
-        k or (None if _hang_together(asked) else 1),
+        k or (None if answers.is_forced.all() or _hang_together(asked) else 1),
         outliers,
         seed,
         progress_between(progress, 0, 0.9),
