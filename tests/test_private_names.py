@@ -24,9 +24,14 @@ def is_private(name):
 def private_names_of_libraries():
     folders = [Path(find_spec(library).origin).parent for library in LIBRARIES]
     sources = (path for folder in folders for path in folder.rglob("*.py") if "tests" not in path.parts)
-    definition = re.compile(r"(?:def |class |\.)(_\w+)|^\s*(_\w+)\s*[:=]", re.MULTILINE)
+    definition = re.compile(r"(?:def |class |\.)(_\w+)|^ *+(_\w+) *[:=]", re.MULTILINE)
     found = (definition.findall(path.read_text(encoding="utf-8")) for path in sources)
     return {name for pairs in found for pair in pairs for name in pair if is_private(name)}
+
+
+@cache
+def parsed(module):
+    return ast.parse(Path(import_module(module).__file__).read_text(encoding="utf-8"))
 
 
 @cache
@@ -36,8 +41,7 @@ def inherited_names(cls):
     for base in cls.__mro__:
         if base.__module__.partition(".")[0] in LIBRARIES:
             names |= vars(base).keys()
-            source = Path(import_module(base.__module__).__file__).read_text(encoding="utf-8")
-            for node in ast.walk(ast.parse(source)):
+            for node in ast.walk(parsed(base.__module__)):
                 if isinstance(node, ast.ClassDef) and node.name == base.__name__:
                     names |= {name for name, _ in own_names(node)}
     return names

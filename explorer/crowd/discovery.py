@@ -23,7 +23,7 @@ class Discovery(Clustering):
     Parameters
     ----------
     items, labels, method, k_estimated, confidence, notes, probabilities, workers, structure, matches : as there.
-    contradicted, placed_by, guide, answers, chosen_names : as there.
+    contradicted, placed_by, guide, answers, chosen_names, function : as there.
     seed : that of the tree.
     """
 
