@@ -1,6 +1,6 @@
-"""`discover` and `predict` beside BERTopic and logistic regression, on the same vectors.
+"""`discover`, `ask` and `predict` beside BERTopic and logistic regression, on the same vectors.
 
-    python -m benchmarks.discovery [accuracy] [new_items] [speed]
+    python -m benchmarks.discovery [accuracy] [asking] [next_question] [new_items] [speed]
 
 It needs the extra `benchmarks`, and the real data in EXPLORER_TEST_DATA.
 """
@@ -9,6 +9,7 @@ import resource
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
+from itertools import pairwise, product
 from multiprocessing import get_context
 
 import numpy as np
@@ -21,6 +22,8 @@ from sklearn.preprocessing import normalize, scale
 import explorer as ex
 from benchmarks.crowd.feature_sets import banking, pictured
 from benchmarks.crowd.report import show
+from explorer.crowd.settling_pairs import settling_pairs
+from explorer.topics.topics import Topics
 
 
 def intents(**options):
@@ -77,6 +80,52 @@ def accuracy():
         show(f"{title}, without K", pd.concat([table, table.mean().to_frame("mean").T]))
 
 
+def judge_of(truth, wrong, seed):
+    """Wrong on a fixed share of the pairs, as a program is: asking again would bring the same answer."""
+
+    def judge(one, other):
+        pair = sorted([int(one), int(other)])
+        return (truth[pair[0]] == truth[pair[1]]) ^ (np.random.default_rng([seed, *pair]).random() < wrong)
+
+    return judge
+
+
+def asking(sets=FIVE_SETS | OTHER_SETS, seeds=(0,)):
+    """Each budget goes on from the answers of the last."""
+    rows = {}
+    for name, load in sets.items():
+        vectors, truth = load()
+        features = ex.Features(vectors)
+        for wrong, seed in product((0, 0.05), seeds):
+            found, row = None, {}
+            for spent, budget in pairwise((0, 0, 20, 100, 300, 1000)):
+                found = ex.ask(
+                    features,
+                    judge_of(truth, wrong, seed),
+                    budget - spent,
+                    answers=found,
+                    resume=False,
+                    seed=seed,
+                )
+                row[budget] = found.score(truth).ari
+            row |= {"asked": len(found.answers), "K": found.k, "misplaced": found.score(truth).misplaced}
+            rows[name, wrong, seed] = row | {"expected": found.expected_misplaced}
+    table = pd.DataFrame(rows).T.groupby(level=[0, 1], sort=False).mean()
+    show("ARI after so many questions, by the share of wrong answers; 0 questions is discover", table)
+
+
+def next_question():
+    vectors, truth = many(5_000)
+    features, judge, found = ex.Features(vectors), judge_of(truth, 0.05, 0), None
+    for more in (100, 900):
+        found = ex.ask(features, judge, more, answers=found, resume=False)
+        start = time.process_time()
+        settling_pairs(Topics.of(features), found.answers, 1)
+        print(
+            f"5,000 items, {len(found.answers):,} answers: the next question takes {time.process_time() - start:.2f} s."
+        )
+
+
 def new_items():
     (vectors, truth), rows = intents(), []
     for seed in range(10, 20):
@@ -128,5 +177,6 @@ def speed():
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["accuracy", "new_items", "speed"]:
-        {"accuracy": accuracy, "new_items": new_items, "speed": speed}[part]()
+    parts = {part.__name__: part for part in (accuracy, asking, next_question, new_items, speed)}
+    for part in sys.argv[1:] or parts:
+        parts[part]()

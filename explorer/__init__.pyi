@@ -16,6 +16,7 @@ from .analysis import analyse_sorts as analyse_sorts
 from .core import InputError as InputError
 from .crowd import Clustering as Clustering
 from .crowd import CrowdClustering as CrowdClustering
+from .crowd import ask as ask
 from .crowd import cluster as cluster
 from .crowd import discover as discover
 from .crowd import first_batch as first_batch

@@ -3,6 +3,7 @@
 from explorer.crowd.adaptive import Batch, next_queries
 from explorer.crowd.adjacency import Adjacency
 from explorer.crowd.answer_models import AnswerModel, confusion_matrix
+from explorer.crowd.asking import ask
 from explorer.crowd.clustering import Clustering
 from explorer.crowd.convex import Recovery, recover
 from explorer.crowd.discovery import Discovery, discover
@@ -27,6 +28,7 @@ __all__ = [
     "Recovery",
     "SourceComparison",
     "answers_behind",
+    "ask",
     "at_equal_time",
     "cluster",
     "compare_sources",

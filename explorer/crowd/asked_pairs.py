@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from explorer.crowd.grades import grade_or_vote, graded_votes
-from explorer.data.answers import EMPTY, Answers
+from explorer.data.answers import EMPTY, Answers, QuestionKind
 
 _REPEAT_CORRELATION = 0.1  # a pair that misleads one worker tends to mislead the next
 
@@ -39,7 +39,8 @@ class AskedPairs:
     """`first` < `second` list the distinct pairs. The other arrays have an entry for each vote.
 
     A vote is what one answer says about one `pair`: whether it is the `same`, and how far, as a `grade` from 0 to 1.
-    `gold` is 1 or 0 where a control question says whether the pair is the same, and -1 elsewhere.
+    `gold` is 1 or 0 where a control question says whether the pair is the same, and -1 elsewhere. `chosen` marks
+    the votes on pairs that `ask` chose.
     """
 
     n: int
@@ -52,6 +53,7 @@ class AskedPairs:
     answer: np.ndarray
     worker: np.ndarray
     gold: np.ndarray
+    chosen: np.ndarray
 
     @classmethod
     def of(cls, answers: Answers) -> "AskedPairs":
@@ -68,7 +70,8 @@ class AskedPairs:
             gold[known] = replace(answers, groups=answers.gold).pairs().same[known]
         first, second = (part.astype(np.int32) for part in np.divmod(keys, n))
         grade = grade_or_vote(grades[votes.answer], votes.same)
-        return cls(n, first, second, pair, votes.same, grade, weight, votes.answer, worker, gold)
+        chosen = answers.is_kind(QuestionKind.CHOSEN)[votes.answer]
+        return cls(n, first, second, pair, votes.same, grade, weight, votes.answer, worker, gold, chosen)
 
     def __len__(self) -> int:
         return len(self.first)

@@ -19,6 +19,7 @@ from explorer.crowd.asked_pairs import AskedPairs, components
 from explorer.crowd.clustering import SMALL_CLUSTERS, UNASKED, Clustering
 from explorer.crowd.consistency import contradiction
 from explorer.crowd.convex.method import cluster_convexly
+from explorer.crowd.discovery import discover
 from explorer.crowd.joint.method import cluster_with_features, lined_up
 from explorer.crowd.likelihood.method import cluster_by_likelihood
 from explorer.crowd.method import ClusterRequest, CrowdMethod, cluster_graph
@@ -123,6 +124,9 @@ def _clustered(
     name = method_name(method)
     everything = answers if features is None else lined_up(answers, features)
     items = answers.items if features is None else tuple(dict.fromkeys([*answers.items, *everything.items]))
+    if not len(answers) and features is not None and method == DEFAULT_METHOD:
+        found: Clustering = discover(features, k, seed=seed, progress=progress)
+        return replace(found, items=everything.items[: len(features)], chosen_names={}).over(items)
     if not len(answers):
         return Clustering(
             items, np.full(len(items), UNASKED), name, notes=("There are no answers to cluster.",)

@@ -37,6 +37,8 @@ class QuestionKind(IntEnum):
     """Sort many items into piles, which may have names."""
     GRADE = 4
     """Say how alike two items are, on a scale or as a probability."""
+    CHOSEN = 5
+    """Say whether two items are the same, when `ask` chose each to stand for a group of alike ones."""
 
 
 class Pairs(NamedTuple):

@@ -1,7 +1,7 @@
-"""Clusters from answers and features in one model: the mean of its fits from several starts."""
+"""Clusters from answers and features in one model, fitted from topics that the answers have dealt or regrown."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -9,13 +9,14 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.special import softmax
 
-from explorer.core import counted
+from explorer.core import Caution, counted
 from explorer.crowd.clustering import LARGE_CLUSTERS, Clustering, largest_first
 from explorer.crowd.consistency import CLEARLY
 from explorer.crowd.joint.dealing import dealt_topics, evidence_for, topics_foretell
 from explorer.crowd.joint.guide import Guide, subject_of
 from explorer.crowd.joint.held_out import put_back
 from explorer.crowd.joint.prior import FeaturePrior
+from explorer.crowd.joint.regrowth import Regrowth, regrow
 from explorer.crowd.joint.twins import alike_for_twins
 from explorer.crowd.likelihood.factors import Factors
 from explorer.crowd.likelihood.method import named_workers
@@ -25,13 +26,16 @@ from explorer.crowd.likelihood.starts import SpectralStarts, softened
 from explorer.crowd.likelihood.worker_table import worker_table
 from explorer.crowd.method import ClusterRequest
 from explorer.crowd.population import OUTLIER
+from explorer.data.answers import Answers, QuestionKind
 from explorer.data.features import Features
 from explorer.data.random_streams import random_stream
 from explorer.topics.space import ItemSpace
+from explorer.topics.topics import Topics
 from explorer.topics.tree import TopicTree
 from explorer.topics.trust import Trust
 
 _TREES, _STEPS = 5, 10
+_REGROWN_STEPS = 2  # more undo what chosen pairs have settled: six lose 0.005 to 0.02 of ARI on Banking77
 _COMPACT_ARI = 0.5  # with the features' own groups: about 0.75 on the real photos, and 0.1 on crossed texts
 _EVIDENCE_BLUR = 0.015
 """Nats a vote or item. Evidence only thins out failed fits. At full weight one would win, and leave no doubt."""
@@ -74,16 +78,64 @@ def fit_jointly(request: ClusterRequest, features: Features, alone: Clustering |
     shares = softmax(np.log(shares) + evidence / (_EVIDENCE_BLUR * (len(asked.same) + asked.n)))
 
     beliefs = _mean([prior.beliefs for prior in priors], shares)
+    return _result(request, features, fit, beliefs, priors[shares.argmax()].trust, lead, bool(alone))
+
+
+def fit_regrown(request: ClusterRequest, features: Features) -> Clustering:
+    """For pairs that `ask` chose, without K. They cannot test the features, as they are those in most doubt."""
+    asked, topics = request.asked, Topics.of(features, request.seed)
+    tick = _ticker(request, _REGROWN_STEPS + 1)
+    tick()
+    grown = regrow(topics, asked)
+    prior = FeaturePrior(topics.space, Trust(), start := _beliefs(grown.labels, request))
+    fit = Fit(Factors(request.answers), start, request.outliers, prior=prior).run(_REGROWN_STEPS, tick)
+    beliefs = prior.beliefs * np.r_[grown.sureness, np.ones(asked.n - len(features))].astype(np.float32)
+    found = _result(request, features, fit, beliefs, prior.trust, lead=None, is_k_clear=True)
+    return replace(found, notes=(*found.notes, *_skills(request, grown)))
+
+
+def are_chosen(answers: Answers) -> bool:
+    return bool(answers.is_kind(QuestionKind.CHOSEN).mean() > 0.5)
+
+
+def _skills(request: ClusterRequest, grown: Regrowth) -> Iterator[str]:
+    """Of those who answered chosen pairs. They are few, and may be one, who has no row in a table of workers."""
+    asked, ids = request.asked, request.answers.worker_ids
+    sided = grown.twigs.one_sided(asked)
+    for judge in np.unique(asked.worker[asked.chosen]):
+        name, (inside, between) = f"“{ids[judge]}”" if ids else "the judge", grown.rates[:, judge]
+        if sided.chances[judge] > 0.5:
+            said = "same" if sided.habit[judge] else "different"
+            yield Caution(f"The answers of {name} hardly count: they say “{said}” whatever the pair.")
+        else:
+            yield (
+                f"By the checks, {name} calls about {inside:.0%} of the pairs in one group the same, "
+                f"and {between:.0%} of the others."
+            )
+
+
+def _result(
+    request: ClusterRequest,
+    features: Features,
+    fit: Fit,
+    beliefs: np.ndarray,
+    trust: Trust,
+    lead: float | None,
+    is_k_clear: bool,
+) -> Clustering:
+    answers, asked = request.answers, request.asked
     beliefs = _in_order(alike_for_twins(beliefs.T, features, answers).T, request.outliers)
-    found, trust = len(beliefs) - request.outliers, priors[shares.argmax()].trust
-    by_features = trust.chances(space.scores(beliefs))
+    found, by_features = (
+        len(beliefs) - request.outliers,
+        trust.chances(ItemSpace.of(features).scores(beliefs)),
+    )
     verdict = _verdict(
         subject_of(features), lead, trust, by_features.argmax(axis=0) == beliefs.argmax(axis=0)
     )
     match = sum((each[asked.first] * each[asked.second] for each in beliefs[:found]), np.zeros(len(asked)))
     notes = []
     if not request.k:
-        advice = "" if alone else " The answers are too few to be sure of it, so give it if you know it."
+        advice = "" if is_k_clear else " The answers are too few to be sure of it, so give it if you know it."
         notes.append(f"The number of clusters was estimated: {found:,}.{advice}")
     elif found < request.k:
         notes.append(f"The answers tell apart only {counted(found, 'cluster')}, not {request.k:,}.")
@@ -94,7 +146,7 @@ def fit_jointly(request: ClusterRequest, features: Features, alone: Clustering |
         notes=tuple(notes),
         probabilities=beliefs.T,
         workers=named_workers(
-            worker_table(fit.model.kinds, fit.worker_beliefs, factors.worker_codes), answers
+            worker_table(fit.model.kinds, fit.worker_beliefs, fit.factors.worker_codes), answers
         ),
         structure=LARGE_CLUSTERS,
         matches=asked.upper(match),
@@ -146,7 +198,9 @@ def _in_order(beliefs: np.ndarray, outliers: bool) -> np.ndarray:
     return beliefs[np.r_[rows, -1] if outliers else rows]
 
 
-def _verdict(subject: str, lead: float, trust: Trust, agree: np.ndarray) -> str:
+def _verdict(subject: str, lead: float | None, trust: Trust, agree: np.ndarray) -> str:
+    if lead is None:
+        return f"The {subject} proposed the groups, and the answers joined and split them."
     if lead < CLEARLY:
         return f"The answers are too few to test the {subject} well, so the clusters may be theirs, not people's."
     text = (

@@ -13,7 +13,7 @@ from explorer.crowd.clustering import NO_STRUCTURE, SMALL_CLUSTERS, UNASKED, Clu
 from explorer.crowd.joint.dealing import are_near_pairs
 from explorer.crowd.joint.guide import ANSWERS, BOTH, FEATURES, Guide, subject_of
 from explorer.crowd.joint.held_out import put_back
-from explorer.crowd.joint.large import fit_jointly
+from explorer.crowd.joint.large import are_chosen, fit_jointly, fit_regrown
 from explorer.crowd.joint.matching import likeness, match_with_features, neighbouring_pairs
 from explorer.crowd.joint.revised import revised
 from explorer.crowd.joint.twins import alike_for_twins
@@ -61,6 +61,8 @@ def cluster_with_features(
     alone, found = cache(lambda: fitted().spread_over(answers.items)), None
     if not independent_votes:
         found = _place_unasked(alone(), features, answers)
+    elif not k and are_chosen(answers):
+        found = fit_regrown(request, features)
     elif (not k or k**2 >= answers.n_items) and _is_matching(request.asked, ItemSpace.of(features), alone):
         found = match_with_features(request, alone(), features)
     elif k != 1 or request.outliers:
