@@ -8,6 +8,7 @@ import pandas as pd
 
 from explorer.analysis.answers import Analysis, analyse
 from explorer.analysis.findings import headline, outcome
+from explorer.analysis.own_judgement import Question
 from explorer.analysis.pins import Pins, pinned_labels
 from explorer.analysis.sorts.analysis import SortAnalysis, with_groups
 from explorer.analysis.sorts.study import SortStudy
@@ -22,6 +23,7 @@ from explorer.crowd import (
     next_queries,
     pin_items,
 )
+from explorer.crowd.joint.verdicts import Verdicts, with_verdicts
 from explorer.crowd.truth import gives_classes
 from explorer.data import Answers, Features, Items
 from explorer.data.own_methods import Method
@@ -47,6 +49,8 @@ class Report:
         The tree, matrix and map of the first set, if they were asked for and fit. If not, `why_no_tree` says why.
     sources : SourceComparison or None
         With features, the first set's answers alone, its items alone, and both.
+    question : Question or None
+        The pair for the user to judge, if it was asked for. It comes ahead of the `analyses`.
     """
 
     analyses: tuple[Analysis, ...]
@@ -55,6 +59,7 @@ class Report:
     tree: SortAnalysis | None = None
     why_no_tree: str = ""
     sources: SourceComparison | None = None
+    question: Question | None = None
 
     @property
     def clustering(self) -> Clustering:
@@ -103,13 +108,15 @@ class ClusteredAnswers:
     k: int | None
     seed: int
 
-    def report(self, truth: pd.Series | None, items: Items | None, pins: Pins | None = None) -> Report:
-        fitted = zip(self.sets, (self._pinned(pins or {}), *self.clusterings[1:]), strict=True)
+    def report(self, truth: pd.Series | None, items: Items | None, pins: Pins, verdicts: Verdicts) -> Report:
+        fitted = zip(
+            self.sets, (with_verdicts(self._pinned(pins), verdicts), *self.clusterings[1:]), strict=True
+        )
         return Report(tuple(analyse(*each, truth, items, self.seed) for each in fitted), self.comparison)
 
     def sources(self, truth: pd.Series | None, progress: Progress) -> SourceComparison | None:
         """Without the pins, which only one of the three would have."""
-        if self.clusterings[0].guide is None:
+        if self.clusterings[0].guide is None or not len(self.sets[0].answers):
             return None
         classes = truth if truth is not None and gives_classes(truth) else None
         return compare_sources(
@@ -126,6 +133,8 @@ class ClusteredAnswers:
 
     def with_tree(self, report: Report) -> Report:
         answers, summary = self.sets[0].answers.only_asked(), report.analyses[0].summary
+        if not len(answers):
+            return replace(report, why_no_tree="A tree needs answers, and there are none yet.")
         if answers.n_items > _MOST_IN_TREE:
             why = f"A tree shows at most {_MOST_IN_TREE} items, and there are {answers.n_items:,}."
             return replace(report, why_no_tree=why)

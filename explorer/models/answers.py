@@ -1,6 +1,6 @@
 """Real answers in, clusters out."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -9,17 +9,29 @@ import param
 
 from explorer.analysis.cluster_names import names_by_label, renamed
 from explorer.analysis.item_features import UNSEEN, described, gathered
+from explorer.analysis.own_judgement import (
+    OWN_BATCH,
+    SAID,
+    Question,
+    final_verdicts,
+    next_question,
+    pair_key,
+    with_answer,
+)
 from explorer.analysis.pins import with_pin
 from explorer.analysis.report import ClusteredAnswers, Report, fit_answers
 from explorer.analysis.same_study import are_other_items
 from explorer.core import MAX_ITEMS, InputError, Progress, Undecided, no_progress
 from explorer.crowd import Clustering
+from explorer.crowd.asking import as_chosen_answers, verdicts_in
+from explorer.crowd.joint.verdicts import check_verdicts
 from explorer.crowd.methods import DEFAULT_METHOD
 from explorer.data import Answers, Features, Items
 from explorer.data.items import as_items
 from explorer.datasets import PUBLISHED, CrowdData, fetch_crowd, load_sample
 from explorer.datasets.own_answers import AnswersBatch, OwnAnswers
 from explorer.datasets.samples import sample_items
+from explorer.encoders.table import TFIDF
 from explorer.inputs import AnswersLike, FeaturesLike, as_answers
 from explorer.models.base import HIDDEN, Job, without
 from explorer.models.choices import method_selector, optional_encoder_selector, order_selector
@@ -39,6 +51,7 @@ _DATASETS = {
 _FAMILIES = {"pairs": "triangles"}
 """Samples about the same items."""
 _FILES = ("truth", "items", "images", "features")
+_AN_ANSWER = "an answer"
 
 
 class AnswersModel(ProjectModel):
@@ -93,6 +106,7 @@ class AnswersModel(ProjectModel):
             "People and items": "sources",
             "Workers": "workers",
             "Next batch": "next",
+            "Ask": "ask",
         },
         doc="The tab that is open.",
     )
@@ -142,11 +156,12 @@ class AnswersModel(ProjectModel):
     truth, items, images, features = Fact(), Fact(), Fact(), Fact()
 
     page, with_own_answers = "answers", {"dataset": UPLOAD}
-    reads = (*_FILES, "batches", "second", "names", "pins", "new_items")
+    reads = (*_FILES, "batches", "second", "names", "pins", "verdicts", "new_items")
 
     def __init__(self, **values: Any) -> None:
         self._last_fit: dict[tuple[Any, ...], ClusteredAnswers] = {}
         self._last_sources: dict[tuple[Any, ...], Any] = {}
+        self._last_features: dict[tuple[Any, ...], Features] = {}
         super().__init__(**values)
 
     @property
@@ -169,14 +184,39 @@ class AnswersModel(ProjectModel):
         self.edit("a pin", self.project.replacing("pins", self._subject, pins))
 
     @property
+    def verdicts(self) -> dict[str, str]:
+        """By pair of ids, as a JSON list: "same", "different" or "unsure"; see `decide`."""
+        return self.project.about("verdicts", self._subject)
+
+    @property
+    def answers_given(self) -> int:
+        """How many pairs you have judged with `answer`."""
+        batch = self.project.batches.get(OWN_BATCH)
+        return len(verdicts_in(batch.answers)) if batch else 0
+
+    @property
+    def can_take_back_answer(self) -> bool:
+        return (last := self.project.last_operation) is not None and last.label == _AN_ANSWER
+
+    @property
     def listed_items(self) -> Items | pd.DataFrame | None:
         """Your `items`, or else those that come with the chosen sample."""
         items = self._files()["items"]
-        return sample_items(self.dataset) if items is None else items
+        return sample_items(self._source) if items is None else items
 
     @property
     def _subject(self) -> str:
-        return subject_of(self.dataset)
+        return subject_of(self._source)
+
+    @property
+    def _source(self) -> str:
+        """You are asked about your own items, never a sample's."""
+        return UPLOAD if self.view == "ask" else self.dataset
+
+    @property
+    def _encoder(self) -> str:
+        """Asking cannot do without a look at the items."""
+        return TFIDF if self.view == "ask" and self.encoder == UNSEEN else self.encoder
 
     def suggested(self) -> dict[str, Any]:
         return {
@@ -186,12 +226,13 @@ class AnswersModel(ProjectModel):
 
     def inputs(self) -> dict[str, Any]:
         shown_only = ("study", "order", "web_images", "price", "worth", "question")
-        files = self._files() | ({"images": None} if self.encoder == UNSEEN else {})
+        files = self._files() | ({"images": None} if self._encoder == UNSEEN else {})
         inputs = without(super().inputs(), *shown_only) | self.facts("batches", "second")
-        extra = self.view if self.view in ("tree", "next") else ""  # the other views share one result
+        extra = self.view if self.view in ("tree", "next", "ask") else ""  # the other views share one result
         return inputs | {
             "files": {n: file for n, file in files.items() if file is not None},
             "pins": self.pins,
+            "verdicts": self.verdicts,
             "view": extra,
         }
 
@@ -276,6 +317,41 @@ class AnswersModel(ProjectModel):
             others if label is None else with_pin(others, clustering or self.result.clustering, item, label)
         )
 
+    def decide(self, one: str, other: str, same: bool | None) -> None:
+        """Give your final word on a pair. The clusters then agree with it, whatever the answers say.
+
+        Parameters
+        ----------
+        one, other : str
+            The items' ids.
+        same : bool or None
+            None is unsure, and leaves the pair to the answers.
+        """
+        said = next(word for word, meaning in SAID.items() if meaning == same)
+        verdicts = self.verdicts | {pair_key(one, other): said}
+        check_verdicts(final_verdicts(verdicts))
+        self.edit("a verdict", self.project.replacing("verdicts", self._subject, verdicts))
+
+    def answer(self, one: str, other: str, same: bool | None) -> None:
+        """Answer the `question` that the result has in the view "ask". You count as one worker, who can be wrong.
+
+        Parameters
+        ----------
+        one, other : str
+            The items' ids.
+        same : bool or None
+            None is unsure. The pair is not asked again.
+        """
+        ids = self._content().ids
+        batch = with_answer(self.project.batches.get(OWN_BATCH), ids, one, other, same)
+        encoder = self._encoder if self.features is None else self.encoder
+        self.edit(_AN_ANSWER, {("batches", OWN_BATCH): batch}, dataset=UPLOAD, encoder=encoder)
+
+    def take_back_answer(self) -> None:
+        """Undo the project's last edit, if that was an `answer`."""
+        if self.can_take_back_answer:
+            self.project.undo()
+
     def use(
         self,
         answers: AnswersLike,
@@ -353,6 +429,8 @@ class AnswersModel(ProjectModel):
     def file_lines(self) -> list[str]:
         lines, files = list[str](), self._files()
         for batch in self.project.batches.values() if self.dataset == UPLOAD else ():
+            if batch is self.project.batches.get(OWN_BATCH):  # under the name that its download has
+                batch = replace(batch, name="own-answers.csv")
             choices = f", repeated={batch.repeated!r}" if batch.repeated else ""
             call = f"add_batch({batch_arguments(batch)}{choices}, new_project=False)"
             lines.append(f"model.{call}" if lines else f"model.use({batch_arguments(batch)})")
@@ -360,16 +438,58 @@ class AnswersModel(ProjectModel):
             lines.append(f"model.use({batch_arguments(self.project.second)}, versus=True)")
         if (images := files.pop("images")) and self.encoder != UNSEEN:
             lines.append(images_line(images))
-        return lines + table_lines(files) + ([f"model.pins = {self.pins!r}"] if self.pins else [])
+        lines += table_lines(files) + ([f"model.pins = {self.pins!r}"] if self.pins else [])
+        return lines + [
+            f"model.decide{(*pair, same)!r}" for pair, same in final_verdicts(self.verdicts).items()
+        ]
+
+    def _content(self) -> Items:
+        """The project's items that can be shown or compared."""
+        ids = self.own.answers.items if self.own else ()
+        return self.project.derived(_askable, ids, self.items, self.features, self.images)
 
     def _files(self) -> dict[str, Any]:
         """The project's files go with a sample only if they were loaded for it."""
         for_sample = not self.project.batches and self.project.pages.keys() <= {self.page}
-        return self.facts(*_FILES) if self.dataset == UPLOAD or for_sample else dict.fromkeys(_FILES)
+        return self.facts(*_FILES) if self._source == UPLOAD or for_sample else dict.fromkeys(_FILES)
 
     def job(self) -> Job:
-        chosen = [(self.dataset, self.own)]
-        if self.versus != "none":
+        if self.view != "ask":
+            return self._report_job(self.own)
+        content, given, encoder, seed = self._content(), self.features, self._encoder, self.seed
+        if not (given is not None or content.has_texts or content.has_pictures):
+            return lambda _: iter([Report(())])
+        own = self.own or _alone(AnswersBatch(as_chosen_answers(content.ids, [], ""), "No answers yet"))
+        reports, describe = self._report_job(own), self._describer(encoder)
+
+        def run(progress: Progress) -> Iterator[Report]:
+            if given is None and encoder == TFIDF and not content.has_texts:
+                yield Report((), question=Question(content, None, needs_model=True))
+                return
+            features = describe(content, progress) if given is None else given
+            progress(0.5, "Choosing a pair")
+            question = next_question(own.answers, features, content, seed)
+            yield Report((), question=question)
+            yield replace(next(reports(progress)), question=question)
+
+        return run
+
+    def _describer(self, encoder: str) -> Callable[[Items, Progress], Features]:
+        """The same items give the very same `Features`, so that their tree is grown once."""
+        last, files = self._last_features, (_Same(self._files()["items"]), _Same(self._files()["images"]))
+
+        def describe(content: Items, progress: Progress) -> Features:
+            if (features := last.get(key := (*files, encoder, tuple(content.ids)))) is None:
+                features = described(content, encoder, progress)
+                last.clear()
+                last[key] = features
+            return features
+
+        return describe
+
+    def _report_job(self, own: OwnAnswers | None) -> Job:
+        chosen = [(self._source, own)]
+        if self.versus != "none" and self.view != "ask":
             chosen.append((self.versus, self.own_versus))
         one_to_one = self.one_to_one
         k, method = (None, DEFAULT_METHOD) if one_to_one else (self.k or None, self.method)
@@ -378,7 +498,8 @@ class AnswersModel(ProjectModel):
         pins, last_fit, last_sources = self.pins, self._last_fit, self._last_sources
         with_tree = self.view == "tree"
         batch = (self.count, self.size or None, self.ask_skipped) if self.view == "next" else None
-        encoder, listed = UNSEEN if given is not None or one_to_one else self.encoder, self.listed_items
+        encoder, listed = UNSEEN if given is not None or one_to_one else self._encoder, self.listed_items
+        verdicts, describe = final_verdicts(self.verdicts), self._describer(encoder)
         looked_at = () if encoder == UNSEEN else (_Same(items), _Same(images), encoder)
 
         def run(progress: Progress) -> Iterator[Report]:
@@ -388,11 +509,11 @@ class AnswersModel(ProjectModel):
                     content = gathered(
                         sets[0].answers.items, None if listed is None else as_items(listed), images or {}
                     )
-                    features = described(content, encoder, progress)
+                    features = describe(content, progress)
                 fit = fit_answers(sets, *settings, progress, features, one_to_one)
                 last_fit.clear()
                 last_fit[key] = fit
-            report = fit.report(truth, None if items is None else as_items(items), pins)
+            report = fit.report(truth, None if items is None else as_items(items), pins, verdicts)
             if with_tree:
                 report = fit.with_tree(report)
             if batch:
@@ -434,6 +555,12 @@ def _alone(batch: AnswersBatch) -> OwnAnswers:
 def _shown(ids: tuple[str, ...], listed: Any, features: Features | None, images: Any) -> Items:
     listed = features.content if listed is None and features is not None else listed
     return (Items(ids) if listed is None else as_items(listed).select(ids)).with_pictures(images or {})
+
+
+def _askable(ids: tuple[str, ...], listed: Any, features: Features | None, images: Any) -> Items:
+    if features is not None:
+        return _shown(tuple(dict.fromkeys([*ids, *features.items])), listed, features, images)
+    return gathered(ids, None if listed is None else as_items(listed), images or {})
 
 
 def _load(name: str, own: CrowdData | None, progress: Progress) -> CrowdData:

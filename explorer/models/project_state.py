@@ -59,6 +59,7 @@ class ProjectState(param.Parameterized):
     file_names = Entries("What the files of the features, hints, true groups and new items were called.")
     names = Entries("By subject/name, the items that a name was given to.")
     pins = Entries("By subject/item, some members of the cluster that the item is pinned to.")
+    verdicts = Entries("By subject/pair, the user's final word: same, different or unsure.")
     picks = Entries("By subject, the corrections to the seeds, as JSON.")
     settings = Entries("By page/setting, each value that the user has chosen.")
     pages = Entries("The pages on which something was loaded or made.")

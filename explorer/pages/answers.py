@@ -11,6 +11,7 @@ import pandas as pd
 
 from explorer.analysis.answers import Analysis
 from explorer.analysis.item_features import UNSEEN
+from explorer.analysis.own_judgement import OWN_BATCH
 from explorer.analysis.report import Report
 from explorer.core import InputError, counted
 from explorer.crowd import Batch, Clustering, disagreements
@@ -28,6 +29,7 @@ from explorer.data.pictures import PICTURE_SIDE
 from explorer.datasets import sample_path
 from explorer.encoders.table import TFIDF
 from explorer.files import read_features, read_items, read_truth, task_files
+from explorer.files.writing import answers_frame
 from explorer.models.answers import AnswersModel
 from explorer.models.base import without
 from explorer.models.project_state import UPLOAD, whole
@@ -144,13 +146,13 @@ class AnswersPage(Page):
         ]
 
     def show(self, result: Report) -> None:
+        if not result.analyses and self.model.view != "ask":
+            return
         tab = self._open_tab()
         tab.show(result)
-        items = self.model.shown_items(result.clustering)
-        unseen = result.clustering.guide is None and (items.has_texts or items.has_pictures)
-        self._offer.show(items if unseen else None)
-        named = self.model.named_clustering(result.clustering)
-        self._new_items.show(None if named.guide is None else named.place)
+        self._offer.show(self._unseen_items(result), by_words=result.question is None)
+        named = None if self.model.view == "ask" else self.model.named_clustering(result.clustering)
+        self._new_items.show(None if named is None or named.guide is None else named.place)
         if self._viewer is None and (self.model.images or self.model.items is not None):
             self._viewer = PictureViewer(self._picture)
         if self._tab_area.objects != (shown := [tab.layout, self._viewer] if self._viewer else [tab.layout]):
@@ -158,7 +160,12 @@ class AnswersPage(Page):
         self._list_files()
 
     def downloads(self, result: Report) -> dict[str, Download]:
+        if not result.analyses:
+            return {}
         offers = self._new_items.downloads()
+        if self.model.answers_given:
+            own = self.model.project.batches[OWN_BATCH].answers
+            offers["Your own answers"] = csv_download("own-answers", partial(answers_frame, own))
         if result.batch is not None and len(result.batch):
             offers["Next batch"] = csv_download("next-batch", result.batch.to_frame)
             offers |= task_downloads("Next batch", partial(self._task_files, result.batch))
@@ -182,6 +189,19 @@ class AnswersPage(Page):
         for kind, name in (("answers", "triangles.csv"), ("truth", "truth.csv")):
             offers[f"Sample {kind} file (simulated)"] = (name, sample_path(name).read_bytes)
         return offers
+
+    def _unseen_items(self, result: Report) -> Items | None:
+        """Those that a pretrained model could be offered for."""
+        if result.question is not None:
+            items, unseen = (
+                result.question.items,
+                self.model.encoder in (UNSEEN, TFIDF) and self.model.features is None,
+            )
+        elif result.analyses:
+            items, unseen = self.model.shown_items(result.clustering), result.clustering.guide is None
+        else:
+            return None
+        return items if unseen and (items.has_texts or items.has_pictures) else None
 
     def _job_slots(self) -> threading.Semaphore:
         return self.slots if self.model.encoder in (UNSEEN, TFIDF) else ENCODING_JOBS
@@ -215,7 +235,7 @@ class AnswersPage(Page):
                 lines.append((kind, f"{name}, {counted(len(table), unit)}"))
         if model.images:
             text = f"{len(model.images):,}"
-            if self.result is not None:
+            if self.result is not None and self.result.analyses:
                 items = model.shown_items(self.result.clustering)
                 matched = sum(map(bool, items.pictures))
                 text += f", for {matched:,} of {counted(len(items), 'item')}"
@@ -226,7 +246,8 @@ class AnswersPage(Page):
         self._forget_button.visible = any(kind not in ("Answers", "Second") for kind, _ in lines)
 
     def _picture(self, item: str) -> bytes | None:
-        return self.model.shown_items(self.result.clustering).picture(item)
+        question = self.result.question
+        return (question.items if question else self.model.shown_items(self.result.clustering)).picture(item)
 
     def _leave_study(self) -> None:
         """The link names a study only while the answers on show are that study's."""

@@ -20,8 +20,10 @@ class EncoderOffer:
         self._words = button("Count their words", lambda: setattr(model, "encoder", TFIDF), width=170)
         self.field = across(self._about, self._words, self._button, visible=False)
 
-    def show(self, items: Items | None) -> None:
-        """Offer the best model for these items, or nothing."""
+    def show(self, items: Items | None, by_words: bool = False) -> None:
+        """Offer the best model for these items, or nothing; and perhaps to compare texts `by_words`."""
+        if self._words.visible != (by_words := by_words and items is not None and items.has_texts):
+            self._words.visible = by_words
         if items is not None and items is not self._items:
             self._name = chosen_name(items, AUTO)
             gain = (
@@ -31,7 +33,6 @@ class EncoderOffer:
             )
             why = "The items can count beside the answers. " if self._beside_answers else ""
             self._about.value = tag("p", f"{why}The pretrained model {self._name.partition('/')[2]} {gain}.")
-            self._words.visible = self._beside_answers and items.has_texts
             self._button.label = f"Use it ({KNOWN_MODELS[self._name].megabytes} MB, downloaded once)"
         self._items = items
         if self.field.visible != (items is not None):

@@ -1,13 +1,17 @@
 """Record matching as HTML: the doubtful pairs side by side, and how large the groups are."""
 
+import json
 import re
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
 from explorer.analysis.findings import alone
+from explorer.analysis.own_judgement import SAID, pair_key
 from explorer.crowd import Clustering
+from explorer.data.pictures import data_uri
 from explorer.plots import palette
 from explorer.plots.tables import card, swatch, table, tag
 from explorer.plots.trust import ItemTiles
@@ -16,8 +20,8 @@ _MOST_LETTERS, _LARGEST_SIZE = 600, 8
 _WORD = re.compile(r"(\w+(?:[.,]\d+)?)")
 
 
-def pair_list(pairs: pd.DataFrame, item_tiles: ItemTiles) -> Markup:
-    """A line for each row of `match_probabilities`."""
+def pair_list(pairs: pd.DataFrame, item_tiles: ItemTiles, verdicts: Mapping[str, str]) -> Markup:
+    """A line for each row of `match_probabilities`. `verdicts` are the user's, by `pair_key`."""
     if pairs.empty:
         return Markup()
     rows = (
@@ -27,10 +31,41 @@ def pair_list(pairs: pd.DataFrame, item_tiles: ItemTiles) -> Markup:
             _votes(pair),
             tag("b", _percent(pair["probability"])),
             "joined" if pair["together"] else "kept apart",
+            _buttons(pair["item_a"], pair["item_b"], verdicts.get(pair_key(pair["item_a"], pair["item_b"]))),
         ]
         for pair in pairs.to_dict("records")
     )
-    return tag("div", table(["One", "The other", "Votes", "Chance of a match", "Now"], rows), class_="pairs")
+    header = ["One", "The other", "Votes", "Chance of a match", "Now", "Your verdict"]
+    return tag("div", table(header, rows), class_="pairs")
+
+
+def question_card(one: str, other: str, item_tiles: ItemTiles) -> Markup:
+    """Two items at full size, and the buttons with their keys."""
+    sides = tag("div", _large(one, item_tiles), _large(other, item_tiles), class_="sides")
+    return tag("div", sides, _buttons(one, other, None, keys=True), class_="question")
+
+
+def _large(item: str, item_tiles: ItemTiles) -> Markup:
+    picture, text = item_tiles.items.picture(item), item_tiles.items.text(item)
+    source = data_uri(picture) if picture else item_tiles.source(item)
+    image = tag("img", src=source, alt=item[-60:], referrerpolicy="no-referrer") if source else ""
+    name = tag("p", item[-60:], class_="muted" if text or source else "words")
+    return tag("div", image, tag("p", text, class_="words") if text else "", name, tabindex=0)
+
+
+def _buttons(one: str, other: str, chosen: str | None, keys: bool = False) -> Markup:
+    buttons = (
+        tag(
+            "button",
+            said.title(),
+            tag("kbd", said[0].upper(), aria_hidden="true") if keys else "",
+            value=said,
+            aria_pressed=str(said == chosen).lower(),
+            **({"aria_keyshortcuts": said[0].upper()} if keys else {}),
+        )
+        for said in SAID
+    )
+    return tag("div", *buttons, class_="verdicts", data_pair=json.dumps([one, other]))
 
 
 def _votes(pair: dict) -> Markup:

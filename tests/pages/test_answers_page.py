@@ -123,7 +123,7 @@ def test_a_truth_by_pairs_gives_precision_and_recall(marked):
 
 def test_every_tab_says_first_that_a_result_contradicts_the_answers():
     page = AnswersPage(dataset="records", k=1)
-    for view in TABS:
+    for view in TABS.keys() - {"ask"}:  # without items, that tab shows no result
         page.model.view = view
         assert "<h2>This result contradicts the answers" in page._tabs[view]._top.object
     pairs = pd.read_csv(io.BytesIO(download(page, "Match probabilities")))

@@ -1,5 +1,6 @@
 """The tabs of the `answers` page. A new tab is one file, a line in TABS and a choice of `AnswersModel.view`."""
 
+from explorer.pages.answer_tabs.ask import Ask
 from explorer.pages.answer_tabs.clusters import Clusters
 from explorer.pages.answer_tabs.doubtful_pairs import DoubtfulPairs
 from explorer.pages.answer_tabs.next_batch import NextBatch
@@ -19,4 +20,5 @@ TABS: dict[str, type[Tab]] = {
     "sources": Sources,
     "workers": Workers,
     "next": NextBatch,
+    "ask": Ask,
 }

@@ -2,18 +2,24 @@
 
 from explorer.analysis.answers import Analysis
 from explorer.analysis.findings import caution, count_doubtful_pairs
+from explorer.analysis.own_judgement import pair_key
 from explorer.core import counted
 from explorer.crowd.trust import DOUBTFUL
 from explorer.pages.answer_tabs.tab import ONLY_LIKELIHOOD, PagedTab
 from explorer.pages.fields import select, text
 from explorer.pages.form import Field
+from explorer.pages.pair_buttons import PairButtons
 from explorer.plots.matching import pair_list
 from explorer.plots.tables import tag
 
 
 class DoubtfulPairs(PagedTab):
     rows_a_page = 20
-    _VERDICTS = {"All pairs": [True, False], "Joined": [True], "Kept apart": [False]}
+    _YOURS = "With your verdict"
+    _VERDICTS = {"All pairs": [True, False], "Joined": [True], "Kept apart": [False], _YOURS: [True, False]}
+
+    def body(self) -> PairButtons:
+        return PairButtons(self._model.decide)
 
     def tools(self) -> list[Field]:
         self._verdict = select("Show", self._VERDICTS, width=180, on_edit=self._go_to_first_page)
@@ -28,13 +34,19 @@ class DoubtfulPairs(PagedTab):
                 "match probabilities"
             )
         shown = pairs[pairs["together"].isin(self._VERDICTS[self._verdict.value])]
+        verdicts = self._model.verdicts
+        if self._verdict.value == self._YOURS:
+            shown = shown.loc[[key in verdicts for key in map(pair_key, shown["item_a"], shown["item_b"])]]
         if self._search.value.strip():
             wanted = [found.items[row] for row in tiles.find(self._search.value)]
             shown = shown[shown["item_a"].isin(wanted) | shown["item_b"].isin(wanted)]
-        self._body.object = pair_list(shown.iloc[self._rows(len(shown))], tiles) or tag("p", "No such pair.")
+        self._body.object = pair_list(shown.iloc[self._rows(len(shown))], tiles, verdicts) or tag(
+            "p", "No such pair."
+        )
         about = "The least sure come first. The chance also draws on who voted, and on the other pairs."
         if found.contradicted:
             about = "The pairs whose votes go most against the result come first."
+        about += " Your own verdict is final."
         if tiles.items.has_texts:
             about += " Words that only one of the two has are marked."
         elif not tiles.items.has_pictures:

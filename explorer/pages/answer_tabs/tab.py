@@ -45,10 +45,13 @@ class PagedTab(Tab):
 
     def build(self) -> None:
         self._result: Report | None = None
-        self._body = sheet()
+        self._body = self.body()
         self._pager = Field("number", "Page", value=1, width=150, on_edit=self._redraw)
         self._tools = across(*self.tools(), self._pager)
         self.layout = column(self._top, Form(self._tools, margin=(4, 0)), self._body)
+
+    def body(self) -> Any:
+        return sheet()
 
     def tools(self) -> list[Field]:
         return []
