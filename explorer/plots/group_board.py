@@ -117,7 +117,11 @@ class BoardDrawing:
         title = counted(len(found.suggested), "suggested group")
         if self.names:
             title += f" for the other {counted(int((found.labels >= found.own).sum()), 'item')}"
-        return tag("div", tag("h3", title), *steps, class_="levels")
+        can_ask = not self._result.request.data.simulated and (
+            self._items.has_texts or self._items.has_pictures
+        )
+        ask = tag("a", "Or answer “same or different” →", href="?page=answers&view=ask") if can_ask else ""
+        return tag("div", tag("h3", title), *steps, ask, class_="levels")
 
     def _where(self, row: int) -> str:
         """For an item in none of her groups."""
