@@ -13,7 +13,7 @@ from explorer.data.words import count_terms
 _WORDS, _COLUMNS = 3, 2
 _LEAST_DEVIATIONS = 0.5
 _SAYS_NOTHING = re.compile(
-    r"\d+|[a-z]|ll|ve|(?:do|does|did|is|was|are|has|have|would|could)n"
+    r"\d+|[a-z]|ll|ve|(?:do|does|did|is|was|are|has|have|wo|would|could)n"
 )  # "don" of don't
 
 
