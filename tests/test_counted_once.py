@@ -93,6 +93,7 @@ def test_a_copy_that_lacks_a_column_counts_once_and_the_fuller_one_stays(table, 
 
 
 @pytest.mark.parametrize("lacking", [[], ["seconds"], ["worker", "seconds"]])
+@pytest.mark.slow
 def test_a_table_that_comes_again_with_a_change_is_not_guessed_at(table, lacking, tmp_path):
     first = table.drop(columns=lacking)
     second = first.copy()

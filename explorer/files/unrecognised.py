@@ -8,6 +8,7 @@ from explorer.data.groupings import Spelling, meaning
 from explorer.data.header import known_names, name_key
 from explorer.files import sort_grid, sort_rows, triplets
 from explorer.files.answer_columns import UnknownColumns
+from explorer.files.columns import is_number
 from explorer.files.positions import starts_with_data
 from explorer.files.table import Table
 
@@ -48,4 +49,6 @@ def _kinds_by_shape(table: Table) -> list[str]:
         return ["sort", "groupings"]
     if len(cells) < 3 or all(meaning(text).spelling in _OF_A_PAIR for text in cells[2]):
         return ["groupings", "sort"]
+    if len({all(map(is_number, own)) for own in cells[:3]}) > 1:  # three items would have ids of one kind
+        return ["sort", "groupings"]
     return ["nearer", "odd", "groupings", "grid" if any(table.header) else "sort"]

@@ -41,6 +41,7 @@ _COLOURS = [
 ]
 # On a phone, whole captions would cover each other, and the margins are too narrow for 12-pixel type.
 _FIT_LABELS = """
+if (plot.properties.inner_width.is_unset || plot.properties.inner_height.is_unset) return // not laid out yet
 const pen = new OffscreenCanvas(1, 1).getContext("2d")
 pen.font = `${labels.text_font_size.value} sans-serif`
 const room = 0.88 * plot.inner_width / count
@@ -151,6 +152,7 @@ class MatrixRow:
         )
         fit = bk.CustomJS(args={"labels": labels, "plot": self.figure, "count": count}, code=_FIT_LABELS)
         self.figure.js_on_change("inner_width", fit)
+        self.figure.js_on_change("inner_height", fit)
         self._labels.js_on_change("data", fit)
         describe = bk.CustomJSHover(
             args={"sources": [self._images, self._strips], "names": _NAMES, "shade": _FIRST_SHADE},

@@ -20,6 +20,7 @@ UNNAMED = re.compile(
 
 
 @pytest.mark.parametrize("slug", PAGES)
+@pytest.mark.slow
 def test_controls_have_names_and_nothing_is_clipped(visitor, slug):
     page = visitor.open(f"page={slug}")
     assert UNNAMED.findall(page.locator("body").aria_snapshot()) == []

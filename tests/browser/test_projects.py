@@ -108,6 +108,7 @@ def test_after_cancel_nothing_claims_to_be_at_work_and_any_change_starts_again(v
     page.get_by_role("button", name="Cancel").click()
 
 
+@pytest.mark.slow
 def test_on_a_phone_the_settings_close_again(visit):
     page = visit(width=390, height=800).open("page=answers")
     page.get_by_role("button").first.click()
@@ -116,6 +117,7 @@ def test_on_a_phone_the_settings_close_again(visit):
 
 
 @pytest.mark.parametrize(("width", "toggle"), [(390, "Open drawer"), (800, "Close drawer")])
+@pytest.mark.slow
 def test_a_phone_arrives_at_open_settings_only_if_they_fit_beside_the_page(visit, width, toggle):
     page = visit(width=width, user_agent="Mozilla/5.0 (Android 15; Mobile)").open("page=collect")
     expect(page.get_by_role("button", name=toggle)).to_be_visible()

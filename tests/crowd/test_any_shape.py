@@ -50,6 +50,7 @@ def far_below_linkage(seeds):
     return count
 
 
+@pytest.mark.slow
 def test_small_random_studies_are_no_worse_than_counting_the_votes():
     assert far_below_linkage(range(1000, 1020)) <= 1
 

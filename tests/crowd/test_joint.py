@@ -232,6 +232,7 @@ def test_ids_that_do_not_fit_are_named_and_items_without_features_keep_their_ans
 
 @pytest.mark.parametrize("count", [1, 2, 6])
 @pytest.mark.parametrize("k", [None, 1, 2, 9])
+@pytest.mark.slow
 def test_tiny_studies_give_a_result(count, k):
     truth = np.arange(8) % 2
     answers = simulate_answers(truth, sample_queries(8, 2, count, 0), CROWD)

@@ -32,6 +32,7 @@ def warm():
     _pool(2, _LOW_PRIORITY).ready.result()
 
 
+@pytest.mark.slow
 def test_workers_and_anothers_cancelling_change_nothing(warm):
     mine, theirs = iter_sweep(PLAN, jobs=2), iter_sweep(Sweep(PLAN.scenario, PLAN.vary, repeats=999), jobs=2)
     next(theirs), next(mine)
@@ -54,6 +55,7 @@ def test_cancelling_stops_a_task_in_the_middle(warm, tmp_path):
     wait_until((tmp_path / "stopped").exists)
 
 
+@pytest.mark.slow
 def test_a_dead_worker_is_reported_and_replaced(warm):
     assert os.getpid() not in set(results([lambda progress: os.getpid()] * 4))
     with pytest.raises(InputError, match="worker process was stopped"):

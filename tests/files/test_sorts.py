@@ -39,6 +39,7 @@ def test_a_file_without_a_header_is_mapped_by_position_and_keeps_its_first_row()
     path = INPUTS / "cardsort-no-header.csv"
     with pytest.raises(UnknownColumns, match=r"no header.*worker,item,group") as raised:
         read_answers(path)
+    assert raised.value.kind == "sort"
     assert raised.value.first_rows[3].tolist()[:3] == ["Owl", "Wren", "Cod"]
     assert piles(read_answers(path, columns={"worker": "1", "item": "3", "group": "4"})) == BIRDS
     with pytest.raises(UnknownColumns, match=r"no column 7.*1 to 6"):

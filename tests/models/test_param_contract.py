@@ -242,6 +242,7 @@ def test_a_copy_gives_the_same_result(real, duplicate):
 
 
 @each_copier
+@pytest.mark.slow
 def test_a_copy_is_independent_and_follows_changes_as_the_original_would(case, duplicate):
     model, heard = case.model, []
     model.param.watch(lambda *events: heard.extend(events), [*model.param, "result"])

@@ -66,6 +66,7 @@ def test_the_way_to_a_setting_does_not_change_its_numbers():
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_the_page_shows_and_downloads_a_result_at_every_extreme(extreme):
     page = RecoveryPage(**{"n": 30} | extreme)
     assert (page.bar.state, page.bar.problem) == ("ready", "")

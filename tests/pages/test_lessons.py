@@ -130,6 +130,7 @@ def test_the_result_waits_for_a_prediction_which_is_judged_afresh(name, usual, c
         ),
     ],
 )
+@pytest.mark.slow
 def test_the_link_gives_the_same_numbers_on_the_full_page(name, state, number, on_full_page):
     lesson = LESSONS[name](seed=3, **state)
     assert lesson.result.numbers[number] == on_full_page(opened(lesson.full_link()).result) > 0

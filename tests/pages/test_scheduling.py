@@ -15,6 +15,7 @@ SMALL = {"n": 45, "r": 0.5, "points": 2, "repeats": 2}
 @pytest.mark.parametrize(
     ("crowded", "method", "sent"), [(True, "spectral", 1), (False, "spectral", 0), (True, "likelihood", 0)]
 )
+@pytest.mark.slow
 def test_a_crowded_server_gets_the_same_numbers_from_another_core(monkeypatch, crowded, method, sent):
     pool._pool(1, niceness=0).ready.result(120)
     returned = []

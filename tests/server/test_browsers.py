@@ -65,6 +65,7 @@ def source(reply):
     return reply.text + str(get_token_payload(token))
 
 
+@pytest.mark.slow
 def test_the_releases_cookie_opens_its_projects_and_is_renewed(site):
     token = json.loads((RELEASE / "projects.json").read_text("utf-8"))["cookie"]
     for url in (site.url, f"{site.url}/"):
@@ -115,6 +116,7 @@ def test_a_full_server_keeps_only_the_hosts_work(site):
     assert seen(remote.get(f"{site.url}?new=second"))["names"] == ["second"]
 
 
+@pytest.mark.slow
 def test_no_cookie_is_in_the_source_also_with_a_login_and_a_prefix(app):
     options = "--prefix", "lab", "--basic-auth", "word", "--cookie-secret", "for the tests"
     with serving(*options, app=app) as server:

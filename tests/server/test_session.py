@@ -63,6 +63,7 @@ def test_an_update_made_while_the_browser_draws_the_page_arrives(url):
     asyncio.run(visit())
 
 
+@pytest.mark.slow
 def test_the_last_update_of_a_burst_arrives(url):
     async def visit():
         client = await Client.connect(url)

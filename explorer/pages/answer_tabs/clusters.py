@@ -9,7 +9,7 @@ from explorer.analysis.findings import alone, caution, duplicates, is_fine_grain
 from explorer.core import counted
 from explorer.crowd.population import OUTLIER
 from explorer.crowd.trust import DOUBTFUL
-from explorer.pages.answer_tabs.tab import ONLY_LIKELIHOOD, PagedTab, sheet
+from explorer.pages.answer_tabs.tab import PagedTab, lacking, sheet
 from explorer.pages.fields import button, text
 from explorer.pages.form import Field, Form
 from explorer.pages.panes import column
@@ -66,7 +66,7 @@ class Clusters(PagedTab):
         self._body.object = confusable_card(analysis, names) if labels else tag("p", "Nothing has that text.")
         about = f"The surest members come first; a dashed frame means under {DOUBTFUL:.0%} sure."
         if found.confidence is None:
-            about = ONLY_LIKELIHOOD.format("confidences, to put the surest members first")
+            about = lacking(found, "confidences, to put the surest members first")
         elif found.contradicted:
             about = ""
         if fine and OUTLIER in card_of:

@@ -5,7 +5,7 @@ from explorer.analysis.findings import caution, count_doubtful_pairs
 from explorer.analysis.own_judgement import pair_key
 from explorer.core import counted
 from explorer.crowd.trust import DOUBTFUL
-from explorer.pages.answer_tabs.tab import ONLY_LIKELIHOOD, PagedTab
+from explorer.pages.answer_tabs.tab import PagedTab, lacking
 from explorer.pages.fields import select, text
 from explorer.pages.form import Field
 from explorer.pages.pair_buttons import PairButtons
@@ -30,8 +30,8 @@ class DoubtfulPairs(PagedTab):
         found, pairs, tiles = analysis.clustering, analysis.pairs, self.item_tiles(analysis)
         self._tools.visible = self._body.visible = pairs is not None
         if pairs is None:
-            return f"The {found.method} method does not say how sure it is.", ONLY_LIKELIHOOD.format(
-                "match probabilities"
+            return f"The {found.method} method does not say how sure it is.", lacking(
+                found, "match probabilities"
             )
         shown = pairs[pairs["together"].isin(self._VERDICTS[self._verdict.value])]
         verdicts = self._model.verdicts

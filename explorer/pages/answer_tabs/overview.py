@@ -6,7 +6,7 @@ from explorer.analysis.answers import Analysis
 from explorer.analysis.findings import is_fine_grained
 from explorer.analysis.report import Report
 from explorer.data import Items
-from explorer.pages.answer_tabs.tab import ONLY_LIKELIHOOD, Tab, sheet
+from explorer.pages.answer_tabs.tab import Tab, lacking, sheet
 from explorer.pages.panes import column, html, plot, row
 from explorer.plots.analysis import clusters_card, density_card, summary_table
 from explorer.plots.matching import sizes_card
@@ -28,7 +28,7 @@ class Overview(Tab):
     def show(self, result: Report) -> None:
         analyses, about = result.analyses, result.comparison
         if result.clustering.confidence is None:
-            about += " " + ONLY_LIKELIHOOD.format("the expected number of misplaced items")
+            about += " " + lacking(result.clustering, "the expected number of misplaced items")
         if result.clustering.contradicted:
             about += " The first note under the heatmap says how."
         self._top.object = (

@@ -6,6 +6,8 @@ from typing import Any
 from explorer.analysis.answers import Analysis
 from explorer.analysis.findings import caution
 from explorer.analysis.report import Report
+from explorer.crowd import Clustering
+from explorer.crowd.sorts.method import CONSENSUS
 from explorer.models.answers import AnswersModel
 from explorer.pages.fields import across
 from explorer.pages.form import Field, Form
@@ -16,7 +18,13 @@ from explorer.plots.trust import (
 )
 
 sheet = partial(html, stylesheets=static("content.css", "perception.css", "answers.css"))
-ONLY_LIKELIHOOD = "Only the likelihood method gives {}. Choose it under Method."
+
+
+def lacking(found: Clustering, what: str) -> str:
+    """How to get what this result does not have."""
+    if found.method == CONSENSUS:
+        return f"A consensus of these answers does not give {what}."
+    return f"Only the likelihood method gives {what}. Choose it under Method."
 
 
 class Tab:

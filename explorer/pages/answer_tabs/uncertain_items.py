@@ -4,7 +4,7 @@ from explorer.analysis.answers import MOST_UNCERTAIN, Analysis
 from explorer.analysis.findings import caution
 from explorer.core import counted
 from explorer.crowd.trust import DOUBTFUL
-from explorer.pages.answer_tabs.tab import ONLY_LIKELIHOOD, PagedTab
+from explorer.pages.answer_tabs.tab import PagedTab, lacking
 from explorer.plots.trust import uncertain_list
 
 
@@ -16,9 +16,7 @@ class UncertainItems(PagedTab):
         rows = self._rows(0 if items is None else min(len(items), MOST_UNCERTAIN))
         if items is None or analysis.evidence is None:
             self._body.object = ""
-            return f"The {found.method} method does not say how sure it is.", ONLY_LIKELIHOOD.format(
-                "confidences"
-            )
+            return f"The {found.method} method does not say how sure it is.", lacking(found, "confidences")
         if found.contradicted:
             self._body.object, self._pager.visible = "", False
             return "No item's place is sure.", "The overview says what is wrong."

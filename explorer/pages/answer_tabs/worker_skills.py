@@ -2,7 +2,7 @@
 
 from explorer.analysis.answers import Analysis
 from explorer.core import counted
-from explorer.pages.answer_tabs.tab import ONLY_LIKELIHOOD, PagedTab
+from explorer.pages.answer_tabs.tab import PagedTab, lacking
 from explorer.pages.fields import select, text
 from explorer.pages.form import Field
 from explorer.plots.tables import tag
@@ -30,9 +30,7 @@ class Workers(PagedTab):
         found, workers = analysis.clustering, analysis.clustering.workers
         self._tools.visible = self._body.visible = workers is not None
         if found.confidence is None:
-            return f"The {found.method} method does not rate workers.", ONLY_LIKELIHOOD.format(
-                "skill and bias"
-            )
+            return f"The {found.method} method does not rate workers.", lacking(found, "skill and bias")
         if workers is None:
             return "There are no workers to compare.", "That takes a worker column with at least two workers."
         key, rising = self._ORDERS[self._order.value]
