@@ -20,6 +20,7 @@ from explorer.encoders.encoding import features_of
 from explorer.files import Upload, read_answers, read_groups, read_hints, read_items, read_truth
 from explorer.files.features import read_content
 from explorer.files.sources import Source
+from explorer.files.text_columns import ID_NAME
 
 AnswersLike: TypeAlias = Answers | Source | Sequence[Any] | np.ndarray
 FeaturesLike: TypeAlias = Features | Items | Source | pd.Series | Mapping[Any, Any] | Sequence[Any] | Any
@@ -54,7 +55,7 @@ def as_content(given: FeaturesLike) -> Features | Items:
         given = pd.Series(given) if texts else pd.DataFrame.from_dict(dict(given), orient="index")
     if isinstance(given, pd.DataFrame):
         table = given.set_index("item") if "item" in given else given
-        if table.select_dtypes(exclude=["number", "bool"]).columns.empty:
+        if table.select_dtypes(exclude=["number", "bool"]).columns.empty and not _opens_with_ids(table):
             return Features(table.to_numpy(), tuple(table.index), tuple(table.columns))
     if isinstance(given, _SOURCE) or _all_of(given, os.PathLike | Upload):
         return read_content(given)
@@ -135,6 +136,13 @@ def as_groups(given: TruthLike, items: Sequence[str] = ()) -> pd.DataFrame:
     else:
         table = _memberships(as_classes(given, items))
     return with_text_columns(table, MEMBERSHIP, "The true groups")
+
+
+def _opens_with_ids(table: pd.DataFrame) -> bool:
+    """As when a file of `id,x,y` was read by pandas. Such a column is no feature."""
+    first = str(table.columns[0]) if table.shape[1] > 1 and table.index.name is None else ""
+    is_named = first.casefold() in ("id", "unnamed: 0") or ID_NAME.fullmatch(first) is not None
+    return is_named and table.index.equals(pd.RangeIndex(len(table)))
 
 
 def _memberships(groups: pd.Series) -> pd.DataFrame:

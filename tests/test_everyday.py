@@ -1,5 +1,6 @@
 """`import explorer as ex`: functions take what a user has in hand, and results are alike."""
 
+import io
 from dataclasses import replace
 
 import holoviews as hv
@@ -143,3 +144,16 @@ def test_a_join_that_could_go_two_ways_is_asked_about():
     with pytest.raises(ex.InputError, match="on='position'"):
         groups.join(shuffled)
     assert groups.join(shuffled, "position")["group"].tolist() == ["car"] * 3 + ["apple"] * 3
+
+
+@pytest.mark.parametrize("name", ["id", "song_id", ""])
+def test_a_table_s_numbered_ids_are_no_feature(name):
+    file = ex.files.Upload("f.csv", f"{name},x\n10,0\n900,1\n20,8\n800,9")
+    for given in (file, pd.read_csv(io.StringIO(file.content))):
+        groups = ex.perceive(given, {"low": [10], "high": [800]})
+        assert groups.features.names == ("x",) and groups.labels.tolist() == [0, 0, 1, 1]
+
+
+def test_groups_without_answers_say_so():
+    with pytest.raises(ex.InputError, match="no answers"):
+        ex.discover(TEXTS).confusable_clusters()

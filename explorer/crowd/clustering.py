@@ -188,7 +188,7 @@ class Clustering:
         -------
         A row a pair, the most doubtful first.
         """
-        return from_above("crowd:match_probabilities")(self.answers, self)
+        return from_above("crowd:match_probabilities")(self._own_answers(), self)
 
     def confusable_clusters(self) -> pd.DataFrame:
         """Find the clusters that people mix up.
@@ -197,7 +197,7 @@ class Clustering:
         -------
         A row for every two clusters that were compared, most alike first.
         """
-        return from_above("crowd:confusable_clusters")(self.answers, self)
+        return from_above("crowd:confusable_clusters")(self._own_answers(), self)
 
     def answers_behind(self, items: Iterable[str]) -> pd.DataFrame:
         """Show what was said about some items.
@@ -210,7 +210,7 @@ class Clustering:
         -------
         A row for each time that one of them was compared with another item.
         """
-        return from_above("crowd:answers_behind")(self.answers, self, items)
+        return from_above("crowd:answers_behind")(self._own_answers(), self, items)
 
     def disagreements(self) -> pd.DataFrame:
         """List the items that people put in one cluster, and their features in another.
@@ -219,7 +219,7 @@ class Clustering:
         -------
         A row an item.
         """
-        return from_above("crowd:disagreements")(self.answers, self)
+        return from_above("crowd:disagreements")(self._own_answers(), self)
 
     def next_queries(self, count: int, size: int | None = None, seed: int = 0) -> Any:
         """Choose the new queries that should help most.
@@ -234,7 +234,9 @@ class Clustering:
         -------
         A `Batch`.
         """
-        return from_above("crowd:next_queries")(self.answers, count, size=size, clustering=self, seed=seed)
+        return from_above("crowd:next_queries")(
+            self._own_answers(), count, size=size, clustering=self, seed=seed
+        )
 
     def predict_proba(self, features: Any) -> np.ndarray:
         """Give new items' chances for each cluster. The result must have been fitted with features.
@@ -275,6 +277,11 @@ class Clustering:
         `item,cluster,confidence[,text]`. An item that resembles no cluster is an "outlier".
         """
         return self._placed(features, progress).to_frame(list(self.names.values()), "cluster", "outlier")
+
+    def _own_answers(self) -> Answers:
+        if self.answers is None:
+            raise InputError("These clusters come from no answers. To get some, see `ask`.")
+        return self.answers
 
     def _placed(self, features: Any, progress: Progress = no_progress) -> Placement:
         if self.guide is None:
