@@ -9,6 +9,7 @@ from scipy import sparse
 
 from explorer.data.features import Features, dense
 from explorer.data.words import count_terms
+from explorer.topics.means import averaging
 
 _WORDS, _COLUMNS = 3, 2
 _LEAST_DEVIATIONS = 0.5
@@ -28,10 +29,8 @@ class Namer:
 
     def __call__(self, labels: np.ndarray) -> dict[int, str]:
         """By label. No two names are the same."""
-        placed = np.flatnonzero(labels >= 0)
-        shape = labels.max() + 1, len(labels)
-        members = sparse.csr_array((np.ones(len(placed)), (labels[placed], placed)), shape=shape)
-        names = self._by_words(members) if self._texts else self._by_columns(members)
+        average = averaging(labels, labels.max() + 1)
+        names = self._by_words(average) if self._texts else self._by_columns(average)
         seen: Counter[str] = Counter()
         distinct = {}
         for label, name in enumerate(names):
@@ -46,11 +45,11 @@ class Namer:
         kept = [at for at, word in enumerate(spellings) if not _SAYS_NOTHING.fullmatch(word)]
         return sparse.csr_array(counts[:, kept] > 0, dtype=np.float32), tuple(spellings[at] for at in kept)
 
-    def _by_words(self, members: sparse.csr_array) -> list[str]:
+    def _by_words(self, average: sparse.csr_array) -> list[str]:
         """The words that most of a group's texts have and few others do: by each word's part of the divergence."""
         has_word, spellings = self._terms
         overall, names = has_word.mean(axis=0), []
-        shares = sparse.csr_array(sparse.diags_array(1 / members.sum(axis=1).clip(1)) @ members @ has_word)
+        shares = sparse.csr_array(average @ has_word)
         for start, stop in zip(shares.indptr[:-1], shares.indptr[1:], strict=True):
             words, share = shares.indices[start:stop], shares.data[start:stop]
             weight = share * np.log(share / overall[words])
@@ -58,11 +57,11 @@ class Namer:
             names.append(", ".join(spellings[word] for word in words[best[weight[best] > 1e-6]]))
         return names
 
-    def _by_columns(self, members: sparse.csr_array) -> list[str]:
+    def _by_columns(self, average: sparse.csr_array) -> list[str]:
         if not self._columns:
             return []
         matrix = dense(self._matrix)
-        means = members @ matrix / members.sum(axis=1).clip(1)[:, None]
+        means = average @ matrix
         deviations = (means - matrix.mean(axis=0)) / (matrix.std(axis=0) + 1e-12)
         return [
             ", ".join(

@@ -14,6 +14,7 @@ from explorer.data.features import Features, Matrix, dense
 from explorer.data.items import Items
 from explorer.encoders.encoding import encode_like
 from explorer.inputs import as_content
+from explorer.topics.means import averaging
 from explorer.topics.space import ItemSpace
 from explorer.topics.trust import Trust
 
@@ -83,13 +84,8 @@ def _are_remote(
     """
     usual = space.gaps[np.isfinite(space.gaps)]
     low, high = np.quantile(usual[usual > 0], [0.25, 0.75]) if usual.any() else (0, 0)
-    members = sparse.csr_array(
-        (np.ones(space.n), (old, np.arange(space.n))), (max(old.max(), best.max()) + 1, space.n)
-    )
-    members = sparse.diags_array(1 / members.sum(axis=1).clip(1)) @ members
-    apart = np.sqrt(
-        2 * (members @ _squares(space.projection.rows) - _squares(members @ space.projection.rows)).clip(0)
-    )
+    average, own = averaging(old, max(old.max(), best.max()) + 1), space.projection.rows
+    apart = np.sqrt(2 * (average @ _squares(own) - _squares(average @ own)).clip(0))
     remote = gaps > np.maximum(high + 1.5 * (high - low), apart[best])
     if sparse.issparse(rows):  # texts of unit length that share no word are √2 apart, and one without words 1
         remote |= (gaps**2 > 2 - 1e-4) | (_squares(rows) == 0)

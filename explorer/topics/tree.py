@@ -1,10 +1,10 @@
 """Groups that the features show by themselves: a tree, which can be cut into any number of topics."""
 
 import numpy as np
-from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from explorer.data.neighbours import nearest_among, squared_distances
+from explorer.topics.means import averaging
 from explorer.topics.space import ItemSpace
 
 _SAMPLED_SHARE, _FEWEST_SAMPLED, _MOST_SAMPLED = 0.8, 30, 2_000
@@ -53,9 +53,9 @@ def _silhouette(points: np.ndarray, topics: np.ndarray) -> float:
     if not np.ptp(topics):
         return 0.0
     topics = np.unique(topics, return_inverse=True)[1]
-    sizes, rows = np.bincount(topics), np.arange(len(points))
-    centres = sparse.csr_array((1 / sizes[topics], (topics, rows))) @ points
-    rows = rows[:: len(points) // _MOST_SAMPLED + 1]
+    sizes = np.bincount(topics)
+    centres = averaging(topics, len(sizes)) @ points
+    rows = np.arange(len(points))[:: len(points) // _MOST_SAMPLED + 1]
     distances, own = np.sqrt(squared_distances(points[rows], centres)), (np.arange(len(rows)), topics[rows])
     size = sizes[topics[rows]]
     inside, distances[own] = distances[own] * size / np.maximum(size - 1, 1), np.inf
