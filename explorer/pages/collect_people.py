@@ -11,7 +11,7 @@ from explorer.collect.store import shared_store
 from explorer.pages.fields import across, button, down, note, text
 from explorer.pages.page import Page
 from explorer.pages.study_access import Guest
-from explorer.plots.collect import listing_card, people_card
+from explorer.plots.people import listing_card, people_card
 from explorer.plots.tables import tag
 from explorer.server import access
 from explorer.server.fitting import cluster_apart
