@@ -70,7 +70,7 @@ def listing(study: LiveStudy, join_url: str) -> dict[str, str]:
         "Warning": low_pay(setup.reward, setup.minutes),
     }
     if not join_url.startswith("https://"):
-        fields["Warning"] += " People on the internet need a public HTTPS address: see docs/paid-studies.md."
+        fields["Warning"] += " People on the internet need a public HTTPS address: see docs/serving.md."
     return {name: text.strip() for name, text in fields.items() if text}
 
 

@@ -18,7 +18,7 @@ from tests.browser.harness import ROOT, Visitor, free_port, running, serving
 from tests.browser.participant import Participant
 from tests.needs import unavailable
 
-RECIPE = (ROOT / "docs" / "paid-studies.md").read_text(encoding="utf-8")
+RECIPE = (ROOT / "docs" / "serving.md").read_text(encoding="utf-8")
 ANIMALS = [Item(f"id{i}", f"{kind} {i}") for i, kind in enumerate(["cat", "dog"] * 3)]
 
 
