@@ -13,6 +13,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from explorer.core import MAX_ANSWERS, MAX_ITEMS, MAX_QUERY_SIZE, InputError, counted
+from explorer.data.people import checked_people, combined
 
 EMPTY = -1
 """Pads the rows of queries that are shorter than the longest."""
@@ -71,6 +72,8 @@ class Answers:
     skipped : (s, size) like `queries`, for those that were shown but skipped or marked unsure; or None.
     shares : (m,) from 0 to 1: a pair's grade, or from a similarity matrix the share of people who put it together.
         NaN for any other answer; or None. The pair's `groups` are one if its share is over a half.
+    people : a DataFrame of what else is known about the workers, with their ids as its index; or None.
+    categories : the names of the piles that a closed or hybrid sort gave to everybody.
 
     Examples
     --------
@@ -90,6 +93,8 @@ class Answers:
     gold: np.ndarray | None = None
     skipped: np.ndarray | None = None
     shares: np.ndarray | None = None
+    people: pd.DataFrame | None = None
+    categories: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         items = tuple(map(str, self.items))
@@ -97,6 +102,8 @@ class Answers:
         _check_queries(items, queries)
         width = max(2, int((queries != EMPTY).any(axis=0).sum())) if len(queries) else queries.shape[1]
         object.__setattr__(self, "items", items)
+        object.__setattr__(self, "people", checked_people(self.people))
+        object.__setattr__(self, "categories", tuple(dict.fromkeys(map(str, self.categories))))
         object.__setattr__(self, "queries", _frozen(queries[:, :width], np.int32))
         for name, column in self._columns().items():
             values, per_item = np.asarray(column), _COLUMNS[name].per_item
@@ -256,6 +263,8 @@ class Answers:
             joined["workers"], joined["worker_ids"] = _factorised(names)
         if skipped := [part.skipped for part in parts if part.skipped is not None]:
             joined["skipped"] = _stacked(skipped, EMPTY)
+        joined["people"] = combined(part.people for part in parts)
+        joined["categories"] = self.categories + other.categories
         return Answers(other.items, notes=self.notes + other.notes, **joined)
 
     def to_frame(self) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from explorer.core import InputError, Undecided, check_choice, counted
 from explorer.data.answers import Answers
 from explorer.data.ids import in_natural_order
+from explorer.data.people import combined
 
 COPY, CORRECTION, NEW = "copy", "correction", "new"
 _MEANINGS = {
@@ -81,7 +82,7 @@ def merge_answers(
     found = _Repeats(joined, batch, has_id, rest)
     found.settle(repeated or [None] * len(batches), names)
     copies |= found.copies
-    joined = _with_new_people(joined, batch, found.by_new_people)
+    joined = _with_new_people(joined, batches, batch, found.by_new_people)
 
     notes = list(joined.notes if len(batches) == 1 else dict.fromkeys(joined.notes))
     if count := int(found.corrected.sum()):
@@ -228,14 +229,22 @@ class _Repeats:
         return pd.util.hash_pandas_object(pd.concat([contents, turns], axis=1), index=False).to_numpy()
 
 
-def _with_new_people(answers: Answers, batch: np.ndarray, are_new: np.ndarray) -> Answers:
+def _with_new_people(
+    answers: Answers, batches: Sequence[Answers], batch: np.ndarray, are_new: np.ndarray
+) -> Answers:
     """New people who have an earlier batch's names get the number of their own batch too."""
     if answers.workers is None or not are_new.any():
         return answers
-    names = np.array(answers.worker_ids, object)[answers.workers]
-    names[are_new] = [f"{name} ({at + 1})" for name, at in zip(names[are_new], batch[are_new], strict=True)]
+    given = np.array(answers.worker_ids, object)[answers.workers]
+    names = given.copy()
+    names[are_new] = [f"{name} ({at + 1})" for name, at in zip(given[are_new], batch[are_new], strict=True)]
+    people = combined(
+        each.people.rename(dict(zip(given[batch == at], names[batch == at], strict=True)))
+        for at, each in enumerate(batches)
+        if each.people is not None
+    )
     workers, ids = in_natural_order(names)
-    return replace(answers, workers=workers, worker_ids=ids)
+    return replace(answers, workers=workers, worker_ids=ids, people=people)
 
 
 def _skipped_once(joined: Answers, batches: Sequence[Answers]) -> np.ndarray | None:

@@ -21,7 +21,10 @@ from explorer.files.images import Images
 from explorer.files.merging import TracedAnswers
 from explorer.models.project_state import Operation
 
-_OF_ANSWERS = "items queries groups workers worker_ids seconds notes kinds pile_names gold skipped shares"
+_OF_ANSWERS = (
+    "items queries groups workers worker_ids seconds notes kinds pile_names gold skipped shares "
+    "people categories"
+)
 _RECORDS: dict[str, tuple[Any, str]] = {
     "answers": (Answers, _OF_ANSWERS),
     "exported answers": (TracedAnswers, f"{_OF_ANSWERS} work rejected"),
