@@ -69,7 +69,8 @@ def cluster(
     k : the most clusters to find. Without it, their number is estimated.
     method : "likelihood", or one of the paper's: "spectral", "kmeans" or "convex". By default, sorts and
         similarity matrices get their consensus instead. It may also be your own `function(answers, k)`, which
-        returns a label for each of `answers.items`.
+        returns a label for each of `answers.items`. Labels that are texts become the clusters' names. None, NaN
+        and -1 mean an outlier, unless the labels are just -1 and 1.
     features : what is known of the items, as for `perceive`. They are trusted as far as they foretell
         the answers, and also place the items that nobody was asked about.
     outliers : whether an item that resembles no cluster may be labelled -1.

@@ -21,6 +21,10 @@ PICTURES_NEED_A_MODEL = (
 def encode(items: Any, encoder: str = AUTO, progress: Progress = no_progress) -> Features:
     """Describe texts or pictures by numbers.
 
+    A long text is read in pieces, and gets the mean of their vectors. A picture is stretched, not cropped. A model
+    that has been downloaded needs no network, and is not updated. If its settings hold prompts, all texts get the one
+    named "clustering", or else the default one, or else the one for documents.
+
     Parameters
     ----------
     items : Items, a Series or list of texts, a DataFrame, or a file or folder

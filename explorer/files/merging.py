@@ -55,7 +55,7 @@ def traced(answers: Answers, work: np.ndarray, rejected: frozenset[str]) -> Trac
 def merge_answers(
     batches: Sequence[Answers], repeated: Sequence[str | None] = (), names: Sequence[str] = ()
 ) -> Answers:
-    """All batches as one, with each piece of work once. The rules are in docs/platforms.md.
+    """All batches as one, with each piece of work once. The rules are in docs/formats.md.
 
     `repeated` says of each batch what it is if it answers an earlier one's queries again.
 

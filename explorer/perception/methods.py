@@ -42,7 +42,8 @@ def perceive(
     method : str or callable
         One of `METHODS`, or your own `function(X, y)`. `X` has a row for each item, and `y` each seed's group from 0
         and −1 for the other items. It returns a label for each item, or an (items, groups) mask. If it has an
-        argument `P`, that gets the perception vectors, as `LPE` takes them.
+        argument `P`, that gets the perception vectors, as `LPE` takes them. It is called once for each user. Each group
+        takes the label that fits its seeds best, and an item with any other label joins no group.
     k : int, optional
         The number of groups. Constraints need it; seeds name their own groups.
     settings : Settings

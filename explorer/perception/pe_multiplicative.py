@@ -1,4 +1,10 @@
-"""The paper's solver (§3.3): multiplicative updates, which need non-negative input."""
+"""The paper's solver (§3.3): multiplicative updates, which need non-negative input.
+
+A is the adjacency matrix of the must-links, D holds its row sums, and ∘ and / act entry by entry:
+
+    F ← F ∘ (Z + βSP + αAF) / (F + βSF + αDF)      W ← W ∘ XᵀF / (XᵀZ + γW)
+    C ← C ∘ KF / (KZ + γZ)                         b ← b ∘ Fᵀ1 / Zᵀ1
+"""
 
 import warnings
 from collections.abc import Callable, Iterator

@@ -1,1 +1,1 @@
-"""The default method: clusters, confusions and workers, all learnt from the answers (docs/methods-likelihood.md)."""
+"""The default method: clusters, confusions and workers, all learnt from the answers (docs/methods.md)."""

@@ -1,1 +1,1 @@
-"""Answers in: the exports of Mechanical Turk, Label Studio, Toloka and Zooniverse. See docs/platforms.md."""
+"""Answers in: the exports of Mechanical Turk, Label Studio, Toloka and Zooniverse. See docs/formats.md."""

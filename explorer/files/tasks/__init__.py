@@ -1,4 +1,4 @@
-"""Questions out: a batch of queries as the files that a crowd platform takes. See docs/platforms.md."""
+"""Questions out: a batch of queries as the files that a crowd platform takes. See docs/study-guide.md."""
 
 from explorer.files.tasks.batch import task_archive, task_files
 

@@ -35,7 +35,7 @@ class Finding:
     working : sequence of str, optional
         The calculation, a line each; see `formula`.
     preview, picture : str, optional
-        What is drawn before the prediction, and after it.
+        What is drawn before the prediction, and after it. A static page shows only inline SVG and `data:` addresses.
     preview_heatmaps, heatmaps : dict, optional
         Values of `heatmap` by title, before the prediction and after it.
     """
@@ -77,6 +77,21 @@ class Lesson(Model):
     Attributes
     ----------
     result : Finding
+    title, question : str
+    choices : dict
+        The predictions on offer, by key.
+    full_page : (str, type)
+        The name and the model of the page that has all the controls.
+    fixed : dict
+        Settings of that model which have no control here.
+    experiments : dict
+        Buttons, and the settings that each makes.
+    most_states : int
+        How many combinations of settings a static page works out, each with one call of `teach`. Every slider gets
+        its ends, its default and the values that buttons set, and then more steps while all combinations fit. If
+        even the first do not fit, the page changes one setting at a time.
+    main_setting : str
+        The slider that gets the finest steps on a static page.
     """
 
     lesson = param.Selector(doc="The lesson's name in links: its file name without the number.")
@@ -85,17 +100,11 @@ class Lesson(Model):
     title: ClassVar[str]
     question: ClassVar[str]
     choices: ClassVar[dict[str, str]]
-    """The predictions on offer, by key."""
     full_page: ClassVar[tuple[str, type[Model]]]
-    """The name and the model of the page that has all the controls."""
     fixed: ClassVar[dict[str, Any]] = {}
-    """Settings of that model which have no control here."""
     experiments: ClassVar[dict[str, dict[str, Any]]] = {}
-    """Buttons, and the settings that each makes."""
     main_setting: ClassVar[str] = ""
-    """The slider that gets the finest steps on a static page."""
     most_states: ClassVar[int] = 100
-    """How many combinations of settings a static page works out. Each takes one call of `teach`."""
     random: ClassVar[bool] = True
     """Whether the seed matters."""
     heatmaps: ClassVar[int] = 0
