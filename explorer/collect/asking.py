@@ -10,7 +10,7 @@ from itertools import combinations
 
 from explorer.collect.features import study_features
 from explorer.collect.records import KINDS, SORT, LiveStudy
-from explorer.collect.store import Store
+from explorer.collect.store import Store, find_study
 from explorer.core import InputError
 from explorer.crowd import Clustering, cluster, next_queries
 from explorer.crowd.clustering import NO_STRUCTURE, UNASKED
@@ -71,6 +71,10 @@ class QuestionPicker:
     def _close_if_accurate(self, study: LiveStudy, found: Clustering) -> None:
         wrong = (found.expected_misplaced or 0) + (found.labels == UNASKED).sum()
         is_finding = found.k > 1 and found.structure != NO_STRUCTURE
-        if study.setup.target and is_finding and wrong <= study.setup.target * study.n_items:
+        if study.setup.target and is_finding:
             with self._store.database.transaction() as db:
-                db.execute("UPDATE studies SET accurate = 1, changes = changes + 1 WHERE id = ?", (study.id,))
+                now = find_study(db, "id", study.id)  # the host may have changed the target during the fit
+                if now.setup.target and not now.accurate and wrong <= now.setup.target * study.n_items:
+                    db.execute(
+                        "UPDATE studies SET accurate = 1, changes = changes + 1 WHERE id = ?", (study.id,)
+                    )

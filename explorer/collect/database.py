@@ -58,6 +58,13 @@ MIGRATIONS = [
     CREATE INDEX devices_of_participant ON devices (participant);
     CREATE UNIQUE INDEX participants_by_platform_id ON participants (study, platform_id)
     """,
+    """
+    ALTER TABLE participants ADD COLUMN replies TEXT;
+    ALTER TABLE participants ADD COLUMN left_out TEXT NOT NULL DEFAULT '';
+    ALTER TABLE questions ADD COLUMN told TEXT;
+    CREATE INDEX participants_left_out ON participants (study) WHERE left_out != '';
+    UPDATE participants SET left_out = 'preview' WHERE platform_id LIKE 'host-preview%'
+    """,
 ]
 """Entry i takes a file from schema version i to i + 1. Add to this list; never change an entry."""
 DAMAGE = (

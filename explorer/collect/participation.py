@@ -6,13 +6,17 @@ import random
 import sqlite3
 import time
 from dataclasses import replace
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
-from explorer.collect import controls, piles
-from explorer.collect.admission import Person, admit, has_enough, person_of
+from explorer.collect import checks, piles, practice
+from explorer.collect.admission import Person, admit, next_stage, person_of
 from explorer.collect.asking import QuestionPicker
-from explorer.collect.controls import CHECK, PRACTICE, REAL
+from explorer.collect.background import checked_replies
+from explorer.collect.limits import COUNTED, FULL, check_room, has_enough_answers
+from explorer.collect.questions import CHECK, PRACTICE, REAL, Asked, ask, history_of
 from explorer.collect.records import (
+    ABOUT,
     ASKING,
     CONSENT,
     DECLINED,
@@ -20,28 +24,17 @@ from explorer.collect.records import (
     INSTRUCTIONS,
     KINDS,
     MAX_STUDY_QUESTIONS,
-    ODD,
     SORT,
+    Full,
     Refused,
     Turn,
 )
 from explorer.collect.store import Store, count_change
 from explorer.core import InputError
-from explorer.crowd.answer_models import EDGE_ANSWERS, TRIANGLE_ANSWERS
-from explorer.data.answers import EMPTY
 
 _LONGEST_SECONDS, _LONGEST_SORT_SECONDS = 120, 3_600
 """Somebody who took longer was away, so the time counts as unknown."""
 _STALE = "This page was out of date, so {}. This is where you are now."
-
-
-class _Question(NamedTuple):
-    id: int
-    items: list[int]
-    status: str
-    role: str
-    answer: str | None
-    device: int
 
 
 class Participation:
@@ -53,7 +46,9 @@ class Participation:
     def join(self, join_code: str, platform_id: str = "", attempt: str = "") -> str:
         """A participant's token. A known `platform_id` goes on where it was; an anonymous study ignores it."""
         with self._store.database.transaction() as db:
-            return admit(db, join_code, platform_id, attempt)
+            token = admit(db, join_code, platform_id, attempt)
+            _reconsider(db, person_of(db, token))
+            return token
 
     def is_for(self, token: str, platform_id: str) -> bool:
         """Whether this token may go on under that id. Two people may share a computer."""
@@ -67,12 +62,24 @@ class Participation:
             return self._turn(db, person_of(db, token))
 
     def agree(self, token: str, stage: str, agrees: bool = True) -> Turn:
-        """Go on from the consent or the instructions, or decline to consent."""
+        """Go on from the consent or the instructions, decline to consent, or come back from having declined."""
         with self._store.database.transaction() as db:
             person = person_of(db, token)
-            if stage == person.stage and stage in (CONSENT, INSTRUCTIONS):
-                later = INSTRUCTIONS if stage == CONSENT and person.study.setup.instructions else ASKING
-                person = _move(db, person, DECLINED if stage == CONSENT and not agrees else later)
+            if stage == DECLINED and agrees:
+                person = _reconsider(db, person)
+            elif stage == person.stage and stage in (CONSENT, INSTRUCTIONS):
+                declines = stage == CONSENT and not agrees
+                person = _move(db, person, DECLINED if declines else next_stage(person.study.setup, stage))
+            return self._turn(db, person)
+
+    def about(self, token: str, replies: object) -> Turn:
+        """Store a reply to each of the questions that come first."""
+        with self._store.database.transaction() as db:
+            person = person_of(db, token)
+            if person.stage == ABOUT:
+                stored = checked_replies(replies, person.study.setup.questions_first)
+                db.execute("UPDATE participants SET replies = ? WHERE id = ?", (stored, person.id))
+                person = _move(db, person, next_stage(person.study.setup, ABOUT))
             return self._turn(db, person)
 
     def answer(self, token: str, question: int, answer: str | None, seconds: float | None = None) -> Turn:
@@ -85,19 +92,14 @@ class Participation:
             kind, asked = person.study.setup.kind, _find(db, person, question)
             if kind == SORT:
                 raise InputError("This study asks for piles.")
-            if asked and answer is not None:
-                possible = (
-                    EDGE_ANSWERS
-                    if len(asked.items) == 2
-                    else TRIANGLE_ANSWERS[1:4]
-                    if kind == ODD
-                    else TRIANGLE_ANSWERS
-                )
-                if asked.status == "open" and answer not in possible:
+            if asked and asked.status == "open":
+                if answer is None and asked.told:
+                    return replace(self._turn(db, person), notice="This question cannot be skipped.")
+                if answer is not None and answer not in (possible := checks.buttons(kind, len(asked.items))):
                     raise InputError(f"The answer must be one of {', '.join(possible)}.")
             turn = self._close(db, person, asked, answer, _timed(seconds, _LONGEST_SECONDS))
             if asked and asked.role == PRACTICE and answer and not turn.notice:
-                return replace(turn, feedback=controls.feedback(asked.items, _labels(db, person), answer))
+                return replace(turn, feedback=practice.feedback(asked.items, _labels(db, person), answer))
             return turn
 
     def sort(
@@ -115,10 +117,10 @@ class Participation:
             asked = _find(db, person, question)
             if person.study.setup.kind != SORT:
                 raise InputError("This study asks for no piles.")
-            sort = asked and piles.checked_piles(cards, names, len(asked.items), finished)
+            sort = asked and piles.checked_piles(cards, names, person.study.setup, len(asked.items), finished)
             if finished or not asked or asked.status != "open":
                 return self._close(db, person, asked, sort, _timed(seconds, _LONGEST_SORT_SECONDS))
-            drafts = _drafts(asked) | {str(person.device): json.loads(sort or "")}
+            drafts = asked.drafts | {str(person.device): json.loads(sort or "")}
             db.execute("UPDATE questions SET answer = ? WHERE id = ?", (json.dumps(drafts), asked.id))
             return self._turn(db, person)
 
@@ -126,7 +128,7 @@ class Participation:
         """Ask the last question again. `question` is the one now on the screen, so a double tap undoes once."""
         with self._store.database.transaction() as db:
             person = person_of(db, token)
-            history, notice = _history(db, person), ""
+            history, notice = history_of(db, person.id), ""
             current = next((each.id for each in history if each.status == "open"), None)
             if person.study.paused:
                 notice = "The study is paused, so nothing was undone."
@@ -134,7 +136,7 @@ class Participation:
                 notice = _STALE.format("nothing more was undone")
             elif last := _undoable(person, history):
                 db.execute("DELETE FROM questions WHERE id IN (?, ?)", (last.id, question))
-                _ask(db, person, last.items, last.role)
+                ask(db, person.study, person.id, last.items, last.role, last.told)
                 count_change(db, person.study.id)
             else:
                 notice = "There is nothing that can be undone here."
@@ -153,7 +155,7 @@ class Participation:
         self,
         db: sqlite3.Connection,
         person: Person,
-        asked: _Question | None,
+        asked: Asked | None,
         answer: str | None,
         seconds: float | None,
     ) -> Turn:
@@ -169,18 +171,32 @@ class Participation:
         return self._turn(db, person)
 
     def _turn(self, db: sqlite3.Connection, person: Person) -> Turn:
-        setup, history = person.study.setup, _history(db, person)
+        setup, history = person.study.setup, history_of(db, person.id)
         counted = [each for each in history if each.role != PRACTICE and each.status != "open"]
         answered = sum(each.status == "answered" or each.role == CHECK for each in counted)
         total = 1 if setup.kind == SORT else setup.quota and setup.quota + setup.checks
         blank = Turn(
-            None, setup.question, (), answered, False, False, stage=person.stage, kind=setup.kind, total=total
+            None,
+            setup.question,
+            (),
+            answered,
+            can_undo=False,
+            paused=False,
+            stage=person.stage,
+            kind=setup.kind,
+            total=total,
+            keeps_id=bool(setup.id_parameter),
+            categories=setup.categories,
+            own_piles=setup.own_piles,
         )
-        blank = replace(blank, keeps_id=bool(setup.id_parameter))
         if person.stage in (CONSENT, INSTRUCTIONS):
             return replace(blank, text=setup.consent if person.stage == CONSENT else setup.instructions)
-        if person.stage == ASKING and (answered >= total if total else has_enough(db, person.study)):
-            person = _move(db, person, FINISHED if answered else DECLINED)
+        if person.stage == ABOUT:
+            return replace(blank, fields=setup.questions_first)
+        if person.stage == ASKING and (answered >= total if total else has_enough_answers(db, person.study)):
+            if not answered:
+                raise Full(FULL)
+            person = _move(db, person, FINISHED)
         if person.stage == FINISHED:
             link = setup.return_link(person.platform_id or "")
             return replace(blank, stage=FINISHED, finished=True, code=setup.completion_code, return_url=link)
@@ -193,14 +209,24 @@ class Participation:
             db, person, history
         )
         if current is None:
-            if setup.completion_code and answered and not total:
-                return self._turn(db, _move(db, person, FINISHED))
             return replace(blank, finished=True)
-        draft = _drafts(current).get(str(person.device))
-        shown = tuple(_shown(db, person, position) for position in current.items)
-        return replace(blank, id=current.id, items=shown, practice=current.role == PRACTICE, draft=draft)
+        instruction = checks.instruction(setup.kind, current)
+        return replace(
+            blank,
+            id=current.id,
+            items=tuple(
+                _shown(db, person, card)
+                if card >= 0
+                else {"text": checks.card_text(setup, current.told[~card])}
+                for card in current.items
+            ),
+            practice=current.role == PRACTICE,
+            draft=current.drafts.get(str(person.device)),
+            instruction=instruction,
+            can_skip=not instruction,
+        )
 
-    def _next(self, db: sqlite3.Connection, person: Person, history: list[_Question]) -> _Question | None:
+    def _next(self, db: sqlite3.Connection, person: Person, history: list[Asked]) -> Asked | None:
         study, setup = person.study, person.study.setup
         if (
             db.execute("SELECT changes FROM studies WHERE id = ?", (study.id,)).fetchone()[0]
@@ -208,61 +234,50 @@ class Participation:
         ):
             return None
         self._picker.refit_when_due(study)
+        pose = partial(ask, db, study, person.id)
         if setup.kind == SORT:
-            dealt = db.execute("SELECT cards FROM questions WHERE study = ?", (study.id,))
-            return _ask(
-                db, person, piles.deal(study, (json.loads(row[0]) for row in dealt), self._random), REAL
+            rows = db.execute(
+                f"SELECT cards FROM questions WHERE study = :study AND {COUNTED}", {"study": study.id}
             )
+            dealt, told = (json.loads(row[0]) for row in rows), checks.piles_to_ask_for(setup, self._random)
+            return pose(piles.deal(study, dealt, len(told), self._random), REAL, told)
         sizes, roles = KINDS[setup.kind], [each.role for each in history]
         size = sizes[(len(history) + person.id) % len(sizes)]
         if roles.count(PRACTICE) < setup.practice:
-            return _ask(
-                db,
-                person,
-                controls.practice_items(_labels(db, person), size, setup.kind, self._random),
-                PRACTICE,
+            return pose(
+                practice.practice_items(_labels(db, person), size, setup.kind, self._random), PRACTICE, []
             )
-        real = [each for each in history if each.role == REAL]
-        answered = {frozenset(each.items) for each in real if each.status == "answered"}
-        if controls.is_check_due(setup, len(answered), roles.count(CHECK)):
-            return _ask(db, person, controls.twins(study.n_items, size, self._random), CHECK)
-        items = self._picker.pick(study, size, {frozenset(each.items) for each in real})
+        answered = [frozenset(each.items) for each in history if each.is_real_answer]
+        if checks.is_due(setup, len(answered), roles.count(CHECK)):
+            size = len(answered[-1])  # of this size, we know what she tends to answer
+            told = [checks.answer_to_ask_for(setup.kind, size, history, self._random)]
+            return pose(self._random.sample(range(study.n_items), size), CHECK, told)
+        items = self._picker.pick(
+            study, size, {frozenset(each.items) for each in history if each.role == REAL}
+        )
         if items is None and setup.quota:  # all the rest was skipped
-            items = self._picker.pick(study, size, answered)
-        return None if items is None else _ask(db, person, items, REAL)
+            items = self._picker.pick(study, size, set(answered))
+        return None if items is None else pose(items, REAL, [])
 
 
-def _history(db: sqlite3.Connection, person: Person) -> list[_Question]:
-    query = "SELECT id, a, b, c, cards, status, role, answer, device FROM questions WHERE participant = ? ORDER BY id"
-    return [
-        _Question(key, json.loads(cards) if cards else [a, b] if c == EMPTY else [a, b, c], *rest)
-        for key, a, b, c, cards, *rest in db.execute(query, (person.id,))
-    ]
+def _find(db: sqlite3.Connection, person: Person, question: int) -> Asked | None:
+    return next((each for each in history_of(db, person.id) if each.id == question), None)
 
 
-def _find(db: sqlite3.Connection, person: Person, question: int) -> _Question | None:
-    return next((each for each in _history(db, person) if each.id == question), None)
-
-
-def _drafts(question: _Question) -> dict[str, Any]:
-    """An open sort's piles by device, so that one device can neither read nor overwrite another's."""
-    return dict(json.loads(question.answer or "{}"))
-
-
-def _undoable(person: Person, history: list[_Question]) -> _Question | None:
+def _undoable(person: Person, history: list[Asked]) -> Asked | None:
     """Somebody who only knows a person's id must not be able to erase her answers."""
     last = next((each for each in reversed(history) if each.status != "open"), None)
     is_own = last is not None and last.device == person.device and last.role != PRACTICE
     return last if is_own and person.stage == ASKING else None
 
 
-def _ask(db: sqlite3.Connection, person: Person, items: list[int], role: str) -> _Question:
-    cards = json.dumps(items) if person.study.setup.kind == SORT else None
-    key = db.execute(
-        "INSERT INTO questions (study, participant, a, b, c, cards, role, status) VALUES (?, ?, ?, ?, ?, ?, ?, 'open')",
-        (person.study.id, person.id, *[*items, EMPTY][:3], cards, role),
-    ).lastrowid
-    return _Question(key or 0, items, "open", role, None, 0)
+def _reconsider(db: sqlite3.Connection, person: Person) -> Person:
+    """Somebody who declined begins again, like anyone who arrives now."""
+    if person.stage != DECLINED:
+        return person
+    check_room(db, person.study)
+    db.execute("UPDATE participants SET joined = ? WHERE id = ?", (time.time(), person.id))
+    return _move(db, person, next_stage(person.study.setup))
 
 
 def _move(db: sqlite3.Connection, person: Person, stage: str) -> Person:

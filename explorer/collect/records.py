@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 import pandas as pd
 
+from explorer.collect.background import Question, read_questions, tidy_lines
 from explorer.core import InputError, check_choice, check_probability, check_seed, check_whole
 from explorer.data import Items
 
@@ -20,15 +21,12 @@ ODD, SORT = "odd-one-out", "sort"
 KINDS = {"both": (2, 3, 2, 3, 2), "pairs": (2,), "triangles": (3,), ODD: (3,), SORT: ()}
 """The cycle of query sizes. Three pairs take about as long as two triangles."""
 FEWEST_CARDS, MOST_CARDS, LONGEST_NOTICE = 4, 60, 20_000
-CONSENT, INSTRUCTIONS, ASKING, DECLINED, FINISHED = (
-    "consent",
-    "instructions",
-    "asking",
-    "declined",
-    "finished",
-)
+MOST_CATEGORIES, LONGEST_PILE_NAME = 30, 60
+CONSENT, ABOUT, INSTRUCTIONS = "consent", "about", "instructions"
+ASKING, DECLINED, FINISHED = "asking", "declined", "finished"
 """A participant's stages."""
-PROLIFIC_ID, PROLIFIC_RETURN = "PROLIFIC_PID", "https://app.prolific.com/submissions/complete?cc={code}"
+REJECTED, PREVIEWED = "rejected", "preview"
+"""Why a person's answers are left out of the results."""
 
 
 class Refused(InputError):
@@ -128,7 +126,8 @@ class Setup:
     quota : int
         The answers that each person gives, apart from those; 0 for no end. Of a sort, everybody gives one.
     places, total : int
-        Take nobody new once this many people have finished, or this many answers are in; 0 for no limit.
+        Take nobody new once this many people have finished (without a quota: joined), or this many answers are
+        in; 0 for no limit. Somebody who comes with a platform's id for a set amount of work is always taken.
     target : float
         Likewise once the expected share of misplaced items is this low.
     id_parameter : str
@@ -137,6 +136,12 @@ class Setup:
         Shown once the quota is met. In the address, {code} and {id} are filled in.
     reward, minutes : float
         What each person is promised in dollars, and the time that she is told to expect.
+    categories : sequence of str
+        The names of the piles that everybody is given in a sort.
+    own_piles : bool
+        Whether people may also make piles of their own. False makes the sort closed.
+    background : sequence of str
+        Up to ten questions that come first. Choices follow a question, as in "Do you cook? | Often | Rarely".
     """
 
     title: str = "A study"
@@ -162,8 +167,13 @@ class Setup:
     return_url: str = ""
     reward: float = 0.0
     minutes: float = 0.0
+    categories: tuple[str, ...] = ()
+    own_piles: bool = True
+    background: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        for name in ("categories", "background"):
+            object.__setattr__(self, name, tidy_lines(getattr(self, name)))
         check_choice("The kind of question", self.kind, KINDS)
         check_whole("The number of clusters", self.k, 0, MAX_STUDY_ITEMS)
         check_seed(self.seed)
@@ -178,7 +188,24 @@ class Setup:
             check_whole("The number of cards for a person", self.cards, FEWEST_CARDS, MOST_CARDS)
         if max(len(self.consent), len(self.instructions)) > LONGEST_NOTICE:
             raise InputError(f"The consent and the instructions may have {LONGEST_NOTICE:,} characters each.")
+        read_questions(self.background)
+        self._check_categories()
         self._check_platform()
+
+    @property
+    def questions_first(self) -> tuple[Question, ...]:
+        """The `background`, each question as a dict of its `text` and its `options`."""
+        return read_questions(self.background)
+
+    @property
+    def has_end(self) -> bool:
+        """Whether each person has a set amount to do."""
+        return bool(self.quota) or self.kind == SORT
+
+    @property
+    def platform_decides(self) -> bool:
+        """Whether a platform sends people for a set amount of work. The limits then turn nobody away."""
+        return bool(self.id_parameter) and self.has_end
 
     def return_link(self, platform_id: str) -> str:
         """Fill in the return address.
@@ -194,6 +221,19 @@ class Setup:
         filled = self.return_url.replace("{code}", quote(self.completion_code, safe=""))
         return filled.replace("{id}", quote(platform_id, safe=""))
 
+    def _check_categories(self) -> None:
+        if self.categories and self.kind != SORT:
+            raise InputError("Only a sort has categories.")
+        if not self.own_piles and len(self.categories) < 2:
+            raise InputError("A closed sort needs at least two categories.")
+        if len(self.categories) > MOST_CATEGORIES:
+            raise InputError(f"A sort may have {MOST_CATEGORIES} categories, not {len(self.categories)}.")
+        for at, name in enumerate(self.categories):
+            if len(name) > LONGEST_PILE_NAME:
+                raise InputError(f"The category “{name[:40]}…” is over {LONGEST_PILE_NAME} characters.")
+            if name.casefold() in map(str.casefold, self.categories[:at]):
+                raise InputError(f"The category “{name}” is given twice.")
+
     def _check_platform(self) -> None:
         if not re.fullmatch(r"[\w-]{0,40}", self.id_parameter, re.ASCII):
             raise InputError(
@@ -205,7 +245,7 @@ class Setup:
             raise InputError("The return address has {id}, so name the id's parameter too.")
         if len(self.completion_code) > 100:
             raise InputError("The completion code may have 100 characters.")
-        if (self.completion_code or self.return_url) and not self.quota and self.kind != SORT:
+        if (self.completion_code or self.return_url) and not self.has_end:
             raise InputError(
                 "A completion code needs a number of questions for each person, after which it is shown."
             )
@@ -229,7 +269,7 @@ class LiveStudy:
     secret : str
         Opens the results, the export and deletion.
     accurate : bool
-        Whether it has reached its target, and so takes nobody new.
+        Whether it has reached its target.
     """
 
     id: str
@@ -249,6 +289,7 @@ class Turn:
     `id` is None, and `items` empty, while the study is paused or once it is `finished` for this participant.
     `text` is the consent or the instructions, at those stages. `total` is what `answered` must reach, or 0.
     `notice` says why the last move changed nothing, and `feedback` judges a practice answer.
+    `fields` are the questions of the stage "about". An attention check has an `instruction` in place of the question.
     """
 
     id: int | None
@@ -269,6 +310,11 @@ class Turn:
     code: str = ""
     return_url: str = ""
     keeps_id: bool = False
+    categories: tuple[str, ...] = ()
+    own_piles: bool = True
+    fields: tuple[Question, ...] = ()
+    can_skip: bool = True
+    instruction: str = ""
 
 
 def check_fit(setup: Setup, n_items: int) -> None:

@@ -6,17 +6,23 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from explorer.collect.database import DAMAGE, Database, data_folder
-from explorer.collect.exports import WHO, answers_of, people_of
+from explorer.collect.exports import WHO, answers_of, people_of, replies_of
+from explorer.collect.limits import COUNTED, has_enough, has_enough_answers
+from explorer.collect.platforms import return_problem
 from explorer.collect.records import (
+    ASKING,
+    FINISHED,
     MAX_STUDIES,
+    REJECTED,
     Damaged,
     Item,
     LiveStudy,
@@ -26,6 +32,7 @@ from explorer.collect.records import (
     check_fit,
     check_items,
 )
+from explorer.core import InputError
 from explorer.crowd import Answers
 from explorer.data import Items
 
@@ -34,13 +41,18 @@ _CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that a projector confu
 
 @dataclass(frozen=True, eq=False)
 class Collected:
-    """The answers in the order given, over all of the study's items. `times` are when, in Unix seconds."""
+    """The answers in the order given, over all of the study's items. `times` are when, in Unix seconds.
+
+    People who are left out are in none of the counts; a note on the answers says how many they are.
+    `has_enough` says whether the study has reached one of its limits.
+    """
 
     answers: Answers
     truth: pd.Series | None
     times: np.ndarray
     people: int
     skipped: int
+    has_enough: bool = False
 
 
 class Store:
@@ -70,6 +82,8 @@ class Store:
         """
         items = check_items(StudyItems.of(items))
         check_fit(setup, len(items))
+        if problem := return_problem(setup):
+            raise InputError(problem)
         key, code = secrets.token_hex(4), "".join(secrets.choice(_CODE_LETTERS) for _ in range(8))
         with self.database.transaction() as db:
             if db.execute("SELECT count(*) FROM studies").fetchone()[0] >= MAX_STUDIES:
@@ -182,12 +196,14 @@ class Store:
             with _decoding():
                 answers, times = answers_of(db, found, tuple(name for name, _ in items))
             people, skipped = db.execute(
-                "SELECT (SELECT count(*) FROM participants WHERE study = :s), "
-                "(SELECT count(*) FROM questions WHERE study = :s AND status = 'skipped')",
-                {"s": study},
+                "SELECT (SELECT count(*) FROM participants WHERE study = :study AND left_out = ''), "
+                f"(SELECT count(*) FROM questions WHERE study = :study AND status = 'skipped' AND {COUNTED})",
+                {"study": study},
             ).fetchone()
+            enough = has_enough(db, found)
         labels = {name: label for name, label in items if label}
-        return Collected(answers, pd.Series(labels, dtype=object) if labels else None, times, people, skipped)
+        truth = pd.Series(labels, dtype=object) if labels else None
+        return Collected(answers, truth, times, people, skipped, enough)
 
     def people(self, study: str) -> pd.DataFrame:
         """List a study's participants.
@@ -200,13 +216,71 @@ class Store:
         Returns
         -------
         DataFrame
-            `participant,state,answers,skipped,minutes,hourly_pay,checks_passed,checks,browsers`.
+            `participant,state,answers,skipped,minutes,hourly_pay,checks_passed,checks,browsers,may_reject,constant,left_out`.
         """
         with self.database.transaction(write=False) as db:
             return people_of(db, find_study(db, "id", study))
 
+    def replies(self, study: str) -> pd.DataFrame:
+        """Read everybody's replies to the questions that came first.
+
+        Parameters
+        ----------
+        study : str
+            The study's id.
+
+        Returns
+        -------
+        DataFrame
+            A row for each participant and a column for each question; "" where there is no reply.
+        """
+        with self.database.transaction(write=False) as db:
+            return replies_of(db, find_study(db, "id", study))
+
+    def reject(self, study: str, participant: str, rejected: bool = True) -> None:
+        """Leave one person's answers out of every result and limit without deleting them, or count them again.
+
+        Parameters
+        ----------
+        study : str
+            The study's id.
+        participant : str
+            As in `people`.
+        rejected : bool, default True
+            False also counts somebody who was taken for a preview.
+        """
+        with self.database.transaction() as db:
+            key, why = _participant_key(db, study, participant), REJECTED if rejected else ""
+            query = "UPDATE participants SET left_out = :why WHERE id = :key AND left_out != :why"
+            if db.execute(query, {"why": why, "key": key}).rowcount:
+                _judge_limits_anew(db, study, keep_accurate=False)
+
+    def set_limits(
+        self, study: str, places: int | None = None, total: int | None = None, target: float | None = None
+    ) -> LiveStudy:
+        """Change when a running study has enough.
+
+        Parameters
+        ----------
+        study : str
+            The study's id.
+        places, total, target : optional
+            As in `Setup`, where 0 is no limit. What is not given stays as it is.
+
+        Returns
+        -------
+        LiveStudy
+        """
+        limits: dict[str, Any] = {"places": places, "total": total, "target": target}
+        with self.database.transaction() as db:
+            before = find_study(db, "id", study).setup
+            setup = replace(before, **{name: value for name, value in limits.items() if value is not None})
+            db.execute("UPDATE studies SET setup = ? WHERE id = ?", (json.dumps(asdict(setup)), study))
+            _judge_limits_anew(db, study, keep_accurate=0 < before.target <= setup.target)
+            return find_study(db, "id", study)
+
     def forget(self, study: str, participant: str) -> None:
-        """Delete one person's id and answers for good.
+        """Delete one person's id, replies and answers for good.
 
         Parameters
         ----------
@@ -216,10 +290,8 @@ class Store:
             As in `people`.
         """
         with self.database.transaction() as db:
-            query = f"DELETE FROM participants WHERE study = ? AND lower({WHO}) = lower(?)"
-            if not db.execute(query, (study, participant)).rowcount:
-                raise Refused(f"This study has no participant {participant[:80]!r}.")
-            count_change(db, study)
+            db.execute("DELETE FROM participants WHERE id = ?", (_participant_key(db, study, participant),))
+            _judge_limits_anew(db, study, keep_accurate=False)
         self.database.forget_deleted()
 
     def pause(self, study: str, paused: bool = True) -> None:
@@ -264,6 +336,23 @@ def find_study(db: sqlite3.Connection, by: str, value: str) -> LiveStudy:
     with _decoding():
         setup = Setup(**json.loads(row[1]))
     return LiveStudy(row[0], setup, row[2], bool(row[3]), row[4], row[5], row[6], bool(row[7]))
+
+
+def _participant_key(db: sqlite3.Connection, study: str, participant: str) -> int:
+    query = f"SELECT id FROM participants WHERE study = ? AND lower({WHO}) = lower(?)"
+    if (row := db.execute(query, (study, participant)).fetchone()) is None:
+        raise Refused(f"This study has no participant {participant[:80]!r}.")
+    return int(row[0])
+
+
+def _judge_limits_anew(db: sqlite3.Connection, key: str, keep_accurate: bool) -> None:
+    """The next fit says whether the target is still met. People whom only a limit had stopped may go on."""
+    query = "UPDATE studies SET accurate = accurate AND ?, changes = changes + 1 WHERE id = ?"
+    db.execute(query, (keep_accurate, key))
+    study = find_study(db, "id", key)
+    if not (study.setup.has_end or has_enough_answers(db, study)):
+        query = "UPDATE participants SET stage = ?, finished = NULL WHERE study = ? AND stage = ?"
+        db.execute(query, (ASKING, key, FINISHED))
 
 
 @contextmanager

@@ -10,14 +10,13 @@ import param
 from explorer.analysis.item_features import UNSEEN
 from explorer.analysis.live_study import Monitor
 from explorer.analysis.study_preview import Preview
+from explorer.collect.platforms import PROLIFIC_ID, PROLIFIC_RETURN, SONA_ID
 from explorer.collect.records import (
     MAX_PARTICIPANTS,
     MAX_STUDY_QUESTIONS,
     MOST_CARDS,
     ODD,
     PARTICIPANT_PICTURE_SIDE,
-    PROLIFIC_ID,
-    PROLIFIC_RETURN,
     SORT,
     LiveStudy,
     Setup,
@@ -54,12 +53,17 @@ _PASSED_ON = (
     "total",
     "reward",
     "minutes",
+    "categories",
+    "own_piles",
+    "background",
 )
 _OF_PLATFORM = ("id_parameter", "return_url", "completion_code")
 _QUESTIONS = {
     ODD: "Which one is the odd one out?",
     SORT: "Sort these into piles that belong together, and name each pile.",
 }
+_CLOSED_QUESTION = "Put each card in the category where it belongs."
+_HYBRID_QUESTION = f"{_CLOSED_QUESTION} If none fits, make a pile of your own."
 
 
 def _count(label: str, most: int, doc: str) -> Any:
@@ -129,6 +133,19 @@ class CollectModel(ProjectModel):
     cards = _count(
         "Cards a person", MOST_CARDS, "From 4 to 60. With 0, all items, or 60. Subsets are balanced."
     )
+    categories = param.String(
+        "",
+        label="Categories, one a line (optional)",
+        doc="Piles that everybody is given. Without any, the sort is open: people make and name all piles.",
+    )
+    own_piles = param.Boolean(
+        True, label="People may add piles", doc="Beside your categories. Off, the sort is closed."
+    )
+    background = param.String(
+        "",
+        label="Questions first, one a line (optional)",
+        doc="Put a | before each choice: Do you cook? | Often | Rarely. Without choices, people type a short reply.",
+    )
     show_both = param.Boolean(False, label="Captions", doc="Show an item's text under its picture.")
     consent = param.String(
         "", label="Consent (optional)", doc="People must agree to this before they see an item."
@@ -137,12 +154,16 @@ class CollectModel(ProjectModel):
     practice = _count(
         "Practice questions", 20, "With feedback, by your truth or else by showing one item twice."
     )
-    checks = _count("Attention checks", 20, "One item is shown twice, and must be put with itself.")
+    checks = _count(
+        "Attention checks", 20, "Each tells the person what to answer. In a sort, a card says where it goes."
+    )
     quota = _count(
         "Questions a person", 5_000, "Apart from practice, checks and skips. With 0 there is no end."
     )
     people = _count(
-        "Stop after people", MAX_PARTICIPANTS, "Nobody new is taken once so many have finished. 0: no limit."
+        "Stop after people",
+        MAX_PARTICIPANTS,
+        "Nobody new is taken once so many have finished or, without a number of questions, joined. 0: no limit.",
     )
     total = _count("Or after answers", MAX_STUDY_QUESTIONS, "Those who have begun may finish. 0: no limit.")
     target = param.Number(
@@ -153,14 +174,21 @@ class CollectModel(ProjectModel):
         doc="By the method's own estimate, which can be off. 0: never.",
     )
     platform = param.Selector(
-        objects={"Nowhere: anonymous": "none", "Prolific": "prolific", "Another platform": "other"},
+        objects={
+            "Nowhere: anonymous": "none",
+            "Prolific": "prolific",
+            "SONA": "sona",
+            "Another platform": "other",
+        },
         label="People come from",
         doc="With a platform, each person's id there is stored with her answers, and she gets a completion code.",
     )
-    id_parameter = param.String(
-        "", label="Id's name in the link", doc="Such as id for SONA, or participantId."
+    id_parameter = param.String("", label="Id's name in the link", doc="Such as participantId.")
+    return_url = param.String(
+        "",
+        label="Return address",
+        doc="{code} and {id} are filled in. For SONA, its client-side completion URL, with {id} in place of XXXX.",
     )
-    return_url = param.String("", label="Return address", doc="{code} and {id} are filled in.")
     completion_code = param.String("", label="Completion code", doc="Leave it empty to have one made up.")
     reward = param.Number(
         0, bounds=(0, 1000), step=0.1, label="Reward, $", doc="For the listing and the hourly pay."
@@ -203,23 +231,29 @@ class CollectModel(ProjectModel):
             "digits": {"k", "difficulty"},
             "upload": {"n", "kinds", "difficulty", "seed"},
         }
-        of_kind = {"quota", "practice", "adaptive"} if self.ask == SORT else {"cards"}
+        of_kind = {"quota", "practice", "adaptive"} if self.ask == SORT else {"cards", "categories"}
+        if self.ask != SORT or not self.categories.strip():
+            of_kind.add("own_piles")
         of_platform = {
             "none": {*_OF_PLATFORM, "reward", "minutes"},
             "prolific": {"id_parameter", "return_url"},
+            "sona": {"id_parameter", "completion_code", "reward"},
         }
         return unused[self.source] | of_kind | of_platform.get(self.platform, set())
 
     def shareable(self) -> dict[str, Any]:
         if self.study:
             return {"study": self.study}
-        private = ("consent", "instructions", "completion_code")
+        private = ("consent", "instructions", "background", "completion_code")
         return {name: value for name, value in super().shareable().items() if name not in private}
 
-    @param.depends("ask", watch=True)
+    @param.depends("ask", "categories", "own_piles", watch=True)
     def _word_the_question(self) -> None:
-        if self.question in (Setup.question, *_QUESTIONS.values()):
-            self.question = _QUESTIONS.get(self.ask, Setup.question)
+        if self.question in (Setup.question, *_QUESTIONS.values(), _CLOSED_QUESTION, _HYBRID_QUESTION):
+            if self.ask == SORT and self.categories.strip():
+                self.question = _HYBRID_QUESTION if self.own_piles else _CLOSED_QUESTION
+            else:
+                self.question = _QUESTIONS.get(self.ask, Setup.question)
 
     def file_lines(self) -> list[str]:
         if self.study or self.source != "upload":
@@ -249,7 +283,9 @@ class CollectModel(ProjectModel):
         }
         if self.platform == "prolific":
             settings |= {"id_parameter": PROLIFIC_ID, "return_url": PROLIFIC_RETURN}
-        if self.platform != "none":
+        if self.platform == "sona":
+            settings["id_parameter"] = SONA_ID
+        elif self.platform != "none":
             settings["completion_code"] = settings["completion_code"] or secrets.token_hex(4).upper()
         basics = (
             self.title,

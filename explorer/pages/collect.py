@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from explorer.analysis.approval import low_pay
 from explorer.analysis.live_study import Live
 from explorer.analysis.study_preview import Preview
 from explorer.collect.records import PARTICIPANT_PICTURE_SIDE, LiveStudy, Refused
@@ -11,6 +10,7 @@ from explorer.files import read_items, read_truth
 from explorer.models.collect import CollectModel
 from explorer.models.project_state import whole
 from explorer.pages.collect_live import SIDEBAR_STYLES, LiveView, sheet
+from explorer.pages.collect_procedure import procedure_fields, sort_fields
 from explorer.pages.fields import across, button, down, note
 from explorer.pages.form import Field, Form
 from explorer.pages.page import Download, Page
@@ -83,31 +83,11 @@ class CollectPage(Page):
             studies.object = study_list(self._guest.studies())
         except InputError as error:
             self.report(str(error), "store")
-        return [Form(self._procedure(), margin=(4, 0)), self._preview, studies]
-
-    def _procedure(self) -> Field:
-        """Closed for a quick study in class, and open once any of it is set."""
-        model, pay = self.model, note()
-        rows = [
-            across(*(self.control(name).update(kind="lines") for name in ("consent", "instructions"))),
-            self.control("quota", "practice", "checks", "cards", "show_both", typed=True),
-            self.control("people", "total", "target", typed=True),
-            self.control("platform", "reward", "minutes", "completion_code", typed=True),
-            self.control("id_parameter", "return_url"),
-            pay,
+        return [
+            Form(sort_fields(self.model), procedure_fields(self.model), margin=(4, 0)),
+            self._preview,
+            studies,
         ]
-
-        def warn(*_: Any) -> None:
-            pay.value = tag("p", low_pay(model.reward, model.minutes), class_="warning")
-
-        warn()
-        model.param.watch(warn, ["reward", "minutes"])
-        form = down(
-            *rows,
-            visible=bool(model.quota or model.consent or model.instructions or model.platform != "none"),
-        )
-        label = "Consent, practice, quotas and payment"
-        return down(button(label, lambda: form.update(visible=not form.visible), width=330), form)
 
     def compute(self) -> None:
         if self._live and (schedule := self._scheduler()):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.analysis.live_study import Findings, Live, Monitor
-from explorer.collect.admission import preview_id
+from explorer.collect.platforms import preview_id
 from explorer.collect.records import ODD, SORT, LiveStudy
 from explorer.collect.store import shared_store
 from explorer.files.writing import table_bytes
@@ -22,6 +22,7 @@ from explorer.plots import collect as views
 from explorer.plots.bokeh_chart import ChartFigure
 from explorer.plots.chart import Chart, Facet, Scale
 from explorer.plots.matrices import MatrixRow
+from explorer.plots.people import standing
 from explorer.plots.tables import headline, tag
 from explorer.server import access
 from explorer.server.fitting import cluster_apart
@@ -40,7 +41,8 @@ class LiveView:
         self._drawn: Findings | None = None
         self._galleries: Any = None
         self._update_scheduled = False
-        self._people = PeopleView(page, guest, study)
+        self._people = PeopleView(page, guest, study, self._refresh)
+        self._standing = note()
         page.bar.resettable = False
         page.bar.intro = f"{study.setup.title} · “{study.setup.question}”"
 
@@ -67,6 +69,7 @@ class LiveView:
         return [
             *map(note, (entrance, alone, analyse)),
             self._people.button,
+            self._standing,
             across(self._pause, button("Delete…", lambda: confirm.update(visible=True), look="danger")),
             confirm,
             note(tag("a", "All studies, or a new one", href="?page=collect")),
@@ -120,7 +123,9 @@ class LiveView:
 
     def show(self, live: Live) -> None:
         self._study = live.tally.study
-        self._people.follow(live.tally.changes)
+        collected = live.tally.collected
+        self._people.follow(self._study, live.tally.changes)
+        self._standing.value = standing(self._study.setup, collected.has_enough, collected.answers.notes)
         self._pause.label = "Resume" if self._study.paused else "Pause"
         self._summary.object, self._titles.object = views.live_summary(live), views.heatmap_titles(live)
         self._heatmaps.show(views.heatmaps(live))
@@ -181,7 +186,7 @@ class LiveView:
             "pause", lambda: shared_store().pause(self._guest.study(key).id, paused), self._refresh
         )
 
-    def _refresh(self, _: object) -> None:
+    def _refresh(self, _: object = None) -> None:
         if self._follower is None:
             self._page.compute()
 

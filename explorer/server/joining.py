@@ -5,13 +5,13 @@ import re
 from dataclasses import asdict
 from functools import cache
 from typing import Any
-from urllib.parse import parse_qsl
 
 from tornado.web import Finish
 
 from explorer.collect.asking import QuestionPicker
 from explorer.collect.participation import Participation
-from explorer.collect.records import Full, NotStored, Refused, Turn
+from explorer.collect.platforms import id_in_link
+from explorer.collect.records import DECLINED, Full, NotStored, Refused, Turn
 from explorer.collect.store import Store, shared_store
 from explorer.core import InputError
 from explorer.server.fitting import cluster_apart
@@ -80,6 +80,8 @@ class ParticipantApi(Handler):
                 turn = await off_loop(room.sort, token, question, *piles, action == "sort", seconds)
             elif action in ("agree", "decline"):
                 turn = await off_loop(room.agree, token, fields.get("stage"), action == "agree")
+            elif action == "about":
+                turn = await off_loop(room.about, token, fields.get("replies"))
             elif action == "undo":
                 turn = await off_loop(room.undo, token, question)
             else:
@@ -100,15 +102,17 @@ class ParticipantApi(Handler):
             and re.fullmatch(r"(?:[0-9a-f]{32})?", attempt)
         ):
             raise InputError("`query` must be a text, and `attempt` 32 hexadecimal digits.")
-        name = (await off_loop(shared_store().study, code, "join_code")).setup.id_parameter
-        platform_id = dict(parse_qsl(query.removeprefix("?"))).get(name, "")
+        platform_id = id_in_link((await off_loop(shared_store().study, code, "join_code")).setup, query)
         try:
             known = bool(token) and await off_loop(room.is_for, token, platform_id)
             if not known:
                 self.limit(_JOINS_OF_AN_ADDRESS)
                 token = await off_loop(room.join, code, platform_id, attempt)
                 set_private_cookie(self, _COOKIE, token, days=30)
-            return await off_loop(room.turn, token)
+            # Who declined and opens the link again is asked again. Anyone else just gets her turn.
+            return await off_loop(room.agree, token, DECLINED)
+        except Full:  # she keeps her cookie, for when the host makes room
+            raise
         except Refused:
             self.clear_cookie(_COOKIE, path="")
             raise
@@ -134,6 +138,8 @@ class ParticipantApi(Handler):
 
 
 class SortApi(ParticipantApi):
+    """The actions that carry what a person has typed."""
+
     most_bytes = 32_768
 
 

@@ -21,7 +21,7 @@ _ROUTES = [
     (r"/image/([\w-]{1,64})", Image),
     (r"/join/\w{1,64}(/?)", JoinPage),
     (r"/join/(\w{1,64})/(enter|turn|answer|undo|agree|decline)", ParticipantApi),
-    (r"/join/(\w{1,64})/(draft|sort)", SortApi),
+    (r"/join/(\w{1,64})/(draft|sort|about)", SortApi),
 ]
 
 

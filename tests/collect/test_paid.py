@@ -18,15 +18,16 @@ from explorer import InputError
 from explorer.analysis import live_study
 from explorer.analysis.approval import approval_table
 from explorer.analysis.live_study import Monitor
-from explorer.collect.admission import preview_id
 from explorer.collect.asking import QuestionPicker
 from explorer.collect.participation import Participation
+from explorer.collect.platforms import preview_id
 from explorer.collect.records import Full, Item, NotStored, Refused, Setup
 from explorer.collect.store import Store
 from explorer.core import no_progress
 from explorer.crowd import cluster
 from explorer.server import fitting
 from explorer.server.follower import Follower
+from tests.collect.taking_part import finish, sort_by
 from tests.collect.test_store import right_answer
 
 PAID = {
@@ -36,25 +37,6 @@ PAID = {
     "quota": 6,
 }
 RELEASED = Path(__file__).parents[1] / "release" / "5aad6be" / "studies.sqlite"
-
-
-@pytest.fixture
-def begin(tmp_path):
-    store = Store(tmp_path)
-
-    def begin(n=12, labelled=True, **setup):
-        items = [Item(f"id{i}", "abc"[i % 3] + str(i), label="abc"[i % 3] * labelled) for i in range(n)]
-        return store, store.create(Setup(**setup), items), Participation(store)
-
-    yield begin
-    store.database.close()
-
-
-def finish(room, token, answer=right_answer):
-    turns = [room.turn(token)]
-    while turns[-1].id:
-        turns.append(room.answer(token, turns[-1].id, answer(turns[-1]), 2.0))
-    return turns
 
 
 def all_different(turn):
@@ -133,12 +115,12 @@ def test_an_anonymous_study_keeps_no_id_and_a_repeated_join_counts_once(begin):
 
 @pytest.mark.parametrize("limit", [{"places": 1}, {"total": 6}])
 def test_a_full_study_takes_nobody_new_but_lets_people_finish(begin, limit):
-    _, study, room = begin(**PAID, **limit)
-    early, late = room.join(study.join_code, "early"), room.join(study.join_code, "late")
+    _, study, room = begin(quota=6, completion_code="C0DE", **limit)
+    early, late = room.join(study.join_code), room.join(study.join_code)
     finish(room, early)
     with pytest.raises(Full):
-        room.join(study.join_code, "new")
-    assert finish(room, late)[-1].code == room.turn(room.join(study.join_code, "early")).code == "C0DE"
+        room.join(study.join_code)
+    assert finish(room, late)[-1].code == room.turn(early).code == "C0DE"
 
 
 def test_a_study_closes_at_its_accuracy(begin):
@@ -181,7 +163,7 @@ def test_sorts_are_balanced_survive_a_reload_and_give_named_groups(begin):
     for person in range(8):
         token = room.join(study.join_code, f"p{person}")
         turn = room.turn(token)
-        piles, names = ["abc".index(item["text"][0]) for item in turn.items], ["As", "Bs", "Cs"]
+        piles, names = sort_by(turn, lambda text: f"{text[0].upper()}s")
         half = [-1] * 6 + piles[6:]
         room.sort(token, turn.id, half, names, False)
         other_device = room.join(study.join_code, f"p{person}")
@@ -192,7 +174,7 @@ def test_sorts_are_balanced_survive_a_reload_and_give_named_groups(begin):
             room.sort(token, turn.id, half, names, True)
         assert room.sort(token, turn.id, piles, names, True, 90).code == "C0DE"
     answers = store.collected(study.id).answers
-    assert set(answers.times_shown) == {4} and set(answers.pile_names.ravel()) == set(names)
+    assert set(answers.times_shown) == {4} and set(answers.pile_names.ravel()) == {"As", "Bs", "Cs"}
     assert sorted(Counter(cluster(answers).labels).values()) == [8, 8, 8]
     assert approval_table(store, study.id)[["checks_passed", "browsers"]].sum().tolist() == [8, 16]
     assert "3 clusters" in list(Monitor(store, study.id).stages())[-1].headline

@@ -1,12 +1,11 @@
-"""Questions whose answer is known: practice with feedback, and attention checks. Neither counts as an answer."""
+"""Practice questions, whose answer is known, and their feedback."""
 
 import random
 from collections import defaultdict
 from collections.abc import Sequence
 
-from explorer.collect.records import ODD, Setup
+from explorer.collect.records import ODD
 
-REAL, PRACTICE, CHECK = "real", "practice", "check"
 _CODES = {(0, 0): "ll", (0, 1): "lm", (0, 0, 0): "lll", (0, 0, 2): "llm", (0, 1, 0): "lml", (0, 1, 1): "mll"}
 _MEANINGS = {
     "ll": "A and B are of the same kind",
@@ -17,16 +16,9 @@ _MEANINGS = {
     "mll": "B and C are of one kind, and A of another",
     "lmj": "all three are of different kinds",
 }
-_ANSWERS_BETWEEN_CHECKS = 20
 
 
-def is_check_due(setup: Setup, answered: int, checked: int) -> bool:
-    """Checks are spread evenly over the quota."""
-    span = setup.quota or _ANSWERS_BETWEEN_CHECKS * setup.checks
-    return checked < setup.checks and answered >= int((checked + 0.5) * span / setup.checks)
-
-
-def twins(n: int, size: int, rng: random.Random) -> list[int]:
+def _twins(n: int, size: int, rng: random.Random) -> list[int]:
     """One item twice, which needs no truth and is fair to anyone who looks."""
     items = rng.sample(range(n), size - 1)
     return rng.sample([*items, items[0]], size)
@@ -40,7 +32,7 @@ def practice_items(labels: Sequence[str], size: int, kind: str, rng: random.Rand
             classes[label].append(position)
     paired = [label for label, members in classes.items() if len(members) > 1]
     if not paired or len(classes) < 2:
-        return twins(len(labels), size, rng)
+        return _twins(len(labels), size, rng)
     own = rng.choice(paired)
     other = rng.choice(classes[rng.choice([label for label in classes if label != own])])
     three = [*rng.sample(classes[own], 2), other]
