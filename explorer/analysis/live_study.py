@@ -9,31 +9,33 @@ import pandas as pd
 
 from explorer.analysis.findings import alone, caution, is_fine_grained
 from explorer.collect.features import study_features
-from explorer.collect.records import KINDS, ODD, LiveStudy, StudyItems
+from explorer.collect.records import KINDS, ODD, SORT, LiveStudy, StudyItems
 from explorer.collect.store import Collected, Store
 from explorer.core import counted
 from explorer.crowd import Adjacency, Answers, Clustering, cluster
 from explorer.crowd.clustering import UNASKED
+from explorer.crowd.sorts.similarity import Similarity
 from explorer.crowd.summary import mean_seconds
 from explorer.crowd.truth import true_classes
 from explorer.metrics import Scores, variation_of_information
 
 QUERY_NAMES = {2: "edge", 3: "triangle"}
-WHOLE_SORT = 0
-"""In place of a query's size."""
+ALL = 0
+"""In place of a query's size: every answer of the study."""
 # The curve's earlier points stay at these numbers of answers, so each is fitted once.
 _CHECKPOINTS = np.unique(np.round(6 * 1.4 ** np.arange(36)).astype(int)).tolist()
+_FIRST_SORTS = [1, 2, 3, 4]
 
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """What needs no fit. `answers` and `graphs` are by query size."""
+    """What needs no fit. `answers` and `matrices` are by query size, and sorts are under ALL."""
 
     study: LiveStudy
     changes: int
     collected: Collected
     answers: dict[int, Answers]
-    graphs: dict[int, Adjacency]
+    matrices: dict[int, Adjacency | Similarity]
 
     def name(self, size: int) -> str:
         return "triplet" if self.study.setup.kind == ODD else QUERY_NAMES.get(size, "sort")
@@ -46,7 +48,9 @@ class Tally:
 class Findings:
     """p and q are the shares of "same" inside and between the clusters found, unless those are mere guesses.
 
-    `curves` has rows of (seconds of work, error) by query size; the error is VI, or expected misplaced items.
+    `error` is the VI to the truth, or without one the expected misplaced items, after `seconds` of work.
+    `curves` has rows of (seconds, error): of each query size alone if there are two, and under ALL of the
+    earlier fits of all answers. They may be a few answers behind the rest.
     """
 
     clustering: Clustering
@@ -54,6 +58,8 @@ class Findings:
     scores: Scores | None
     p: float | None
     q: float | None
+    seconds: float
+    error: float
     curves: dict[int, np.ndarray] = field(default_factory=dict)
 
 
@@ -88,16 +94,29 @@ class Live:
         text = f"{who} sees {counted(found.k - single, 'cluster')}"
         if single:
             text += f" and {counted(single, 'item')} alone"
+        error = self.findings.error
         if scores:
             text += f"; {scores.misplaced:,} of {counted(scores.n_items, 'item')} misplaced"
-        elif found.k > 1:
-            text += f"; expect {found.expected_misplaced:,.1f} items to be misplaced"
-        return text + (f", {unasked:,} not shown yet." if unasked else ".")
+            text += f", {unasked:,} not shown yet" if unasked else ""
+            return text + (f" (VI {error:z.2f})." if scores.misplaced or unasked else ".")
+        text += f"; expect {error:,.1f} items to be misplaced"
+        return text + (f", counting the {unasked:,} not shown yet." if unasked else ".")
+
+    @property
+    def curves(self) -> dict[int, np.ndarray]:
+        """The curves to draw. That of ALL ends on the headline's own fit, however far behind the others are."""
+        if self.findings is None or not self.findings.seconds:
+            return {}
+        found = self.findings
+        earlier = found.curves.get(ALL, np.empty((0, 2)))
+        whole = np.vstack([earlier[earlier[:, 0] < found.seconds], (found.seconds, found.error)])
+        return found.curves | {ALL: whole}
 
     @property
     def verdict(self) -> str:
         """Edges against triangles, at the time that they really took."""
-        if self.findings is None or len(curves := self.findings.curves) < 2:
+        curves = {size: curve for size, curve in self.curves.items() if size != ALL}
+        if self.findings is None or len(curves) < 2:
             return ""
         if caution(self.findings.clustering) and not self.has_truth:
             return ""
@@ -145,10 +164,10 @@ class Monitor:
         # Read first, so that an answer that arrives meanwhile still counts as news.
         changes = self.store.changes(self.study)
         study, collected = self.store.study(self.study), self.store.collected(self.study)
-        sizes = sorted(set(KINDS[study.setup.kind])) or [WHOLE_SORT]
+        sizes = sorted(set(KINDS[study.setup.kind])) or [ALL]
         answers = {size: collected.answers.take(_of_size(collected.answers, size)) for size in sizes}
-        graphs = {size: Adjacency.from_answers(part, study.setup.seed) for size, part in answers.items()}
-        return Tally(study, changes, collected, answers, graphs)
+        matrices = {size: _matrix(study, part) for size, part in answers.items()}
+        return Tally(study, changes, collected, answers, matrices)
 
     def findings(self, tally: Tally) -> Findings | None:
         """The clusters without the curves, or None if there are no answers."""
@@ -166,35 +185,53 @@ class Monitor:
             for where in (inside, ~inside)
         )
         scores = found.score(truth) if truth is not None and scorable else None
-        return Findings(_by_first_member(found), len(answers), scores, p, q)
+        seconds, error = float(_seconds_spent(answers)[-1]), _error(found, truth)
+        return Findings(_by_first_member(found), len(answers), scores, p, q, seconds, error)
 
     def curves(self, tally: Tally, findings: Findings) -> dict[int, np.ndarray]:
         k, found = tally.study.setup.k or None, findings.clustering
         if k is None and tally.collected.truth is None and not (caution(found) or is_fine_grained(found)):
             # Earlier points are judged against the number of clusters that is known by now.
             k = max(found.k, 2)
-        return {size: self._curve(tally, size, k) for size in tally.answers if tally.seconds(size)}
+        sizes = [*tally.answers, ALL] if len(tally.answers) > 1 else [ALL]
+        curves = {size: self._curve(tally, size, k) for size in sizes}
+        return {size: curve for size, curve in curves.items() if curve[:, 0].any()}
 
     def _curve(self, tally: Tally, size: int, k: int | None) -> np.ndarray:
-        answers, collected = tally.answers[size], tally.collected
-        times = collected.times[_of_size(collected.answers, size)]
-        spent = np.nan_to_num(np.asarray(answers.seconds), nan=tally.seconds(size) or 0).cumsum()
-        points = []
-        for count in [*(count for count in _CHECKPOINTS if count < len(answers)), len(answers)]:
-            # An undo shifts the answers after it, and with them this time.
-            key = (size, k, count, times[count - 1])
+        collected = tally.collected
+        own = _of_size(collected.answers, size)
+        answers, times = collected.answers.take(own), collected.times[own]
+        checkpoints = _FIRST_SORTS + _CHECKPOINTS if tally.study.setup.kind == SORT else _CHECKPOINTS
+        counts = [count for count in checkpoints if count < len(answers)]
+        if size != ALL and len(answers):
+            counts.append(len(answers))
+        spent, points = _seconds_spent(answers), []
+        for count in counts:
+            # An undo, or a person who is taken out, changes which answers come first.
+            key = (size, k, hash(times[:count].tobytes()))
             if key not in self._errors:
                 found = self._cluster(tally.study, answers.take(slice(count)), k)
                 self._errors[key] = _error(found, collected.truth)
             points.append((spent[count - 1], self._errors[key]))
-        return np.array(points)
+        return np.array(points).reshape(-1, 2)
 
     def _cluster(self, study: LiveStudy, answers: Answers, k: int | None) -> Clustering:
         return self._fit(answers, k, features=study_features(self.store, study), seed=study.setup.seed)
 
 
 def _of_size(answers: Answers, size: int) -> np.ndarray:
-    return np.asarray((answers.sizes == size) | (size == WHOLE_SORT))
+    return np.asarray((answers.sizes == size) | (size == ALL))
+
+
+def _matrix(study: LiveStudy, answers: Answers) -> Adjacency | Similarity:
+    if study.setup.kind == SORT:
+        return Similarity.of_answers(answers)
+    return Adjacency.from_answers(answers, study.setup.seed)
+
+
+def _seconds_spent(answers: Answers) -> np.ndarray:
+    """The work up to each answer. One that was not timed took the mean time."""
+    return np.asarray(np.nan_to_num(np.asarray(answers.seconds), nan=mean_seconds(answers) or 0).cumsum())
 
 
 def _by_first_member(found: Clustering) -> Clustering:
@@ -205,7 +242,9 @@ def _by_first_member(found: Clustering) -> Clustering:
 
 
 def _error(found: Clustering, truth: pd.Series | None) -> float:
-    """Over all items, so that answers about only a few do not look perfect."""
+    """Over all items, so that answers about only a few do not look perfect. Mere guesses place no item."""
+    if truth is None and caution(found):
+        return len(found.items)
     if truth is None:
         return (found.expected_misplaced or 0.0) + int((found.labels == UNASKED).sum())
     classes = true_classes(found.items, truth)

@@ -8,12 +8,13 @@ import segno
 from markupsafe import Markup
 
 from explorer.analysis.findings import alone, caution, is_fine_grained
-from explorer.analysis.live_study import WHOLE_SORT, Live
+from explorer.analysis.live_study import ALL, Live
 from explorer.analysis.study_preview import Preview
-from explorer.collect.records import LiveStudy
+from explorer.collect.records import SORT, LiveStudy
 from explorer.core import counted
 from explorer.crowd.clustering import UNASKED
 from explorer.crowd.population import OUTLIER
+from explorer.crowd.sorts.similarity import Similarity
 from explorer.crowd.trust import DOUBTFUL
 from explorer.crowd.truth import true_classes
 from explorer.data import Items
@@ -22,12 +23,13 @@ from explorer.metrics.partitions import misplaced
 from explorer.plots import palette
 from explorer.plots.chart import Line
 from explorer.plots.designs import figure
-from explorer.plots.matrices import Matrix, answer_cells, item_order
+from explorer.plots.matrices import NOT_ASKED, Matrix, answer_cells, item_order, shaded_cells
 from explorer.plots.tables import answer_legend, card, headline, notes_list, number, swatch, table, tag
 from explorer.plots.trust import MOST_TILES
 
-_COLOURS = {WHOLE_SORT: palette.SAME, 2: palette.DESIGN_COLOURS["E"], 3: palette.DESIGN_COLOURS["T_B"]}
+_COLOURS = {ALL: palette.SAME, 2: palette.DESIGN_COLOURS["E"], 3: palette.DESIGN_COLOURS["T_B"]}
 TILE_SIDE = 192
+_LONGEST_WORDS = 140
 _STEPS = {
     "1. Start": "You get a QR code and a link to project. You can also try the study alone.",
     "2. People answer": "On their phones, with no account. They compare two or three items, or sort many into piles.",
@@ -44,7 +46,7 @@ def preview_gallery(preview: Preview, question: str) -> Markup:
     tiles = (
         tag("img", src=data_uri(picture), alt="An item")
         if (picture := items.thumbnail(item, TILE_SIDE))
-        else tag("span", items.text(item)[:140], class_="words")
+        else tag("span", items.text(item)[:_LONGEST_WORDS], class_="words")
         for item in items.ids[:MOST_TILES]
     )
     about = f"{preview.source}." + (f" The first {MOST_TILES} are shown." if len(items) > MOST_TILES else "")
@@ -132,6 +134,9 @@ def live_summary(live: Live) -> Markup:
 
 
 def heatmap_titles(live: Live) -> Markup:
+    if live.tally.study.setup.kind == SORT:
+        sorts = counted(len(live.tally.collected.answers), "sort")
+        return tag("div", tag("h3", f"Share put together, in {sorts}"), class_="titles")
     titles = (
         tag("h3", swatch(_COLOURS[size], counted(len(part), live.tally.name(size))))
         for size, part in live.tally.answers.items()
@@ -142,18 +147,40 @@ def heatmap_titles(live: Live) -> Markup:
 def heatmaps(live: Live) -> list[Matrix]:
     labels = live.findings.clustering.labels if live.findings else None
     shown, caption = item_order("result", None, labels, len(live.items))
-    names = [live.items.ids[position] for position in shown]
+    names = [_name(live.items, row) for row in shown]
     return [
-        Matrix(answer_cells(graph, shown), names, caption, None if labels is None else labels[shown])
-        for graph in live.tally.graphs.values()
+        Matrix(
+            _share_cells(matrix, shown) if isinstance(matrix, Similarity) else answer_cells(matrix, shown),
+            names,
+            caption,
+            None if labels is None else labels[shown],
+        )
+        for matrix in live.tally.matrices.values()
     ]
 
 
+def _share_cells(similarity: Similarity, shown: np.ndarray) -> np.ndarray:
+    cells = np.ix_(shown, shown)
+    return np.where(similarity.unseen[cells], NOT_ASKED, shaded_cells(similarity.share[cells]))
+
+
+def _matrix_legend(live: Live, *more: Markup) -> Markup:
+    shares = live.tally.matrices.get(ALL)
+    if not isinstance(shares, Similarity):
+        return answer_legend(*more)
+    meaning = tag("span", "Of those who sorted both cards, put together by")
+    shades = (swatch(palette.shade(share), f"{share:.0%}") for share in (0, 0.5, 1))
+    unseen = swatch(palette.NOT_ASKED, "not asked") if shares.unseen.any() else ""
+    return tag("div", meaning, *shades, unseen, *more, class_="legend")
+
+
 def error_lines(live: Live) -> list[Line]:
-    curves = live.findings.curves if live.findings else {}
+    names = {size: f"{live.tally.name(size)}s alone" for size in live.tally.answers} | {ALL: "all answers"}
+    # Beside the curves of edges and of triangles, the sum of both is the lesser one.
+    dash = "dashed" if len(live.tally.answers) > 1 else "solid"
     return [
-        Line(f"{live.tally.name(size)}s alone", curve[:, 0], curve[:, 1], colour=_COLOURS[size])
-        for size, curve in curves.items()
+        Line(names[size], *curve.T, colour=_COLOURS[size], dash=dash if size == ALL else "solid")
+        for size, curve in live.curves.items()
     ]
 
 
@@ -198,7 +225,9 @@ def live_galleries(live: Live) -> Markup:
     basis = (
         ("From ", tag("span", f"{fitted:,}", class_="fitted-count"), " of the answers. ") if fitted else ()
     )
-    caption = tag("div", answer_legend(*keys), tag("p", *basis, about, class_="muted"), class_="spread")
+    caption = tag(
+        "div", _matrix_legend(live, *keys), tag("p", *basis, about, class_="muted"), class_="spread"
+    )
     return caption + tag("div", *cards, class_="clusters")
 
 
@@ -206,7 +235,12 @@ def _tiled(n: int) -> Iterable[int]:
     return np.linspace(0, n - 1, min(n, MOST_TILES)).round().astype(int).tolist()
 
 
+def _name(items: Items, row: int) -> str:
+    """What people saw, as far as words can say it. An id or a file's name would mean nothing to them."""
+    return items.texts[row][:_LONGEST_WORDS] or f"picture {row + 1}"
+
+
 def _tile(items: Items, row: int, mark: str) -> Markup:
     if items.pictures[row]:
-        return tag("span", class_=f"picture item{row} {mark}", role="img", title=items.ids[row][:200])
-    return tag("span", items.texts[row][:140], class_=f"words {mark}", title=items.ids[row][:200])
+        return tag("span", class_=f"picture item{row} {mark}", role="img", title=_name(items, row))
+    return tag("span", _name(items, row), class_=f"words {mark}")

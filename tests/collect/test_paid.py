@@ -285,4 +285,4 @@ def test_a_study_that_looks_at_its_texts_places_items_that_were_never_shown(tmp_
     monkeypatch.setattr(fitting, "run_task", lambda task: pickle.loads(pickle.dumps(task))(no_progress))
     found = list(Monitor(store, study.id, fitting.cluster_apart).stages())[-1].findings
     assert (found.scores.n_items, found.scores.misplaced) == (60, 0)
-    assert found.curves[3][-1, 1] == pytest.approx(0, abs=1e-9)
+    assert found.error == pytest.approx(0, abs=1e-9)

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from explorer import InputError
-from explorer.analysis.live_study import Monitor
+from explorer.analysis.live_study import ALL, Monitor
 from explorer.collect.participation import Participation
 from explorer.collect.store import shared_store
 from explorer.crowd import cluster
@@ -101,13 +101,13 @@ def test_right_answers_give_the_right_clusters_at_the_time_they_took(truth):
     assert found.clustering.labels.tolist() == [0] * 4 + [1] * 4 + [2] * 4
     assert (found.p, found.q, live.tally.seconds(2), live.tally.seconds(3)) == (1, 0, 2, 3)
     assert (found.curves[2][-1, 0], found.curves[3][-1, 0]) == (60 * 2, 40 * 3)
-    assert all(curve[0, 1] > 0.2 and curve[-1, 1] < curve[0, 1] / 4 for curve in found.curves.values())
+    assert all(curve[0, 1] > 0.2 and curve[-1, 1] < curve[0, 1] / 4 for curve in live.curves.values())
     assert ("0 of 12 items misplaced" if truth else "expect 0.") in live.headline
     assert "riangles" in live.verdict
 
 
 def curves(monitor):
-    return monitor.curves(tally := monitor.tally(), monitor.findings(tally))
+    return list(monitor.stages())[-1].curves
 
 
 def test_clusters_go_on_during_slow_curves_which_then_join_the_newest(monkeypatch):
@@ -121,7 +121,7 @@ def test_clusters_go_on_during_slow_curves_which_then_join_the_newest(monkeypatc
         wait_for(lambda: follower.live.findings.curves)
         assert follower.live.findings.n_answers == 15
         # Nine edges of 2 s and six triangles of 3 s.
-        wait_for(lambda: [curve[-1, 0] for curve in follower.live.findings.curves.values()] == [18, 18])
+        wait_for(lambda: [curve[-1, 0] for curve in follower.live.curves.values()] == [18, 18, 36])
 
 
 @pytest.mark.slow
@@ -134,10 +134,10 @@ def test_the_curve_refits_only_its_new_points():
     curves(monitor)
     answer(study, 4)
     fitted.clear()
-    curve = curves(monitor)[2]
-    assert fitted == [24, 23, 24]
+    curve = curves(monitor)[ALL]
+    assert fitted == [24, 23]
     fresh = Monitor(shared_store(), study.id)
-    assert np.array_equal(curve, curves(fresh)[2])
+    assert np.array_equal(curve, curves(fresh)[ALL])
 
 
 def test_counts_go_on_during_a_slow_fit_which_then_finishes(monkeypatch):
