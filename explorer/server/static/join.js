@@ -21,7 +21,7 @@ const DOUBLE_TAP_MS = 300, POLL_MS = 2000, TIMEOUT_MS = 8000, LONGEST_WAIT_MS = 
 
 const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
 const pictures = new Map();
-let turn = null, busy = false, shownAt = null, poll = null, currentSort = null, unsaved = null, saving = null;
+let turn = null, busy = false, shownAt = null, poll = null, unsaved = null, saving = null;
 
 function shape(name, attributes, ...children) {
   const made = document.createElementNS("http://www.w3.org/2000/svg", name);
@@ -49,6 +49,8 @@ function announce(title, text, ...onward) {
   byId("onward").replaceChildren(...onward);
   byId("notice").className = turn?.text ? "reading" : "";
   byId("notice").hidden = false;
+  document.body.className = "";
+  byId("confirm").close();
   byId("asking").hidden = byId("sorting").hidden = byId("skip").disabled = true;
 }
 
@@ -156,12 +158,14 @@ async function show(next) {
   byId("undo").disabled = !turn.can_undo;
   byId("undo").hidden = byId("skip").hidden = isSort || turn.stage !== "asking";
   if (!turn.id) return showStage();
-  document.body.className = isSort ? "wide" : "";
+  document.body.className = isSort ? "sort" : "";
   if (isSort) {
     byId("sorting").querySelector("h1").textContent = turn.question;
-    if (isNew) currentSort = drawSort(contents, turn.draft, saveDraft);
+    const draw = (draft) => drawSort({ contents, draft, categories: [], ownPiles: true, onChange: saveDraft, onSend: sendSort });
+    if (isNew) draw(turn.draft);
     otherTabs.onmessage = ({ data }) => {
-      if (data.question === turn?.id) currentSort = drawSort(contents, data, saveDraft);
+      if (data.question !== turn?.id) return;
+      data.isSent ? move("turn") : draw(data);
     };
   } else {
     byId("question").textContent = turn.question;
@@ -205,7 +209,7 @@ function saveDraft(sort) {
 function setBusy(value) {
   busy = value;
   document.body.dataset.state = busy ? "waiting" : "ready";
-  for (const button of document.querySelectorAll("#answers button, footer button, #done")) button.ariaDisabled = String(busy);
+  for (const button of document.querySelectorAll("#answers button, footer button, #finish, #send")) button.ariaDisabled = String(busy);
 }
 
 async function move(name, fields = {}) {
@@ -251,8 +255,13 @@ function answer(code, button) {
   move("answer", { question: turn.id, answer: code, seconds: secondsTaken() });
 }
 
+async function sendSort(sort) {
+  const question = turn.id;
+  await move("sort", { question, ...sort, seconds: secondsTaken() });
+  if (turn?.id !== question) otherTabs.postMessage({ question, isSent: true });
+}
+
 byId("skip").onclick = () => answer(null);
-byId("done").onclick = () => move("sort", { question: turn.id, ...currentSort(), seconds: secondsTaken() });
 byId("undo").onclick = () => move("undo", { question: turn.id });
 // Time spent in another app is not time spent on the question, so it counts as unknown.
 document.addEventListener("visibilitychange", () => (shownAt = null));
