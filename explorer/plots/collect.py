@@ -175,11 +175,12 @@ def _matrix_legend(live: Live, *more: Markup) -> Markup:
 
 
 def error_lines(live: Live) -> list[Line]:
-    names = {size: f"{live.tally.name(size)}s alone" for size in live.tally.answers} | {ALL: "all answers"}
-    # Beside the curves of edges and of triangles, the sum of both is the lesser one.
-    dash = "dashed" if len(live.tally.answers) > 1 else "solid"
+    is_split = len(live.tally.answers) > 1
+    names = {size: f"{live.tally.name(size)}s alone" for size in live.tally.answers}
+    names[ALL] = "both" if is_split else "all answers"
+    dashes = {ALL: "dashed"} if is_split else {}
     return [
-        Line(names[size], *curve.T, colour=_COLOURS[size], dash=dash if size == ALL else "solid")
+        Line(names[size], curve[:, 0], curve[:, 1], colour=_COLOURS[size], dash=dashes.get(size, "solid"))
         for size, curve in live.curves.items()
     ]
 
