@@ -14,7 +14,7 @@ from PIL import Image
 from explorer import InputError
 from explorer.crowd import first_batch
 from explorer.datasets import load_sample
-from explorer.experiments.planning.sessions import Sessions
+from explorer.experiments.planning.sessions import Pricing
 from explorer.files import Upload, read_answers, task_files
 from explorer.files.images import read_images, with_more
 from explorer.files.tasks import task_warnings
@@ -25,8 +25,9 @@ def test_sessions_multiply_out_pay_the_wage_and_stay_within_the_budget():
     rng = np.random.default_rng(0)
     for _ in range(500):
         seconds, wage, fee, budget = rng.uniform([1, 5, 0, 1], [90, 30, 0.5, 900])
-        sessions = Sessions.of(int(rng.integers(1, 30_000)), seconds, wage, fee, budget)
-        assert 0 <= sessions.total <= budget
+        pricing = Pricing(seconds, wage, fee)
+        assert 0 <= pricing.within(budget).total <= budget
+        sessions = pricing.cheapest(int(rng.integers(1, 30_000)))
         assert sessions.total == pytest.approx(sessions.people * sessions.reward * (1 + fee), abs=0.006)
         assert (
             60 * sessions.reward / sessions.minutes >= wage
@@ -36,7 +37,7 @@ def test_sessions_multiply_out_pay_the_wage_and_stay_within_the_budget():
 
 def test_a_plan_keeps_its_budget_warns_of_low_pay_and_becomes_a_study():
     model = PlanModel(wage=7.25, target=2, first_share=100)
-    assert model.sessions(model.result)[1].total <= 500 and "below Prolific's minimum" in " ".join(
+    assert model.choice(model.result).sessions.total <= 500 and "below Prolific's minimum" in " ".join(
         model.result.notes
     )
     study = CollectModel(**model.hosted_study())
@@ -46,7 +47,7 @@ def test_a_plan_keeps_its_budget_warns_of_low_pay_and_becomes_a_study():
 def test_pairs_get_a_first_batch_by_the_same_rule_as_triangles():
     model = PlanModel(budget=5000, first_share=100)
     costs = [
-        model.param.update(design=each) and model.first_step(model.result)[2]
+        model.param.update(design=each) and model.choice(model.result).dollars
         for each in ("pairs", "triangles")
     ]
     assert max(costs) < 3 * min(costs) < 2500

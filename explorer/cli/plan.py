@@ -1,6 +1,5 @@
 """`cluster-explorer plan`."""
 
-import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -103,7 +102,7 @@ def plan(
     Writes the forecasts for pairs and triangles as CSV, with 90% intervals, and a verdict to standard error.
     """
     from explorer import experiments
-    from explorer.analysis.plan_steps import sessions_for
+    from explorer.analysis.plan_steps import for_items, hiring, hosting_limits
     from explorer.files import read_items
     from explorer.files.tasks.platforms import PLATFORMS
 
@@ -128,13 +127,14 @@ def plan(
             items = read_items(items_file, encoding=encoding)
             lines += shared.notes_on(items_file, items.attrs.get("notes", ()))
         study = experiments.Study(n or (0 if items is None else len(items)), **study_options)
-        answers = None
         if p is not None and q is not None:
             crowd = experiments.Crowd.guess(p, q)
         elif pilots:
             answers = read_batches(pilots, reading, encoding)
             lines += answers.notes
             crowd = experiments.Crowd.from_pilot(answers, study.k, seed, progress, features=features)
+            if items is not None:
+                crowd = for_items(crowd, list(items.index))
         else:
             presets = experiments.CROWD_PRESETS
             crowd = presets[
@@ -142,13 +142,13 @@ def plan(
             ]
         result = experiments.plan(study, crowd, seed=seed, progress=progress)
         choice = result.choice
-        if (sessions := sessions_for(result, choice.design, choice.queries)).people:
-            each = f"{sessions.questions:,} {choice.design} each, in {sessions.minutes} minutes"
-            lines.append(f"As a hosted study with {each}: {sessions}.")
+        if choice.queries:
+            lines.append(f"Hire {hiring(choice)}: {choice.sessions}.")
+            lines += hosting_limits(result, choice)
         lines += [*result.notes, result.verdict]
         if folder and items is not None:
             options = {"platform": platform, "per_task": per_task, "question": question}
-            lines += _write_tasks(result, items, answers, folder, share, seed, options)
+            lines += _write_tasks(result, items, folder, share, seed, options)
 
     shared.write_result(result.to_frame(), out)
     shared.report(lines)
@@ -168,26 +168,22 @@ def _check_task_options(folder: Path | None, items_file: Path | None, share: flo
 def _write_tasks(
     result: "Plan",
     items: "pd.DataFrame",
-    pilot: Any,
     folder: Path,
     share: float,
     seed: int,
     options: dict[str, Any],
 ) -> list[str]:
-    from explorer.analysis.plan_steps import first_queries, own_answers
+    from explorer.analysis.plan_steps import check_something_to_ask, first_count, first_queries
+    from explorer.experiments.planning.plans import pricing
     from explorer.files import task_files
 
     choice, study = result.choice, result.study
-    left = min(choice.queries, math.comb(study.n, choice.size)) - len(
-        own_answers(pilot, list(items.index)) or ()
-    )
-    if (count := min(round(share * choice.queries), left)) <= 0:
-        why = "The pilot has as many answers as the plan needs." if left <= 0 < choice.queries else ""
-        raise InputError(f"The first batch would have no query. {why or 'Raise --budget or --share.'}")
-    queries = first_queries(list(items.index), count, choice.design, pilot, study.k, seed)
+    count = first_count(result, choice, share)
+    check_something_to_ask(choice, count)
+    queries = first_queries(list(items.index), count, choice.design, result.crowd.pilot, study.k, seed)
     files = task_files(queries, items=items, seed=seed, **options)
     written = shared.write_folder(files, folder)
-    dollars = count * study.price(result.crowd.seconds(choice.size))
+    dollars = pricing(study, result.crowd, choice.design).cheapest(count).total
     lines = [f"Wrote {counted(count, choice.design[:-1])}, about ${dollars:,.2f}, to {written}."]
     if (unseen := study.n - count * choice.size) > 0:
         lines.append(f"So few queries leave out {counted(unseen, 'item')}.")

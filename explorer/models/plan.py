@@ -8,19 +8,19 @@ import pandas as pd
 import param
 
 from explorer.analysis.plan_steps import (
+    check_something_to_ask,
+    first_count,
     first_queries,
-    first_step,
     iter_plan_from_pilot,
-    own_answers,
-    sessions_for,
 )
+from explorer.collect.records import MAX_PARTICIPANTS
 from explorer.core import MAX_ITEMS, InputError
 from explorer.crowd import Answers
 from explorer.crowd.method import MAX_CLUSTERS
 from explorer.data.items import Items, as_items
 from explorer.datasets.own_answers import AnswersBatch
-from explorer.experiments.planning import CROWD_PRESETS, Crowd, Plan, Study, iter_plan
-from explorer.experiments.planning.sessions import CHECKS, PRACTICE, Sessions
+from explorer.experiments.planning import CROWD_PRESETS, Choice, Crowd, Plan, Study, iter_plan
+from explorer.experiments.planning.sessions import CHECKS, PRACTICE
 from explorer.files import task_files
 from explorer.inputs import AnswersLike, as_answers, as_item_table
 from explorer.models.base import Job, without
@@ -63,7 +63,7 @@ class PlanModel(ProjectModel):
         (1, 10_000_000),
         50,
         "Budget, $",
-        "All that you can spend, with the fee.",
+        "All that you can still spend, with the fee.",
         softbounds=(50, 5000),
     )
     target = _number(
@@ -173,7 +173,7 @@ class PlanModel(ProjectModel):
 
     def inputs(self) -> dict[str, Any]:
         shown_only = ("view", "design", "first_share", "question")
-        return without(super().inputs(), *shown_only) | self.facts("batches", "features")
+        return without(super().inputs(), *shown_only) | self.facts("items", "batches", "features")
 
     def ignored(self) -> set[str]:
         guesses = set() if self.crowd == GUESS else {"p", "q", "random_share"}
@@ -195,22 +195,44 @@ class PlanModel(ProjectModel):
             if self.pilot is None:
                 raise InputError("There is no pilot yet: upload its answers with the button in the sidebar.")
             return partial(
-                iter_plan_from_pilot, self.study, self.pilot, self.features, self.seed, self._pilots
+                iter_plan_from_pilot,
+                self.study,
+                self.pilot,
+                self._ids(),
+                self.features,
+                self.seed,
+                self._pilots,
             )
         guessed = self.crowd == GUESS
         crowd = Crowd.guess(self.p, self.q, self.random_share) if guessed else CROWD_PRESETS[self.crowd]
         study, seed = self.study, self.seed
         return lambda progress: iter_plan(study, crowd, seed=seed, progress=progress)
 
-    def first_step(self, plan: Plan) -> tuple[str, int, float]:
-        """The first batch's design, queries and dollars. What a pilot has answered is not asked again."""
-        return first_step(plan, self.design, self.first_share, self._answered())
+    def choice(self, plan: Plan) -> Choice:
+        """What the steps and the first batch buy.
+
+        Parameters
+        ----------
+        plan : Plan
+            The forecast for the current inputs.
+
+        Returns
+        -------
+        Choice
+            That of the chosen `design`, with its `queries`, `dollars` and `sessions`.
+        """
+        return plan.choices.get(self.design, plan.choice)
+
+    def first_count(self, plan: Plan) -> int:
+        """The number of queries in the first batch."""
+        return first_count(plan, self.choice(plan), self.first_share / 100)
 
     def hosted_study(self, plan: Plan | None = None) -> dict[str, Any]:
-        """The rest of the plan as a paid study: settings for a `CollectModel`, which also needs the items."""
-        design, sessions = self.sessions(plan or self.result)
+        """The plan as a paid study: settings for a `CollectModel`, which also needs the items."""
+        choice = self.choice(plan or self.result)
+        design, sessions = choice.design, choice.sessions
         people = {
-            "people": sessions.people,
+            "people": min(sessions.people, MAX_PARTICIPANTS),
             "quota": sessions.questions,
             "practice": PRACTICE,
             "checks": CHECKS,
@@ -218,11 +240,6 @@ class PlanModel(ProjectModel):
         wording = {"question": self.question.strip()} if self.question.strip() else {}
         pay = {"platform": "prolific", "reward": sessions.reward, "minutes": sessions.minutes}
         return {"ask": design, "k": self.k, "title": "Which belong together?"} | people | pay | wording
-
-    def sessions(self, plan: Plan) -> tuple[str, Sessions]:
-        """The design, and the people, minutes and reward for the rest of the plan, within the budget."""
-        design, count, _ = first_step(plan, self.design, 100, self._answered())
-        return design, sessions_for(plan, design, count)
 
     def _known_ids(self) -> Sequence[str]:
         items = self.project.items
@@ -233,9 +250,6 @@ class PlanModel(ProjectModel):
         if not (known := self._known_ids()):
             return [str(number) for number in range(1, self.n + 1)]
         return [*known[: self.n], *(f"new item {number + 1}" for number in range(self.n - len(known)))]
-
-    def _answered(self) -> Answers | None:
-        return own_answers(self.pilot, self._ids()) if self.crowd == PILOT else None
 
     def questions(self, plan: Plan | None = None) -> pd.DataFrame:
         """The first batch.
@@ -253,13 +267,9 @@ class PlanModel(ProjectModel):
         plan = plan or self.result
         if plan.study != self.study:
             raise InputError("The forecast is for earlier settings. Wait for the new one, then download.")
-        design, count, _ = self.first_step(plan)
-        if count == 0:
-            why = "Your pilot has as many answers as the plan needs." if self._answered() else ""
-            raise InputError(why or "This budget does not pay for a single question.")
-        return first_queries(
-            self._ids(), count, design, self.pilot if self.crowd == PILOT else None, self.k, self.seed
-        )
+        choice, count = self.choice(plan), self.first_count(plan)
+        check_something_to_ask(choice, count)
+        return first_queries(self._ids(), count, choice.design, plan.crowd.pilot, self.k, self.seed)
 
     def task_files(self, platform: str = "table", plan: Plan | None = None) -> dict[str, bytes]:
         """The first batch, ready to post.

@@ -127,10 +127,9 @@ class PlanPage(Page):
         self._legend.value = html_legend(chart.legend)
         self._figure.draw(chart)
         link = "?" + urlencode({"page": "collect", "source": "upload"} | model.hosted_study(result))
-        design, sessions = model.sessions(result)
-        steps = steps_card(result, design, sessions, link, model.items is not None)
-        design, count, _ = model.first_step(result)
-        self._share.label = f"Ask first, % ({count:,} {design})"
+        choice = model.choice(result)
+        steps = steps_card(result, choice, link, model.items is not None)
+        self._share.label = f"Ask first, % ({model.first_count(result):,} {choice.design})"
         self._cards.object = tag("div", budget_card(result), steps, class_="cards halves")
         self._notes.object = notes_list(result.notes)
 

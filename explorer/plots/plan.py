@@ -5,8 +5,10 @@ from typing import Any
 from bokeh import models as bk
 from markupsafe import Markup
 
-from explorer.experiments.planning import Plan
-from explorer.experiments.planning.sessions import LEAST_WAGE, Sessions
+from explorer.analysis.plan_steps import hiring, hosting_limits
+from explorer.experiments.planning import Choice, Plan
+from explorer.experiments.planning.plans import pricing
+from explorer.experiments.planning.sessions import CHECKS, LEAST_WAGE, money
 from explorer.plots import palette
 from explorer.plots.bokeh_chart import ChartFigure
 from explorer.plots.chart import Chart, Facet, Key, Line, Rule, Scale
@@ -16,13 +18,9 @@ from explorer.plots.tables import card, swatch, table, tag
 COLOURS = {"pairs": palette.DESIGN_COLOURS["E"], "triangles": palette.DESIGN_COLOURS["T_B"]}
 
 
-def dollars(amount: float) -> str:
-    return f"${amount:,.0f}" if amount >= 10 else f"${amount:.2f}"
-
-
 def _far_within_budget(plan: Plan) -> bool:
     """Whether an axis that reaches the budget would squeeze all that matters against its start."""
-    return plan.choice.reaches_target and plan.study.budget > 10 * plan.choice.dollars
+    return plan.choice.reaches_target and plan.study.budget > 10 * plan.choice.dollars > 0
 
 
 def plan_figure(**layout: Any) -> ChartFigure:
@@ -41,7 +39,7 @@ def plan_chart(plan: Plan, metric: str) -> Chart:
         table = table[table["dollars"] <= 6 * plan.choice.dollars]
     else:
         rules.append(Rule(study.budget, palette.SAME))
-        keys.append(Key(f"your budget, {dollars(study.budget)}", palette.SAME, "dotted"))
+        keys.append(Key(f"your budget, {money(study.budget)}", palette.SAME, "dotted"))
     spent = [0.0, *(rule.x for rule in rules), *table["dollars"]]
     highest = table[[metric, f"{metric}_high"]].max().max() * scale
     if metric == "misplaced":
@@ -76,7 +74,7 @@ def budget_card(plan: Plan) -> Markup:
             (
                 swatch(COLOURS[design], design.capitalize()),
                 f"{queries:,}",
-                f"{queries * seconds[design] / 3600:,.1f}",
+                f"{pricing(study, crowd, design).within(study.budget).people:,}",
                 tag("span", tag("b", mean), f" ({low} to {high})"),
             )
         )
@@ -86,28 +84,32 @@ def budget_card(plan: Plan) -> Markup:
         f"{crowd.random_share:.0%} random clickers."
     )
     return card(
-        f"What {dollars(study.budget)} buys",
-        table(["", "queries", "hours", "misplaced"], rows),
+        f"What {money(study.budget)} buys",
+        table(["", "queries", "people", "misplaced"], rows),
         tag("p", assumed, class_="muted", style="margin-top:4px"),
     )
 
 
-def steps_card(plan: Plan, design: str, sessions: Sessions, link: str, has_items: bool) -> Markup:
+def steps_card(plan: Plan, choice: Choice, link: str, has_items: bool) -> Markup:
     """What to do now. `link` sets up the study on the collect page."""
     steps: list[object] = []
     if plan.study.wage < LEAST_WAGE:
         steps.append(tag("span", f"Prolific's minimum pay is ${LEAST_WAGE:.0f} an hour.", class_="warning"))
     if not plan.crowd.informative:
         steps.append("Before you pay: run a denser pilot, with more answers about fewer items.")
-    elif not plan.choice.reaches_target:
-        steps.append("Before you pay: this misses your target. Change the plan, or try a pilot.")
-    if sessions.people:
-        each = f"{sessions.people:,} people, each with {sessions.questions:,} {design} in {sessions.minutes} minutes"
-        short = sessions.queries < 0.98 * plan.choices.get(design, plan.choice).queries
-        fewer = f" That buys {sessions.queries:,} {design}." if short else ""
-        steps.append(
-            tag("span", "Hire ", tag("b", each), f", reading and checks included: {sessions}.{fewer}")
+    elif not choice.reaches_target:
+        remedy = (
+            f"Ask about {plan.choice.design}"
+            if plan.choice.reaches_target
+            else "Change the plan, or try a pilot"
         )
+        steps.append(tag("span", f"Before you pay: this misses your target. {remedy}.", class_="warning"))
+    elif choice.dollars > plan.choice.dollars:
+        steps.append(f"You chose {choice.design}, which cost more than the {plan.choice.design} above.")
+    if choice.queries:
+        included = f", reading and {CHECKS} attention checks included: {choice.sessions}."
+        steps.append(tag("span", "Hire ", tag("b", hiring(choice)), included))
+        steps += hosting_limits(plan, choice)
         items = "" if has_items else " You add your items there."
         steps.append(
             tag(
@@ -116,8 +118,10 @@ def steps_card(plan: Plan, design: str, sessions: Sessions, link: str, has_items
                 f".{items} Or download a batch below.",
             )
         )
+    elif choice.reaches_target:
+        steps.append("There is nothing to buy: the target needs no more answers.")
     else:
-        steps.append("There is nothing to buy: your pilot has enough answers, or the budget pays for nobody.")
+        steps.append("There is nothing to buy: the budget pays for nobody.")
     return card(
         "Next steps", tag("ol", *(tag("li", step) for step in steps), style="margin:0;padding-left:1.3em")
     )

@@ -61,7 +61,9 @@ def test_the_choice_is_the_cheapest_and_priced_by_time():
     result = plan(Study(500, 3, 500, wage=10, fee=0.2), crowd)
     choice = result.choice
     assert choice.reaches_target and choice.design == "triangles"
-    assert choice.dollars == pytest.approx(choice.queries * 0.03)
+    # Ten minutes cost $1.67 and the fee. They hold one of reading, 5 questions that don't count, and 55 that do.
+    assert result.study.price(9) == pytest.approx(1.67 * 1.2 / 55)
+    assert choice.dollars == pytest.approx(choice.queries * 1.67 * 1.2 / 55, abs=1.67 * 1.2)
     assert (result.table[result.table.dollars < 0.99 * choice.dollars].misplaced > 0.05).all()
     assert plan(result.study, replace(crowd, triangle_seconds=60)).choice.design == "pairs"
 

@@ -32,9 +32,9 @@ def test_the_first_batch_is_the_chosen_share_of_the_plan_and_needs_no_new_foreca
     assert len(model.questions()) == forecast.choice.queries
     for design, size in (("pairs", 2), ("triangles", 3)):
         model.param.update(design=design, first_share=100)
-        whole = model.first_step(forecast)
+        whole = model.first_count(forecast)
         model.first_share = 50
-        assert model.questions().shape == (np.ceil(whole[1] / 2), size) and whole[2] <= 20
+        assert model.questions().shape == (np.ceil(whole / 2), size) and model.choice(forecast).dollars <= 20
         model.first_share = 1
         assert len(np.unique(model.questions())) == 40
     assert page.result is forecast

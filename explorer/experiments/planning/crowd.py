@@ -1,7 +1,7 @@
 """What is known of a crowd's quality, and how well it is known."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from numbers import Real
 
 import numpy as np
@@ -70,6 +70,7 @@ class Crowd:
     merged : the share of items in clusters that a pilot could not tell apart, and the chance that more answers
         will not either.
     feature_error : the share of items that their features alone would misplace, if a pilot measured it.
+    pilot : answers about the study's own items, which a plan need not buy again.
     """
 
     p: float
@@ -88,6 +89,7 @@ class Crowd:
     clusters: tuple[tuple[float, float], ...] = ()
     merged: tuple[float, float] = (0.0, 0.0)
     feature_error: float | None = None
+    pilot: Answers | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         for name in ("p", "q", "varied", "misleading"):
@@ -174,11 +176,11 @@ class Crowd:
 
         Returns
         -------
-        A crowd to give to `plan`. If the pilot shows no clear clusters, its `informative` is False and its
-        `notes` suggest a better pilot.
+        A crowd to give to `plan`, which counts the pilot's answers as bought. If the pilot shows no clear clusters,
+        its `informative` is False and its `notes` suggest a better pilot.
         """
         answers = as_answers(answers)
-        return _measured(answers, k, seed, progress, features)
+        return replace(_measured(answers, k, seed, progress, features), pilot=answers)
 
 
 def misleading_share(p: float, q: float) -> float:

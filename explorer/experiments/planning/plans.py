@@ -1,6 +1,7 @@
 """A study's budget, the forecasts around it, and what to do."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from html import escape
@@ -22,10 +23,19 @@ from explorer.core import (
     from_above,
     no_progress,
 )
+from explorer.data.answers import Answers
 from explorer.data.random_streams import random_stream
 from explorer.experiments.planning.crowd import Crowd
 from explorer.experiments.planning.evolution import SHOWINGS, Behaviour, error_curve, normal_points
-from explorer.experiments.planning.sessions import FEES, LEAST_WAGE
+from explorer.experiments.planning.sessions import (
+    CHECKS,
+    FEES,
+    LEAST_WAGE,
+    PRACTICE,
+    Pricing,
+    Sessions,
+    money,
+)
 
 SIZES = {"pairs": 2, "triangles": 3}
 _MOST_SHOWINGS = 100_000  # queries an item; beyond that, a target counts as out of reach
@@ -128,7 +138,7 @@ class Study:
     ----------
     n : the number of items.
     k : the number of clusters that you expect.
-    budget : the most that you can spend, in dollars, fees included.
+    budget : the most that you can still spend, in dollars, fees included.
     wage : the workers' pay, in dollars an hour.
     fee : what the platform adds, as a share of the pay. Prolific's is 0.333 for academics, and 0.428 for companies.
     target : the share of misplaced items that you can accept: 0.1 is 10%.
@@ -154,7 +164,7 @@ class Study:
                 raise InputError(f"{name} must be a number from {least:g} to {most:,.0f}, not {value}.")
 
     def price(self, seconds: float) -> float:
-        """Work out what one query costs.
+        """Work out what one query costs in a large study.
 
         Parameters
         ----------
@@ -162,20 +172,89 @@ class Study:
 
         Returns
         -------
-        The price in dollars, with the fee.
+        The price in dollars, with the fee and the query's share of the reading, practice and checks.
         """
-        return seconds / 3600 * self.wage * (1 + self.fee)
+        return Pricing(seconds, self.wage, self.fee).per_query
 
 
 @dataclass(frozen=True)
 class Choice:
-    """The cheapest design whose median forecast reaches the target within the budget, or else the budget's best use."""
+    """What to buy: the `sessions` of people who answer one `design`, and whether their median forecast will do."""
 
     design: str
-    size: int
-    queries: int
-    dollars: float
+    sessions: Sessions
     reaches_target: bool
+
+    @property
+    def size(self) -> int:
+        return SIZES[self.design]
+
+    @property
+    def queries(self) -> int:
+        return self.sessions.queries
+
+    @property
+    def dollars(self) -> float:
+        return self.sessions.total
+
+
+def pricing(study: Study, crowd: Crowd, design: str) -> Pricing:
+    size = SIZES[design]
+    return Pricing(crowd.seconds(size), study.wage, study.fee, math.comb(study.n, size))
+
+
+def _bought_already(study: Study, crowd: Crowd) -> Answers | None:
+    """The pilot's answers about the study's items, which are its first n. Forecasts do not cover forced choices."""
+    pilot = crowd.pilot
+    return pilot and pilot.take((pilot.queries < study.n).all(axis=1) & ~pilot.is_forced)
+
+
+def _head_start(study: Study, crowd: Crowd, size: int) -> tuple[float, float]:
+    """How many queries of this size the pilot is worth, and the share of items that it never showed."""
+    if not (answers := _bought_already(study, crowd)):
+        return 0, 1
+    signal = {
+        each: each * gain * Behaviour.of(each, crowd.p, crowd.q, crowd.random_share).worth(study.k) + 1e-12
+        for each, gain in zip(SIZES.values(), crowd.gains, strict=True)
+    }
+    # A larger query counts as one triangle.
+    worth = np.where(answers.sizes == 2, signal[2], signal[3]) / signal[size]
+    return float(worth.sum()), 1 - np.count_nonzero(answers.times_shown) / study.n
+
+
+class _Design:
+    """One kind of query in one study: what it costs, and what it achieves on top of the pilot."""
+
+    def __init__(self, name: str, study: Study, crowd: Crowd, seed: int) -> None:
+        self.name, self._study = name, study
+        self.forecast = Forecast(crowd, study.n, study.k, SIZES[name], seed)
+        self.pricing = pricing(study, crowd, name)
+        self._answered, self._unseen = _head_start(study, crowd, SIZES[name])
+        self.affordable = self.pricing.within(study.budget)
+        needed = self._queries_needed()
+        self.wanted = None if needed is None else Choice(name, self.pricing.cheapest(needed), True)
+        if self.wanted and self.wanted.dollars <= study.budget and crowd.informative:
+            self.choice = self.wanted
+        else:
+            self.choice = Choice(name, self.affordable, False)
+
+    def with_pilot(self, queries: int) -> float:
+        """The size of study that so many new queries amount to. Items that the pilot never showed gain nothing."""
+        together = queries + self._answered
+        return min(together, queries / self._unseen) if self._unseen else together
+
+    def outcome(self, queries: int) -> ErrorQuantiles:
+        return self.forecast.at(self.with_pilot(queries))
+
+    def misplaced(self, queries: int) -> np.ndarray:
+        return self.forecast.misplaced(self.with_pilot(queries))
+
+    def _queries_needed(self) -> int | None:
+        def reaches(queries: int) -> bool:
+            return bool(np.median(self.misplaced(queries)) <= self._study.target)
+
+        most = _MOST_SHOWINGS * self._study.n
+        return bisect_left(range(most), True, key=reaches) if reaches(most) else None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -185,11 +264,11 @@ class Plan:
     Parameters
     ----------
     study, crowd : what was planned for.
-    table : a row for each design and amount of `dollars`. It has the number of `queries`, the median share
+    table : a row for each design and amount of `dollars`. It has the `queries` that they buy, the median share
         `misplaced` and the median `vi`. Columns ending in `_low` and `_high` give their 90% intervals.
     at_budget : the two rows of `table` that spend the whole budget.
-    choice : the design to use, with its number of queries and its price. It is the cheapest whose median
-        reaches the target or, failing that, the best use of the budget.
+    choice : the design to use, with its `queries`, their price in `dollars`, and the `sessions` to pay for.
+        It is the cheapest whose median reaches the target or, failing that, the best use of the budget.
     verdict : that advice in words.
     notes : sentences on the assumptions and limits of the forecast.
     choices : for each design, the same choice among that design alone.
@@ -249,60 +328,41 @@ def plan(study: Study, crowd: Crowd, *, seed: int = 0, progress: Progress = no_p
     >>> plan(Study(n=500, k=3, budget=500), Crowd.guess(0.9, 0.1, ideal=True)).choice.reaches_target
     True
     """
-    forecasts, prices, needed, rows = {}, {}, {}, []
-    for design, size in SIZES.items():
-        progress((size - 2) / 4, f"Forecasting {design}")
-        forecasts[design] = Forecast(crowd, study.n, study.k, size, seed)
-        prices[design] = study.price(crowd.seconds(size))
-        needed[design] = _queries_needed(forecasts[design], study)
-    costs = {design: count * prices[design] for design, count in needed.items() if count is not None}
-    amounts = _amounts(study.budget, min(costs.values(), default=study.budget))
-    for design, size in SIZES.items():
-        progress(size / 4, f"Forecasting {design}")
+    designs, rows = {}, []
+    for name, size in SIZES.items():
+        progress((size - 2) / 4, f"Forecasting {name}")
+        designs[name] = _Design(name, study, crowd, seed)
+    offers = [design.wanted for design in designs.values() if design.wanted]
+    wanted = min(offers, key=lambda offer: offer.dollars, default=None)
+    amounts = _amounts(study.budget, wanted.dollars if wanted else study.budget)
+    for name, design in designs.items():
+        progress(SIZES[name] / 4, f"Forecasting {name}")
         for dollars in amounts:
-            queries = int(round(dollars / prices[design], 6))
-            outcome = asdict(forecasts[design].at(queries))
-            rows.append({"design": design, "dollars": dollars, "queries": queries, **outcome})
+            queries = design.pricing.within(dollars).queries
+            outcome = asdict(design.outcome(queries))
+            rows.append({"design": name, "dollars": dollars, "queries": queries, **outcome})
     table = pd.DataFrame(rows)
     at_budget = table[table.dollars == study.budget].reset_index(drop=True)
 
-    cheapest = min(costs, key=costs.__getitem__, default=None)
-    wanted = None
-    if cheapest is not None:
-        wanted = Choice(cheapest, SIZES[cheapest], needed[cheapest] or 0, costs[cheapest], True)
-    bought, choices = dict(zip(at_budget.design, at_budget.queries.tolist(), strict=True)), {}
-    for design, size in SIZES.items():
-        reaches = costs.get(design, math.inf) <= study.budget and crowd.informative
-        queries = (needed[design] or 0) if reaches else bought[design]
-        choices[design] = Choice(design, size, queries, queries * prices[design], reaches)
-    if wanted and choices[wanted.design].reaches_target:
-        choice = wanted
+    if wanted and designs[wanted.design].choice.reaches_target:
+        best = designs[wanted.design]
     else:
-        choice = choices[min(SIZES, key=lambda design: forecasts[design].shares(bought[design]).mean())]
-    verdict = _verdict(study, crowd, choice, wanted, forecasts[choice.design], prices[choice.design])
+        best = min(
+            designs.values(),
+            key=lambda each: each.forecast.shares(each.with_pilot(each.affordable.queries)).mean(),
+        )
+    verdict = _verdict(study, crowd, best, wanted)
     if crowd.feature_error is not None and crowd.informative:
-        verdict += " " + _saving(study, crowd, wanted or choice, seed)
-    return Plan(
-        study,
-        crowd,
-        table,
-        at_budget,
-        choice,
-        verdict,
-        (*crowd.notes, *_notes(study, crowd, choice)),
-        choices,
-    )
+        verdict += " " + _saving(study, crowd, (wanted or best.choice).design, seed)
+    notes = (*crowd.notes, *_notes(study, crowd, best.choice))
+    choices = {name: design.choice for name, design in designs.items()}
+    return Plan(study, crowd, table, at_budget, best.choice, verdict, notes, choices)
 
 
-def _saving(study: Study, crowd: Crowd, choice: Choice, seed: int) -> str:
+def _saving(study: Study, crowd: Crowd, design: str, seed: int) -> str:
     """What the target would cost without the items' features."""
-    blind = Forecast(replace(crowd, feature_error=None), study.n, study.k, choice.size, seed)
-    queries = _queries_needed(blind, study)
-    cost = (
-        "be out of reach"
-        if queries is None
-        else f"cost {_money(queries * study.price(crowd.seconds(choice.size)))}"
-    )
+    blind = _Design(design, study, replace(crowd, feature_error=None), seed).wanted
+    cost = f"cost {money(blind.dollars)}" if blind else "be out of reach"
     return (
         f"This counts on the items' features, which alone should misplace about {crowd.feature_error:.0%}. Without "
         f"them the target would {cost}."
@@ -316,19 +376,6 @@ def iter_plan(
     yield plan(study, crowd, seed=seed, progress=progress)
 
 
-def _queries_needed(forecast: Forecast, study: Study) -> int | None:
-    def reaches(queries: int) -> bool:
-        return bool(np.median(forecast.misplaced(queries)) <= study.target)
-
-    low, high = 0, _MOST_SHOWINGS * study.n
-    if not reaches(high):
-        return None
-    while high - low > max(1, high // 500):
-        middle = max(low + 1, round(math.sqrt(max(low, 1) * high)))
-        low, high = (low, middle) if reaches(middle) else (middle, high)
-    return high
-
-
 def _amounts(budget: float, needed: float) -> list[float]:
     """Up to twice the budget, finer where the curves fall, and on to the target if that is near."""
     steps = np.arange(1, _STEPS + 1) / _STEPS
@@ -337,34 +384,34 @@ def _amounts(budget: float, needed: float) -> list[float]:
     return sorted(rounded | {float(budget)})
 
 
-def _verdict(
-    study: Study, crowd: Crowd, choice: Choice, wanted: Choice | None, forecast: Forecast, price: float
-) -> str:
-    outcome, target = forecast.at(choice.queries), f"{study.target * 100:.3g}% misplaced"
+def _verdict(study: Study, crowd: Crowd, design: _Design, wanted: Choice | None) -> str:
+    choice = design.choice
+    outcome, target = design.outcome(choice.queries), f"{study.target * 100:.3g}% misplaced"
     span = f"{outcome.misplaced_low:.0%} to {outcome.misplaced_high:.0%}"
     if not crowd.informative:
         return (
-            f"The pilot shows too little structure for a forecast: {_money(study.budget)} could leave anything from "
+            f"The pilot shows too little structure for a forecast: {money(study.budget)} could leave anything from "
             f"{span} of the items misplaced. Run a denser pilot on fewer items first."
         )
-    if not choice.queries:
-        return f"This budget cannot reach {target}: {_money(study.budget)} does not pay for one query."
     result = (
         f"about {round(outcome.misplaced * study.n):,} of {study.n:,} items misplaced "
         f"({outcome.misplaced:.0%}; 90% interval {span})"
     )
+    if choice.reaches_target and not choice.queries:
+        return f"No more answers are needed for {target}: expect {result}."
     if choice.reaches_target:
-        chance = np.mean(forecast.misplaced(study.budget / price) <= study.target)
+        chance = np.mean(design.misplaced(design.affordable.queries) <= study.target)
         return (
             f"The cheapest way to {target} is {_bought(choice)}: expect {result}. That is an even chance of "
             f"reaching the target; the whole budget makes it {'over 95%' if chance > 0.95 else f'{chance:.0%}'}."
         )
-    best = f"The budget's best use is {_bought(choice)}: expect {result}."
+    if choice.queries:
+        best = f"The budget's best use is {_bought(choice)}: expect {result}."
+    else:
+        best = f"{money(study.budget)} does not pay for one person."
     if wanted:
-        return (
-            f"This budget cannot be expected to reach {target}, which takes about {_bought(wanted)}. {best}"
-        )
-    floor = forecast.at(_MOST_SHOWINGS * study.n).misplaced
+        return f"This budget cannot be expected to reach {target}, which takes {_bought(wanted)}. {best}"
+    floor = design.forecast.at(_MOST_SHOWINGS * study.n).misplaced
     return (
         f"This crowd cannot be expected to reach {target} at any price: about {floor:.1%} of the items would stay "
         f"misplaced. {best}"
@@ -374,15 +421,24 @@ def _verdict(
 def _notes(study: Study, crowd: Crowd, choice: Choice) -> Iterator[str]:
     if study.wage < LEAST_WAGE:
         yield f"Warning: ${study.wage:.2f} an hour is below Prolific's minimum of ${LEAST_WAGE:.0f}."
+    pair, triangle = (100 * pricing(study, crowd, design).per_query for design in SIZES)
     yield (
-        f"A pair costs {study.price(crowd.pair_seconds) * 100:.2f} cents ({crowd.pair_seconds:.1f} s) and a triangle "
-        f"{study.price(crowd.triangle_seconds) * 100:.2f} cents ({crowd.triangle_seconds:.1f} s), "
-        f"with the fee of {study.fee:.1%}. Reading, practice and checks come on top."
+        f"All prices include the fee of {study.fee:.1%} and each person's reading, {PRACTICE} practice questions and "
+        f"{CHECKS} attention checks. In a large study a pair then costs {pair:.2f} cents ({crowd.pair_seconds:.1f} s) "
+        f"and a triangle {triangle:.2f} cents ({crowd.triangle_seconds:.1f} s)."
     )
+    if answers := _bought_already(study, crowd):
+        yield (
+            f"The forecast counts on {counted(len(answers), 'answer')} from the pilot. Prices and queries are "
+            "what you buy on top of it."
+        )
     if crowd.varied >= 0.5 and crowd.misleading >= 0.005:
         yield f"As in real studies, about {crowd.misleading:.0%} of the items are expected to mislead every worker."
     if choice.queries > math.comb(study.n, choice.size):
-        yield f"There are only {math.comb(study.n, choice.size):,} different {choice.design}, so some would repeat."
+        yield (
+            f"There are only {math.comb(study.n, choice.size):,} different {choice.design}, so some would repeat. "
+            "A downloaded batch lists each once: give it to several people."
+        )
     if choice.queries > MAX_ANSWERS:
         yield f"Cluster Explorer reads at most {MAX_ANSWERS:,} answers."
     if study.k > 10 or study.n < 20 * study.k:
@@ -390,8 +446,4 @@ def _notes(study: Study, crowd: Crowd, choice: Choice) -> Iterator[str]:
 
 
 def _bought(choice: Choice) -> str:
-    return f"{counted(choice.queries, choice.design[:-1])} for {_money(choice.dollars)}"
-
-
-def _money(dollars: float) -> str:
-    return f"${dollars:,.0f}" if dollars >= 20 else f"${dollars:.2f}"
+    return f"{counted(choice.queries, choice.design[:-1])} for {money(choice.dollars)}"
