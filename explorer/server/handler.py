@@ -11,7 +11,7 @@ from bokeh.server.views.auth_request_handler import AuthRequestHandler
 from tornado.web import Finish, RequestHandler, stream_request_body
 
 from explorer.server import access
-from explorer.server.rates import RateLimit
+from explorer.server.rates import RateLimit, visitor_names
 
 STATIC = Path(__file__).parent / "static"
 _HEADERS = {
@@ -40,11 +40,13 @@ def set_private_cookie(handler: RequestHandler, name: str, value: str, days: int
 
 
 def is_from_own_machine(request: Any) -> bool:
-    # The socket's own peer: with --use-xheaders, `remote_ip` is what a header says.
-    peer = request.connection.context.address
-    return isinstance(peer, tuple) and access.is_own_machine(
-        peer[0], request.host_name, request.version, request.headers
-    )
+    return access.is_own_machine(_peer(request), request.host_name, request.version, request.headers)
+
+
+def _peer(request: Any) -> str:
+    """The socket's own: with --use-xheaders, `remote_ip` is what a header says. A Unix socket has none."""
+    address = request.connection.context.address
+    return address[0] if isinstance(address, tuple) else "0.0.0.0"
 
 
 @stream_request_body
@@ -103,6 +105,10 @@ class Handler(AuthRequestHandler):
         self.set_status(status)
         return Finish({"error": message})
 
+    def is_within(self, rate: RateLimit) -> bool:
+        request = self.request
+        return rate.allows(*visitor_names(_peer(request), request.remote_ip, request.headers))
+
     def limit(self, rate: RateLimit, visitor: str = "") -> None:
-        if not rate.allows(visitor or self.request.remote_ip):
+        if not (rate.allows(visitor) if visitor else self.is_within(rate)):
             raise self.refusal(429, "Too many requests at once. Wait a moment.")

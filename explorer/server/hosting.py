@@ -52,7 +52,7 @@ class HostLogin(LoginHandler):
         self.show(200, "Host a study", asks_key=True)
 
     def post(self) -> None:
-        if not _KEY_GUESSES.allows(self.request.remote_ip):
+        if not self.is_within(_KEY_GUESSES):
             self.show(429, "Host a study", "Too many tries. Wait ten seconds.", asks_key=True)
         elif access.is_host_key(self.form.get("key", "")):
             self._admit()
