@@ -1,8 +1,6 @@
 """The manual's public server, with a real proxy on loopback and a stand-in for the platform."""
 
 import re
-import shutil
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -14,33 +12,19 @@ from playwright.sync_api import expect
 from explorer.collect.records import Item, Setup
 from explorer.collect.store import Store
 from explorer.server.access import secret_url
-from tests.browser.harness import ROOT, Visitor, free_port, running, serving
+from tests.browser.harness import Visitor, free_port, serving
 from tests.browser.participant import Participant
-from tests.needs import unavailable
+from tests.server.recipe import public_server
 
-RECIPE = (ROOT / "docs" / "serving.md").read_text(encoding="utf-8")
 ANIMALS = [Item(f"id{i}", f"{kind} {i}") for i, kind in enumerate(["cat", "dog"] * 3)]
 
 
 @pytest.fixture
 def public(tmp_path):
-    """The recipe, with loopback in place of the name, and a certificate of Caddy's own that nothing trusts."""
-    if not shutil.which("caddy"):
-        unavailable("no caddy on PATH")
-    inner, outer, stand_in = free_port(), free_port(), free_port()
-    recipe = RECIPE.replace("study.example.org", f"127.0.0.1:{outer}").replace("5006", str(inner))
-    site = re.search(r"```caddyfile\n(.*?)```", recipe, re.S)[1]
-    local = "{\nadmin off\nskip_install_trust\nauto_https disable_redirects\nlocal_certs\ndefault_bind 127.0.0.1\n}\n"
-    platform = f'http://127.0.0.1:{stand_in} {{\nrespond "Recorded {{query.cc}} for {{query.id}}"\n}}\n'
-    (tmp_path / "Caddyfile").write_text(local + site + platform)
-    env = dict(each.split("=") for each in re.search(r"^export (.*)", recipe, re.M)[1].split())
-    command = [sys.executable, "-m", *re.search(r"^panel serve .*", recipe, re.M)[0].split()]
-    folders = dict.fromkeys(("XDG_DATA_HOME", "XDG_CONFIG_HOME", "EXPLORER_DATA_DIR"), str(tmp_path))
-    with (
-        running(command, f"http://127.0.0.1:{inner}/static/js/bokeh.min.js", env | folders),
-        running(["caddy", "run"], f"http://127.0.0.1:{stand_in}/", folders, tmp_path),
-    ):
-        yield f"https://127.0.0.1:{outer}/apps", f"http://127.0.0.1:{stand_in}", env["EXPLORER_HOST_KEY"]
+    stand_in = f"http://127.0.0.1:{free_port()}"
+    platform = f'{stand_in} {{\nrespond "Recorded {{query.cc}} for {{query.id}}"\n}}\n'
+    with public_server(tmp_path, platform) as server:
+        yield server.url, stand_in, server.key
 
 
 @pytest.mark.slow
