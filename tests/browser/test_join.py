@@ -73,3 +73,33 @@ def test_html_stays_text_until_the_study_is_finished(browser, server):
         settled(page, answered + 1)
     expect(page.get_by_role("heading", name="Thank you")).to_be_visible()
     assert phone.problems == []
+
+
+@pytest.mark.slow
+def test_from_a_mistaken_refusal_through_the_first_questions_to_an_attention_check(visit, server):
+    background = [f"Do you cook? | {HTML} | Rarely", "Your job?", "Your age? | Under 40 | Older"]
+    setup = Setup(kind="pairs", consent="May we?", background=background, quota=2, checks=1)
+    study = server.store.create(setup, [Item(f"c{i}", f"text {i}") for i in range(6)])
+    page = visit(width=360, height=640, has_touch=True, is_mobile=True).page
+    page.goto(f"{server.url}/join/{study.join_code}")
+
+    def tap(name):
+        page.locator("body[data-state=ready]").get_by_role("button", name=name).tap()
+
+    tap("I do not agree")
+    tap("ask me again")
+    tap("I agree")
+    page.get_by_role("group", name="Do you cook?").get_by_label(HTML).tap()
+    page.get_by_role("group", name="Your age?").get_by_label("Prefer not to say").tap()
+    page.get_by_label("Your job?").fill("Baker")
+    page.keyboard.press("Enter")
+    tap("Continue")
+    tap("Same")
+    instruction = page.get_by_role("heading", name="attention check")
+    expect(instruction).to_be_in_viewport()
+    expect(page.get_by_role("button", name="Skip")).to_be_hidden()
+    tap(instruction.inner_text().split("“")[1].rstrip("”."))
+    expect(page.get_by_role("heading", name=setup.question)).to_be_visible()
+    expect(page.get_by_role("button", name="Skip")).to_be_enabled()
+    assert server.store.people(study.id)["checks_passed"].tolist() == [1]
+    assert server.store.collected(study.id).answers.people.iloc[0].fillna("").tolist() == [HTML, "Baker", ""]

@@ -42,13 +42,40 @@ def test_a_long_sort_fills_a_phone_and_every_pile_is_one_tap_away(visit, server,
         expect(each).to_be_in_viewport(ratio=0.99)
         assert each.bounding_box()["height"] >= 44
     assert page.evaluate(SCROLLING_BOXES) == 0 and page.evaluate("document.body.scrollWidth") == width
+    known_by = page.locator("#places span").all_text_contents()
     page.locator("#places button").nth(11).tap()
+    assert page.locator("#places span").all_text_contents() == known_by
     button(page, "12 piles").tap()
     expect(page.locator(".pile").first).to_be_in_viewport()
     expect(page.locator(".pile").nth(11).locator(".card")).to_have_count(2)
     button(page, "Undo").tap()
     button(page, "48 left").tap()
     expect(page.locator("#tray .card").first).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("own_piles", [False, True])
+def test_the_hosts_categories_stay_as_they_are(visit, server, own_piles):
+    categories = ("<b>Fruit</b>", "Tools", "A category that has a long name and is left empty")
+    study, page = begin(visit, server, CARDS[:4], categories=categories, own_piles=own_piles)
+    page.locator("#tray .card").first.tap()
+    expect(button(page, "+ New pile")).to_have_count(int(own_piles))
+    page.locator("#places button", has_text="Tools").tap()
+    # The only card of a category moves on, and the category stays.
+    page.locator(".pile .card").press("1")
+    page.locator("#tray .card").first.focus()
+    press(page, "n")
+    page.locator("#tray .card").first.focus()
+    with page.expect_response(lambda reply: "-1" not in (reply.request.post_data or "-1")):
+        press(page, "22" if own_piles else "222")
+    page.goto("about:blank")
+    page.go_back()
+    expect(page.locator(".pile h2")).to_have_text(categories)
+    expect(page.locator(".pile input")).to_have_count(int(own_piles))
+    button(page, "Finish").tap()
+    button(page, "Send my piles").tap()
+    expect(page.get_by_text("That was all")).to_be_visible()
+    names = server.store.collected(study.id).answers.pile_names
+    assert sorted(names.ravel()) == sorted([categories[0], "Tools", "Tools", "" if own_piles else "Tools"])
 
 
 def test_no_stray_key_or_tap_sends_a_sort(visit, server):

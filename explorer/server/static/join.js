@@ -17,6 +17,7 @@ const ODD_ONES = [["mll", "A is the odd one", [1, 2]], ["lml", "B is the odd one
 const CORNERS = { 2: [[22, 36], [68, 36]], 3: [[18, 55], [45, 17], [72, 55]] };
 const LETTERS = "ABC";
 const RETURN_IT = "Please go back to the site that sent you, and return or cancel the study there.";
+const NO_REPLY = "Prefer not to say", LONGEST_REPLY = 200;
 const DOUBLE_TAP_MS = 300, POLL_MS = 2000, TIMEOUT_MS = 8000, LONGEST_WAIT_MS = 4000;
 
 const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
@@ -43,25 +44,52 @@ function report(message) {
   byId("problem").hidden = !message;
 }
 
+function showSection(id) {
+  for (const section of document.querySelectorAll("main > section")) section.hidden = section.id !== id;
+  document.body.className = id === "sorting" ? "sort" : "";
+  if (id !== "sorting") byId("confirm").close();
+}
+
 function announce(title, text, ...onward) {
   byId("notice").querySelector("h1").textContent = title;
   byId("notice").querySelector("p").textContent = text;
   byId("onward").replaceChildren(...onward);
   byId("notice").className = turn?.text ? "reading" : "";
-  byId("notice").hidden = false;
-  document.body.className = "";
-  byId("confirm").close();
-  byId("asking").hidden = byId("sorting").hidden = byId("skip").disabled = true;
+  showSection("notice");
+}
+
+// These are in no form, so Enter or a phone's Go sends nothing.
+function drawField({ text, options }, at) {
+  if (!options.length) {
+    const input = element("input", { dir: "auto", maxLength: LONGEST_REPLY, autocomplete: "off" });
+    return element("label", { dir: "auto" }, element("b", {}, text), input);
+  }
+  const choice = (label, value) => element("label", {}, element("input", { type: "radio", name: `field${at}`, value }), label);
+  const choices = options.map((option) => choice(option, option));
+  if (!options.includes(NO_REPLY)) choices.push(choice(NO_REPLY, ""));
+  return element("fieldset", { dir: "auto" }, element("legend", {}, text), ...choices);
+}
+
+function askAbout() {
+  const fields = turn.fields.map(drawField);
+  const reply = (field) => field.querySelector("input:checked, input:not([type=radio])")?.value ?? "";
+  byId("fields").replaceChildren(...fields);
+  byId("reply").onclick = () => move("about", { replies: fields.map(reply) });
+  showSection("about");
+  byId("about").querySelector("h1").focus();
 }
 
 function showStage() {
   const choice = (label, name, className) => element("button", { className, onclick: () => move(name, { stage: turn.stage }) }, label);
   if (turn.stage === "consent") {
     announce("Do you agree to take part?", turn.text, choice("I agree", "agree", "main"), choice("I do not agree", "decline", ""));
+  } else if (turn.stage === "about") {
+    askAbout();
   } else if (turn.stage === "instructions") {
     announce("What to do", turn.text, choice("Start", "agree", "main"));
   } else if (turn.stage === "declined") {
-    announce("You are not taking part", `No answers of yours are stored. ${turn.keeps_id ? RETURN_IT : "You can close this page."}`);
+    const text = `No answers of yours are stored. ${turn.keeps_id ? RETURN_IT : "You can close this page."}`;
+    announce("You are not taking part", text, choice("That was a mistake: ask me again", "agree", ""));
   } else if (turn.paused) {
     announce("Paused", "Keep this page open. It goes on when the host does.");
   } else {
@@ -147,7 +175,7 @@ async function showFeedback(text) {
 
 async function show(next) {
   if (next.feedback) await showFeedback(next.feedback);
-  const isSort = next.kind === "sort", isNew = next.id !== turn?.id;
+  const isSort = next.kind === "sort", isNew = next.id !== turn?.id || next.stage !== turn?.stage;
   const contents = await Promise.all(next.items.map((item, at) => drawContent(item, isSort ? `Card ${at + 1}` : `Item ${LETTERS[at]}`)));
   turn = next;
   report(turn.notice);
@@ -157,29 +185,29 @@ async function show(next) {
   if (turn.keeps_id) byId("kept").textContent = "Your id from the platform, your answers and their times are stored.";
   byId("undo").disabled = !turn.can_undo;
   byId("undo").hidden = byId("skip").hidden = isSort || turn.stage !== "asking";
+  byId("skip").hidden ||= !turn.can_skip;
+  byId("skip").disabled = byId("skip").hidden || !turn.id;
+  if (isNew) scrollTo(0, 0);
   if (!turn.id) return showStage();
-  document.body.className = isSort ? "sort" : "";
   if (isSort) {
     byId("sorting").querySelector("h1").textContent = turn.question;
-    const draw = (draft) => drawSort({ contents, draft, categories: [], ownPiles: true, onChange: saveDraft, onSend: sendSort });
+    const draw = (draft) => drawSort({ contents, draft, categories: turn.categories, ownPiles: turn.own_piles, onChange: saveDraft, onSend: sendSort });
     if (isNew) draw(turn.draft);
     otherTabs.onmessage = ({ data }) => {
       if (data.question !== turn?.id) return;
       data.isSent ? move("turn") : draw(data);
     };
   } else {
-    byId("question").textContent = turn.question;
+    // A screen reader speaks this heading whenever it is set, so it is set only when it changes.
+    const heading = turn.instruction || turn.question;
+    if (byId("question").textContent !== heading) byId("question").textContent = heading;
+    byId("question").className = turn.instruction ? "instruction" : "";
     byId("items").replaceChildren(...contents.map((parts, at) => element("figure", {}, ...parts, element("figcaption", {}, LETTERS[at]))));
     byId("items").className = turn.items.some((item) => !item.image) ? "texts" : "";
     drawAnswers(turn.kind === "odd-one-out" ? ODD_ONES : ANSWERS[contents.length], contents.length);
   }
-  byId("notice").hidden = true;
-  byId(isSort ? "sorting" : "asking").hidden = false;
-  byId("skip").disabled = isSort;
-  if (isNew) {
-    shownAt = document.hidden || turn.draft ? null : performance.now();
-    scrollTo(0, 0);
-  }
+  showSection(isSort ? "sorting" : "asking");
+  if (isNew) shownAt = document.hidden || turn.draft ? null : performance.now();
 }
 
 function post(name, fields, waiting) {
@@ -209,7 +237,7 @@ function saveDraft(sort) {
 function setBusy(value) {
   busy = value;
   document.body.dataset.state = busy ? "waiting" : "ready";
-  for (const button of document.querySelectorAll("#answers button, footer button, #finish, #send")) button.ariaDisabled = String(busy);
+  for (const button of document.querySelectorAll("#answers button, footer button, #reply, #finish, #send")) button.ariaDisabled = String(busy);
 }
 
 async function move(name, fields = {}) {
@@ -232,7 +260,7 @@ async function move(name, fields = {}) {
     await show(body);
   } else if (isOver) {
     turn = null;
-    byId("undo").disabled = byId("undo").hidden = byId("skip").hidden = true;
+    byId("undo").disabled = byId("skip").disabled = byId("undo").hidden = byId("skip").hidden = true;
     report(isAnswer ? "Your last answer was not stored." : "");
     if (body.full) announce("This study is full", `Thank you for coming. If a platform sent you: ${RETURN_IT}`);
     else announce("This study is not open to you", body.error);

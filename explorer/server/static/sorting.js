@@ -2,7 +2,8 @@
 import { byId, element } from "./elements.js";
 
 const UNSORTED = -1;
-const LONG_TEXT = 70; // characters: four lines in one of a phone's two columns
+// In characters: four lines in one of a phone's two columns of cards, and two in one of its three columns of piles.
+const LONG_TEXT = 70, LONG_NAME = 24;
 const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
@@ -11,7 +12,7 @@ const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 // `onChange` gets {piles, names} after every move, and `onSend` once the person has confirmed them.
 export function drawSort({ contents, draft, categories, ownPiles, onChange, onSend }) {
   let piles = draft?.piles ?? contents.map(() => UNSORTED), names = draft?.names ?? [...categories], beforeLastMove = null;
-  const chosen = new Set();
+  const chosen = new Set(), movedAt = new Map();
   const cards = contents.map((content, at) => element("button", {
     className: content.some((part) => part.textContent.length > LONG_TEXT) ? "card long" : "card",
     draggable: true,
@@ -52,7 +53,10 @@ export function drawSort({ contents, draft, categories, ownPiles, onChange, onSe
     const said = `${counted(chosen.size, "card")} ${pile === UNSORTED ? "taken out" : `put in ${pile < names.length ? title(pile) : "a new pile"}`}.`;
     beforeLastMove = structuredClone({ piles, names });
     if (pile === names.length) names.push("");
-    for (const at of chosen) piles[at] = pile;
+    for (const at of chosen) {
+      piles[at] = pile;
+      movedAt.set(cards[at], performance.now());
+    }
     dropEmptyPiles();
     changed(said);
     // Never to a button that ends the sort: the next key may be a stray one.
@@ -117,9 +121,10 @@ export function drawSort({ contents, draft, categories, ownPiles, onChange, onSe
     return target(element("div", { className: "pile" }, top, element("div", { className: "cards" }, ...cardsIn(pile))), pile);
   }
 
-  // A pile in small. Until it has a name, people know it by a card that is in it.
+  // A pile in small. Until it has a name, people know it by the card that has lain there longest.
   function drawLabel(pile) {
-    const [first] = cardsIn(pile), picture = first?.querySelector("img"), name = names[pile].trim();
+    const [first] = cardsIn(pile).sort((a, b) => (movedAt.get(a) ?? 0) - (movedAt.get(b) ?? 0));
+    const picture = first?.querySelector("img"), name = names[pile].trim();
     const words = name || first?.textContent || `Pile ${pile + 1}`;
     return [
       ...(picture ? [element("img", { src: picture.src, alt: "" })] : []),
@@ -132,6 +137,7 @@ export function drawSort({ contents, draft, categories, ownPiles, onChange, onSe
   function drawDock() {
     const left = cardsIn(UNSORTED).length;
     byId("places").replaceChildren(...names.map((_, pile) => target(element("button", {}, ...drawLabel(pile)), pile)));
+    byId("places").classList.toggle("long", names.some((name) => name.length > LONG_NAME));
     target(byId("new-pile"), names.length).hidden = !ownPiles;
     byId("to-cards").textContent = `${left} left`;
     byId("to-piles").textContent = counted(names.length, "pile");
