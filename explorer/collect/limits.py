@@ -4,7 +4,8 @@ import sqlite3
 
 from explorer.collect.records import DECLINED, MAX_PARTICIPANTS, Full, LiveStudy
 
-COUNTED = "participant NOT IN (SELECT id FROM participants WHERE study = :study AND left_out != '')"
+_LEFT_OUT = "SELECT id FROM participants WHERE study = :study AND left_out != ''"
+COUNTED = f"participant NOT IN ({_LEFT_OUT})"
 """The condition on a row of `questions` that its person is a part of the results."""
 FULL = "This study is full."
 
@@ -24,9 +25,11 @@ def has_enough(db: sqlite3.Connection, study: LiveStudy) -> bool:
 
 
 def has_enough_answers(db: sqlite3.Connection, study: LiveStudy) -> bool:
+    # Asked at every answer. Subtracting the few that are left out is quicker than testing each row.
+    answers = "status = 'answered' AND role = 'real'"
     query = (
-        "SELECT count(*) FROM questions "
-        f"WHERE study = :study AND status = 'answered' AND role = 'real' AND {COUNTED}"
+        f"SELECT (SELECT count(*) FROM questions WHERE study = :study AND {answers}) - "
+        f"(SELECT count(*) FROM questions WHERE participant IN ({_LEFT_OUT}) AND {answers})"
     )
     return study.accurate or _reaches(db, study, query, study.setup.total)
 

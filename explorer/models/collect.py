@@ -244,7 +244,9 @@ class CollectModel(ProjectModel):
     def shareable(self) -> dict[str, Any]:
         if self.study:
             return {"study": self.study}
-        private = ("consent", "instructions", "background", "completion_code")
+        private = {"consent", "instructions", "background", "completion_code"}
+        if self.platform == "sona":  # whoever has its address can give herself credit
+            private.add("return_url")
         return {name: value for name, value in super().shareable().items() if name not in private}
 
     @param.depends("ask", "categories", "own_piles", watch=True)

@@ -41,6 +41,13 @@ def procedure_fields(model: CollectModel) -> Field:
     def limits() -> Markup:
         return limits_meaning(model.platform != "none", bool(model.quota) or model.ask == SORT)
 
+    def show_address(*_: object) -> None:
+        for name, field in address.items():
+            field.visible = name not in model.ignored()
+
+    address = {name: control(model, name) for name in ("id_parameter", "return_url")}
+    show_address()
+    model.param.watch(show_address, "platform")
     following = partial(_following, model)
     is_set = (
         model.quota or model.consent or model.background or model.instructions or model.platform != "none"
@@ -53,7 +60,7 @@ def procedure_fields(model: CollectModel) -> Field:
         row("quota", "practice", "checks", "show_both"),
         section("Where people come from"),
         row("platform", "reward", "minutes", "completion_code"),
-        address := row("id_parameter", "return_url"),
+        across(*address.values()),
         following(
             lambda: tag("p", low_pay(model.reward, model.minutes), class_="warning"), "reward", "minutes"
         ),
@@ -62,8 +69,6 @@ def procedure_fields(model: CollectModel) -> Field:
         following(limits, "platform", "quota", "ask"),
         visible=bool(is_set),
     )
-    address.visible = "return_url" not in model.ignored()
-    model.param.watch(lambda _: address.update(visible="return_url" not in model.ignored()), "platform")
     label = "Consent, practice, quotas and payment"
     return down(button(label, lambda: form.update(visible=not form.visible), width=330), form)
 

@@ -33,7 +33,8 @@ def questions_as_read(questions: Sequence[Question]) -> Markup:
     return Markup().join(
         tag(
             "p",
-            tag("b", f"{at}. {question['text']} "),
+            tag("b", f"{at}. {question['text']}"),
+            " · ",
             f"One of {_quoted(question['options'])}."
             if question["options"]
             else "A short reply in free text.",
@@ -45,7 +46,7 @@ def questions_as_read(questions: Sequence[Question]) -> Markup:
 
 def limits_meaning(has_platform: bool, has_end: bool) -> Markup:
     if has_platform and has_end:
-        text = "Everyone whom the platform sends may finish. At a limit, this page tells you to stop the study there."
+        text = "Everyone whom the platform sends may finish. At a limit, this page says so, and you can stop the study there."
     elif has_end:
         text = "At a limit, nobody new is taken, and those who have begun may finish. 0 is no limit."
     else:
@@ -55,7 +56,7 @@ def limits_meaning(has_platform: bool, has_end: bool) -> Markup:
 
 def standing(setup: Setup, has_enough: bool, notes: Sequence[str]) -> Markup:
     """Whether a limit is reached, and who is left out. It names nobody, so it may be projected."""
-    action = "Stop it on the platform." if setup.platform_decides else "It takes nobody new."
+    action = "You can stop it on the platform." if setup.platform_decides else "It takes nobody new."
     enough = (
         tag("p", f"The study has reached a limit. {action}", class_="warning") if has_enough else Markup()
     )

@@ -1,6 +1,9 @@
+import random
+
 import pytest
 
 from explorer.analysis.approval import approval_table
+from explorer.crowd import cluster
 from tests.collect.taking_part import attentive, finish, send_sort
 
 PROLIFIC = {"id_parameter": "PROLIFIC_PID", "completion_code": "C0DE"}
@@ -99,6 +102,17 @@ def test_a_constant_sort_is_flagged_apart_from_its_checks(begin):
         [2, False, "one pile"],
         [0, True, "every card alone"],
     ]
+
+
+def test_skill_does_not_rest_on_clusters_that_were_only_asked_for(begin):
+    store, study, room = begin(36, quota=25, k=3)
+    rng, asked_for = random.Random(0), []
+    for _ in range(2):
+        finish(room, room.join(study.join_code), lambda turn: rng.choice(["lmj", "lll"])[: len(turn.items)])
+    approval_table(
+        store, study.id, lambda answers, k, **given: asked_for.append(k) or cluster(answers, k, **given)
+    )
+    assert asked_for == [None]
 
 
 @pytest.mark.parametrize("people", [1, 3])

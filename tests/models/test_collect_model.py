@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from explorer import InputError
+from explorer.analysis.approval import listing
 from explorer.analysis.live_study import ALL, Monitor
 from explorer.collect.participation import Participation
 from explorer.collect.store import shared_store
@@ -82,6 +83,28 @@ def test_a_study_holds_the_previewed_items_and_the_settings():
     model.study = study.id
     assert model.result.headline == "Waiting for the first answer."
     assert model.shareable() == {"study": study.id}
+
+
+def test_sona_gets_its_placeholder_and_its_id_back():
+    credit = "https://uni.test/webstudy_credit.aspx?experiment_id=1&credit_token=9a&survey_code="
+    model = texts(platform="sona", quota=1)
+    for address, cause in (("", "SONA gives credit"), (credit + "XXXX", "placeholder “XXXX”")):
+        model.return_url = address
+        with pytest.raises(InputError, match=cause):
+            model.start()
+    model.return_url = credit + "{id}"
+    study = model.start()
+    assert listing(study, "https://a.test/j")["Study URL"] == "https://a.test/j?survey_code=%SURVEY_CODE%"
+    assert study.setup.return_link("1234") == credit + "1234" and "9a" not in str(model.shareable())
+
+
+def test_categories_belong_to_a_sort_alone():
+    model = texts(ask="sort", categories="Tea\n\nCoffee", own_piles=False, background="Age?")
+    setup = model.start().setup
+    assert (setup.categories, setup.own_piles, setup.background) == (("Tea", "Coffee"), False, ("Age?",))
+    assert "category" in setup.question
+    model.ask = "pairs"
+    assert (model.start().setup.categories, model.question) == ((), "Which of these belong together?")
 
 
 @pytest.mark.parametrize(("settings", "cause"), [({"title": " "}, "title"), ({"source": "upload"}, "Upload")])

@@ -49,6 +49,24 @@ def study(site):
     return site.store.create(Setup(), PICTURES)
 
 
+def test_the_link_lets_in_who_declined_and_a_preview_but_no_placeholder(site):
+    questions = [f"Question {number}" for number in range(10)]
+    setup = Setup(id_parameter="PROLIFIC_PID", quota=1, consent="May we?", background=questions)
+    study, phone = site.store.create(setup, PICTURES), client()
+
+    def move(action, **fields):
+        return phone.post(f"{site.url}/join/{study.join_code}/{action}", json=fields).json()
+
+    assert "placeholder" in move("enter", query="?PROLIFIC_PID={{%PROLIFIC_PID%}}")["error"]
+    assert move("enter", query="?PROLIFIC_PID=p&SESSION_ID=035orbpf1pk3")["stage"] == "consent"
+    move("enter", query="?PROLIFIC_PID=p")
+    assert move("decline", stage="consent")["stage"] == move("turn")["stage"] == "declined"
+    assert move("enter", query="?PROLIFIC_PID=p")["stage"] == "consent"
+    assert move("agree", stage="consent")["fields"][0] == {"text": "Question 0", "options": []}
+    assert move("about", replies=["茶" * 200] * 10)["items"]
+    assert site.store.people(study.id)["left_out"].tolist() == ["preview", ""]
+
+
 def test_a_join_link_only_lets_one_answer(site, study):
     person = Participant(site.url, study)
     replies = [person.session.get(person.url), *(person.answer() for _ in range(4))]
