@@ -46,7 +46,7 @@ def questions_as_read(questions: Sequence[Question]) -> Markup:
 
 def limits_meaning(has_platform: bool, has_end: bool) -> Markup:
     if has_platform and has_end:
-        text = "Everyone whom the platform sends may finish. At a limit, this page says so, and you can stop the study there."
+        text = "Everyone whom the platform sends may finish. You are told when a limit is reached."
     elif has_end:
         text = "At a limit, nobody new is taken, and those who have begun may finish. 0 is no limit."
     else:

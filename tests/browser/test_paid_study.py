@@ -52,7 +52,7 @@ def test_from_a_plan_to_an_approved_participant_behind_a_proxy(browser, public, 
     page.get_by_role("button", name="Start the study").click()
     page.get_by_role("button", name="Posting and people").click()
     address = page.locator("p", has_text="Study URL").locator("span").inner_text()
-    assert address.startswith(f"{url}/join/") and address.endswith("?PROLIFIC_PID={{%PROLIFIC_PID%}}")
+    assert address.startswith(f"{url}/join/") and "?PROLIFIC_PID={{%PROLIFIC_PID%}}&" in address
 
     def arrive(who):
         phone = Visitor(browser, url, 390, 760, ignore_https_errors=True).page
@@ -75,17 +75,29 @@ def test_from_a_plan_to_an_approved_participant_behind_a_proxy(browser, public, 
     expect(phone.locator("code")).to_have_text("C0DE")
     phone.get_by_role("link", name="Finish and return").click()
     expect(phone.get_by_text("Recorded C0DE for yes1")).to_be_visible()
-    expect(arrive("late1").get_by_text("This study is full")).to_be_visible()
+    expect(page.get_by_text("The study has reached a limit")).to_be_visible()
+    for person in (arrive("replacement"), arrive("no1")):
+        expect(person.get_by_role("button", name="I agree")).to_be_visible()
 
     page.get_by_role("button", name="Refresh").click()
     expect(page.get_by_role("row", name="yes1")).to_contain_text("finished")
+    expect(page.get_by_role("row", name="yes1")).to_contain_text("0 of 2: may be rejected")
+    page.get_by_label("Participant", exact=True).fill("yes1")
+    page.get_by_role("button", name="Reject").click()
+    expect(page.get_by_text("Left out: 1 person whom the host rejected.").first).to_be_visible()
+    assert b"yes1" not in host.download("Answers")
+    page.get_by_role("button", name="Count again").click()
+    expect(page.get_by_text("The study has reached a limit")).to_be_visible()
+    page.get_by_label("Stop after people").fill("7")
+    page.get_by_role("button", name="Change the limits").click()
+    expect(page.locator("p", has_text="Participants:")).to_contain_text("7")
+    expect(page.get_by_text("The study has reached a limit")).to_have_count(0)
     assert b"yes1" in host.download("Answers")
     page.locator("summary", has_text="Share").click()
     with page.expect_download() as saved:
         page.get_by_role("button", name="Save as one HTML file").click()
     words = re.sub(r'"data:[^"]*"', "", saved.value.path().read_text(encoding="utf-8"))
     assert "triangles" in words and not re.search("yes1|C0DE|/join/", words)
-    page.get_by_label("Participant", exact=True).fill("yes1")
     page.get_by_role("button", name="Delete this person").click()
     page.get_by_role("button", name="Delete yes1 for good").click()
     expect(page.get_by_role("row", name="yes1")).to_have_count(0)

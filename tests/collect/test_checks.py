@@ -3,7 +3,8 @@ import random
 import pytest
 
 from explorer.analysis.approval import approval_table
-from explorer.crowd import cluster
+from explorer.collect.checks import buttons
+from explorer.server.handler import STATIC
 from tests.collect.taking_part import attentive, finish, send_sort
 
 PROLIFIC = {"id_parameter": "PROLIFIC_PID", "completion_code": "C0DE"}
@@ -104,15 +105,20 @@ def test_a_constant_sort_is_flagged_apart_from_its_checks(begin):
     ]
 
 
-def test_skill_does_not_rest_on_clusters_that_were_only_asked_for(begin):
-    store, study, room = begin(36, quota=25, k=3)
-    rng, asked_for = random.Random(0), []
-    for _ in range(2):
-        finish(room, room.join(study.join_code), lambda turn: rng.choice(["lmj", "lll"])[: len(turn.items)])
-    approval_table(
-        store, study.id, lambda answers, k, **given: asked_for.append(k) or cluster(answers, k, **given)
-    )
-    assert asked_for == [None]
+def test_the_labels_in_instructions_are_those_of_the_buttons():
+    script = "".join(file.read_text(encoding="utf-8") for file in STATIC.glob("*.js"))
+    for kind, size in (("pairs", 2), ("triangles", 3), ("odd-one-out", 3)):
+        assert all(f'["{code}", "{label}"' in script for code, label in buttons(kind, size).items())
+
+
+def test_skill_does_not_rest_on_clusters_that_were_only_asked_for(begin, monkeypatch):
+    rng = random.Random(0)
+    with monkeypatch.context() as seeded:
+        seeded.setattr(random, "Random", lambda: rng)
+        store, study, room = begin(36, quota=25, k=3)
+    for habit in (["lll"], ["lll", "lmj"], ["lll", "lmj"]):
+        finish(room, room.join(study.join_code), lambda turn, own=habit: rng.choice(own)[: len(turn.items)])
+    assert approval_table(store, study.id)["skill"].isna().all()
 
 
 @pytest.mark.parametrize("people", [1, 3])

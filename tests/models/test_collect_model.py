@@ -99,7 +99,8 @@ def test_sona_gets_its_placeholder_and_its_id_back():
 
 
 def test_categories_belong_to_a_sort_alone():
-    model = texts(ask="sort", categories="Tea\n\nCoffee", own_piles=False, background="Age?")
+    model = texts(background="Age?")
+    model.param.update(ask="sort", categories="Tea\n\nCoffee", own_piles=False)
     setup = model.start().setup
     assert (setup.categories, setup.own_piles, setup.background) == (("Tea", "Coffee"), False, ("Age?",))
     assert "category" in setup.question
