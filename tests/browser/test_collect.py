@@ -80,7 +80,7 @@ def test_a_class_on_phones_finds_the_clusters(site, window):
     expect(page.locator(".answer-count")).to_have_text("60")
     expect(page.locator(".summary h2")).to_have_text("The crowd sees 3 clusters; 0 of 9 items misplaced.")
     expect(page.locator(".verdict")).to_contain_text("triangles")
-    truth = {item.name: item.label for item in site.store.items(study.id)}
+    truth = {f"picture {at}": item.label for at, item in enumerate(site.store.items(study.id), start=1)}
     shown = page.locator(".clusters .tiles").evaluate_all(
         "(all) => all.map((t) => [...t.children].map((c) => c.title))"
     )
