@@ -1,7 +1,8 @@
 """Make the simulated card sort: `python assets/samples/make_sorts.py [FOLDER]`.
 
 Most shoppers sort groceries by kind, and a quarter by meal. Some cards have a second home, shoppers spell their
-names in their own ways, and a few cards are put anywhere or left out.
+names in their own ways, and a few cards are put anywhere or left out. Those who sort by meal cook daily,
+and where people shop has nothing to do with how they sort.
 """
 
 import sys
@@ -37,6 +38,8 @@ OTHER_NAMES = {
     "Drinks": ["drinks", "Drink", "Beverages"],
 }
 SHOPPERS = 36
+COOKS = ["Daily" if place in (0, 3, 7, 11) else "Weekly" if place % 2 else "Rarely" for place in range(12)]
+STORES = ["In a store", "Online"]
 
 
 def one_sort(rng: np.random.Generator, by_meal: bool) -> dict[str, str]:
@@ -61,11 +64,13 @@ def one_sort(rng: np.random.Generator, by_meal: bool) -> dict[str, str]:
 def main(folder: Path) -> None:
     rng = np.random.default_rng(0)
     rows = [
-        (f"simulated_{shopper + 1:02}", card, pile)
+        (f"simulated_{shopper + 1:02}", card, pile, COOKS[shopper % 12], STORES[shopper // 4 % 2])
         for shopper in range(SHOPPERS)
         for card, pile in one_sort(rng, by_meal=shopper % 4 == 3).items()
     ]
-    write_table(pd.DataFrame(rows, columns=["worker", "item", "group"]), folder / "sorts.csv")
+    write_table(
+        pd.DataFrame(rows, columns=["worker", "item", "group", "cooks", "shops"]), folder / "sorts.csv"
+    )
 
 
 if __name__ == "__main__":

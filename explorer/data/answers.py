@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from explorer.core import MAX_ANSWERS, MAX_ITEMS, MAX_QUERY_SIZE, InputError, counted
-from explorer.data.people import checked_people, combined
+from explorer.data.people import beside, checked_people, combined
 
 EMPTY = -1
 """Pads the rows of queries that are shorter than the longest."""
@@ -273,7 +273,8 @@ class Answers:
         Returns
         -------
         A row an answer: `item_a,item_b,…,answer`. For sorts, and queries of over 12 items, a row for each answer
-        and item: `query,item,group`. Then `kind`, `share`, `worker` and `seconds`, where there are any.
+        and item: `query,item,group`. Then `kind`, `share`, `worker` and `seconds`, where there are any,
+        and for sorts the columns of `people`.
         """
         ids = np.array([*self.items, ""], dtype=object)
         if self.queries.shape[1] > MAX_QUERY_SIZE or self.is_kind(QuestionKind.SORT).any():
@@ -295,6 +296,8 @@ class Answers:
             frame["worker"] = self._worker_names()[rows]
         if self.seconds is not None:
             frame["seconds"] = self.seconds[rows]
+        if self.people is not None and "query" in frame and "worker" in frame:
+            frame = beside(frame, self.people.reindex(frame["worker"], fill_value=""), ("name", "seconds"))
         return frame
 
     def _columns(self) -> dict[str, np.ndarray]:

@@ -26,3 +26,9 @@ def combined(tables: Iterable[pd.DataFrame | None]) -> pd.DataFrame | None:
     """All rows and columns. Where two tables fill one cell, the later counts."""
     filled = [table.where(table != "") for table in tables if table is not None]
     return checked_people(pd.concat(filled).groupby(level=0, sort=False).last()) if filled else None
+
+
+def beside(table: pd.DataFrame, people: pd.DataFrame, taken: Iterable[str] = ()) -> pd.DataFrame:
+    """Both tables' columns, row by row. A fact whose name is in use, or `taken`, is marked as the person's."""
+    names = {name: f"{name} (person)" for name in [*table.columns, *taken]}
+    return pd.concat([table, people.rename(columns=names).set_axis(table.index)], axis=1)

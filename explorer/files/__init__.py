@@ -6,6 +6,7 @@ from explorer.files.features import read_features
 from explorer.files.hints import read_groups, read_hints, read_seeds
 from explorer.files.images import read_images
 from explorer.files.items import read_items, read_truth
+from explorer.files.people import read_people
 from explorer.files.sources import Upload
 from explorer.files.tasks import task_archive, task_files
 from explorer.files.vectors import write_features
@@ -20,6 +21,7 @@ __all__ = [
     "read_hints",
     "read_images",
     "read_items",
+    "read_people",
     "read_seeds",
     "read_truth",
     "task_archive",

@@ -149,7 +149,9 @@ def without_repeats(table: Table, frame: pd.DataFrame) -> pd.DataFrame:
     return frame[~repeated]
 
 
-def first_of_each(table: Table, ids: np.ndarray, values: np.ndarray, columns: list[int]) -> np.ndarray:
+def first_of_each(
+    table: Table, ids: np.ndarray, values: np.ndarray, columns: list[int], noun: str = "item"
+) -> np.ndarray:
     """A mask of each item's first row. A later one must have the same `values`, which come from `columns`."""
     codes = pd.factorize(ids)[0]
     first = np.unique(codes, return_index=True)[1][codes]
@@ -157,7 +159,7 @@ def first_of_each(table: Table, ids: np.ndarray, values: np.ndarray, columns: li
     for later, at in np.argwhere(values[repeated] != values[first[repeated]])[:1]:
         row, texts = np.flatnonzero(repeated)[later], table.text(columns[at])
         problem = (
-            f"item {quoted(str(ids[row]))} has {quoted(texts[row])} here but {quoted(texts[first[row]])} "
+            f"{noun} {quoted(str(ids[row]))} has {quoted(texts[row])} here but {quoted(texts[first[row]])} "
             f"in row {table.rows[first[row]]}. Keep one of the rows."
         )
         raise table.error(problem, int(row), columns[at])

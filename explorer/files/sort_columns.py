@@ -1,6 +1,7 @@
 """Sorts with a row for each person and a column for each pile, whose items are listed in one cell."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,8 +12,9 @@ from explorer.data.answers import Answers
 from explorer.data.cells import listed
 from explorer.data.header import name_key
 from explorer.files.answer_columns import ColumnFinder, names_a_query
-from explorer.files.columns import filled_ids, note_unused
-from explorer.files.piles import listed_sorts
+from explorer.files.columns import filled_ids
+from explorer.files.people import about_people
+from explorer.files.piles import Coded, given_names, listed_sorts, says_unsorted
 from explorer.files.stated import Stated
 from explorer.files.table import Table
 
@@ -21,6 +23,7 @@ _ROWS_JUDGED = 200
 # A question of Qualtrics' type "Pick, group and rank", in its row of ids and in its row of labels.
 _QUALTRICS_ID = re.compile(r"(?P<question>.+)_\d+_GROUP")
 _QUALTRICS_LABEL = re.compile(r"(?s)(?P<question>.*) - Groups - (?P<pile>.+)")
+_QUALTRICS_PART = re.compile(r"(?s).+_\d+_(GROUP|RANK)|.* - (Groups|Ranks) - .+")
 
 
 def recognises(table: Table, stated: Stated) -> bool:
@@ -45,12 +48,20 @@ def read(table: Table, stated: Stated) -> Answers:
     if worker is None:
         table.notes.append("There is no column 'worker', so people go by the numbers of their rows.")
     people = table.rows.astype(str) if worker is None else filled_ids(table, worker, "the person who sorted")
-    note_unused(table, table.other_columns({worker, *items["column"]}))
     piles = items["column"].to_numpy()
-    table.refuse_errors(range(piles.min(), piles.max() + 1) if len(piles) else ())
+    # A pile that nobody used is a category too.
+    span = range(piles.min(), piles.max() + 1) if len(piles) else range(0)
+    offered = [at for at in span if at in piles or not any(table.text(at))]
+    table.refuse_errors(span)
+    others = table.other_columns({worker, *offered, *_qualtrics_columns(table)})
+    details = about_people(table, people, others)
     shown = listed([names[at] or table.header[at] for at in np.unique(piles)])
     table.notes.append(f"Read a row for each person, with the piles {shown}.")
-    return listed_sorts(table, people, items.set_index("row")["item"], piles, np.array(names, object)[piles])
+    called = np.array(names, object)
+    sorts = listed_sorts(table, people, items.set_index("row")["item"], piles, called[piles])
+    given = given_names(Coded(np.array(offered), called))
+    categories = filter(None, given.texts[given.codes[~says_unsorted(given)]])
+    return replace(sorts, people=details, categories=tuple(categories))
 
 
 def _split(table: Table, columns: list[int], mark: str) -> pd.DataFrame:
@@ -83,6 +94,11 @@ def _qualtrics_questions(table: Table) -> dict[str, list[int]]:
         if pile := _QUALTRICS_ID.fullmatch(name) or _QUALTRICS_LABEL.fullmatch(name):
             questions.setdefault(pile["question"], []).append(at)
     return questions
+
+
+def _qualtrics_columns(table: Table) -> list[int]:
+    """Those that belong to a sorting question, and so say nothing about a person."""
+    return [at for at, name in enumerate(table.header) if _QUALTRICS_PART.fullmatch(name)]
 
 
 def _chosen(table: Table, questions: dict[str, list[int]], mapped: int | None) -> list[int]:

@@ -15,6 +15,7 @@ from explorer.data.cells import quoted
 from explorer.data.header import name_key
 from explorer.files.answer_columns import ColumnFinder, names_a_query
 from explorer.files.columns import data_columns, filled_ids, holds_text, note_unused
+from explorer.files.people import about_people
 from explorer.files.piles import Coded, is_blank, pile_codes, says_unsorted, sort_answers
 from explorer.files.similarity import cell_numbers
 from explorer.files.stated import Stated
@@ -47,11 +48,15 @@ def recognises(table: Table, stated: Stated) -> bool:
     if len(table) < 2 or len(columns := _sort_columns(table, side)) < 2:
         return False
     cells = _cells(table, columns[:_LINES_JUDGED], slice(_LINES_JUDGED))
+    sorts = _piles(cells).T if side.holds_items else _piles(cells)
     numbers = cell_numbers(cells.texts)[cells.codes]
     numbers, items = numbers[np.isfinite(numbers)], len(table) if side.holds_items else len(columns)
-    if ((numbers % 1 != 0) | (numbers < 0) | (numbers > items)).sum() > 0.1 * cells.codes.size:
-        return _are_counts(cells)  # nobody makes more piles than there are items; `read` explains counts
-    return _have_piles(_piles(cells).T if side.holds_items else _piles(cells))
+    # Nobody makes more piles than there are items, but a tool may number all people's piles through.
+    has_people = not side.holds_items or all(is_numbered_person(table.header[at]) for at in columns)
+    most = np.inf if has_people and _are_numbered_through(sorts) else items
+    if ((numbers % 1 != 0) | (numbers < 0) | (numbers > most)).sum() > 0.1 * cells.codes.size:
+        return _are_counts(cells)  # `read` explains counts
+    return _have_piles(sorts)
 
 
 def read(table: Table, stated: Stated) -> Answers:
@@ -59,7 +64,6 @@ def read(table: Table, stated: Stated) -> Answers:
     assert side, "the table was recognised"
     data_columns(table, [side.column])  # refuses one without a name
     columns = _sort_columns(table, side)
-    note_unused(table, table.other_columns({side.column, *columns}))
     if not columns or not len(table):
         raise table.error("there are no sorts to read. Give each item a row, and each person a column.")
     down, across = filled_ids(table, side.column, "a name"), np.array(table.header, object)[columns]
@@ -69,6 +73,11 @@ def read(table: Table, stated: Stated) -> Answers:
         problem = "two columns have this name. Name them differently."
         raise table.error(problem, column=columns[twice.argmax()])
 
+    others, details = table.other_columns({side.column, *columns}), None
+    if side.holds_items:
+        note_unused(table, others)
+    else:
+        details = about_people(table, down, others)
     table.refuse_errors(columns)
     cells = _cells(table, columns)
     if not stated.columns and _are_counts(cells):
@@ -84,7 +93,8 @@ def read(table: Table, stated: Stated) -> Answers:
         f"{counted(len(items.texts), 'item')}, such as {quoted(items.texts[0])}, and "
         f"{counted(len(people.texts), 'participant')}, such as {quoted(people.texts[0])}."
     )
-    return sort_answers(table, people, items, _piles(cells).ravel(), Coded(cells.codes.ravel(), cells.texts))
+    names = Coded(cells.codes.ravel(), cells.texts)
+    return replace(sort_answers(table, people, items, _piles(cells).ravel(), names), people=details)
 
 
 def is_numbered_person(text: str) -> bool:
@@ -121,11 +131,11 @@ def _is_unique(table: Table, column: int) -> bool:
 def _sort_columns(table: Table, side: _Side) -> list[int]:
     """Those after the side, unless it is the last. What stands before it is an index or a form's own."""
     columns = table.other_columns([side.column])
-    columns = _without_details(table, columns) if columns and len(table) else columns
+    columns = _without_details(table, columns, side) if columns and len(table) else columns
     return [at for at in columns if at > side.column] or columns
 
 
-def _without_details(table: Table, columns: list[int]) -> list[int]:
+def _without_details(table: Table, columns: list[int], side: _Side) -> list[int]:
     """A card may be called "Email" too. Unlike a detail, it is in the same pile as other cards."""
     piles = _piles(_cells(table, columns, slice(_LINES_JUDGED)))
 
@@ -137,7 +147,27 @@ def _without_details(table: Table, columns: list[int]) -> list[int]:
             return bool((((piles == own[:, None]).sum(axis=1) > 1) & (own != EMPTY)).mean() < 0.25)
         return is_unique and np.isin(piles, own).sum() == len(own)
 
-    return [column for slot, column in enumerate(columns) if not is_detail(slot)]
+    kept = [slot for slot in range(len(columns)) if not is_detail(slot)]
+    if not side.holds_items:
+        kept = _without_background(_without_background(kept, piles)[::-1], piles)[::-1]
+    return [columns[slot] for slot in kept]
+
+
+def _without_background(slots: list[int], piles: np.ndarray) -> list[int]:
+    """Without the last columns, if they tell people apart by values that nobody gave to any earlier column."""
+    if len(piles) < _FEWEST_LINES:
+        return slots
+    start = len(slots)
+    for at in range(len(slots) - 1, max(len(slots) // 2, _FEWEST_LINES) - 1, -1):
+        values = [set(piles[:, slot]) - {EMPTY} for slot in slots[at:]]
+        if min(map(len, values)) > 1 and not np.isin(piles[:, slots[:at]], list(set().union(*values))).any():
+            start = at if _is_never_joined(piles[:, slots[at:]]) else start
+    return slots[:start]
+
+
+def _is_never_joined(piles: np.ndarray) -> bool:
+    """Cards of one category may stand last too, but most people put those together."""
+    return piles.shape[1] == 1 or not _have_piles(piles)
 
 
 def _are_counts(cells: Coded) -> bool:
@@ -157,6 +187,12 @@ def _cells(table: Table, columns: Sequence[int], rows: slice = slice(None)) -> C
 
 def _piles(cells: Coded) -> np.ndarray:
     return np.where(is_blank(cells) | says_unsorted(cells), EMPTY, pile_codes(cells))
+
+
+def _are_numbered_through(sorts: np.ndarray) -> bool:
+    """Whether most piles are one person's alone, and hold several items."""
+    own = pd.Series([pile for sort in sorts for pile in set(sort) - {EMPTY}])
+    return bool(own.duplicated(keep=False).mean() < 0.5 and 1.5 * len(own) <= (sorts != EMPTY).sum())
 
 
 def _have_piles(sorts: np.ndarray) -> bool:

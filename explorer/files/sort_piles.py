@@ -5,6 +5,7 @@ The pile's items are listed in one cell, or each in a cell of its own, or ticked
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,8 @@ from explorer.data.answers import Answers
 from explorer.data.cells import quoted
 from explorer.data.header import name_key
 from explorer.files.answer_columns import ColumnFinder, names_a_query
-from explorer.files.columns import filled_ids, note_unused
+from explorer.files.columns import filled_ids
+from explorer.files.people import about_people
 from explorer.files.piles import listed_sorts
 from explorer.files.stated import Stated
 from explorer.files.table import Table
@@ -43,16 +45,16 @@ def recognises(table: Table, stated: Stated) -> bool:
 def read(table: Table, stated: Stated) -> Answers:
     found = _piles(table, stated.columns)
     assert found, "the table was recognised"
-    note_unused(table, table.other_columns({found.worker, found.name, *found.columns}))
     table.refuse_errors(found.columns)
     people = filled_ids(table, found.worker, "the person who sorted")
+    details = about_people(table, people, table.other_columns({found.worker, found.name, *found.columns}))
     row = found.items.index.to_numpy()
     names = np.full(len(row), "", object) if found.name is None else table.ids(found.name)[row]
     table.notes.append(
         f"Read a row for each pile, with its items {found.how}: "
         f"{counted(found.items.nunique(), 'item')}, such as {quoted(found.items.iloc[0])}."
     )
-    return listed_sorts(table, people, found.items, row, names)
+    return replace(listed_sorts(table, people, found.items, row, names), people=details)
 
 
 def _piles(table: Table, mapping: Mapping[str, str]) -> _Piles | None:

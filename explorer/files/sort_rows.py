@@ -1,6 +1,7 @@
 """Sorts with a row for each person and item, as card sorting tools export them."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,8 @@ from explorer.data.answers import EMPTY, Answers
 from explorer.data.cells import quoted
 from explorer.data.header import name_key
 from explorer.files.answer_columns import ColumnFinder, UnknownColumns, names_a_query
-from explorer.files.columns import filled_codes, note_unused, optional_seconds
+from explorer.files.columns import columns_called, filled_codes, optional_seconds
+from explorer.files.people import about_people
 from explorer.files.piles import Coded, is_blank, pile_codes, says_unsorted, sort_answers
 from explorer.files.stated import Stated
 from explorer.files.table import Table
@@ -58,7 +60,6 @@ def read(table: Table, stated: Stated) -> Answers:
         raise UnknownColumns(str(table.missing(role, "worker,item,group")), table.header, "sort")
     if "worker" not in stated.columns and name_key(who := table.header[columns.worker]) not in _PERSON_KEYS:
         table.notes.append(f"There is no column 'worker', so {quoted(who)} gives the people.")
-    note_unused(table, table.other_columns(columns))
     remarks = _empty(table, columns.item) & _empty(table, columns.group)
     table.note_left_out(remarks, "with neither an item nor a pile")
     table = table.take(~remarks)
@@ -66,10 +67,15 @@ def read(table: Table, stated: Stated) -> Answers:
         raise table.error("there are no sorts to read. Give each person and item a row.")
 
     table, people = _with_people(table, columns.worker)
+    others = table.other_columns(columns)
+    saved = columns_called(table, others, ["query", "kind"])  # by `write_answers`
+    others = [at for at in others if at not in saved or len(saved) < 2]
+    details = about_people(table, people.texts[people.codes], others)
     items = _items(table, columns.item, columns.item_id)
     piles, names = _piles(table, people, columns.group, columns.group_name)
     piles[_not_once(table, people, items, piles, columns.item)] = EMPTY
-    return sort_answers(table, people, items, piles, names, optional_seconds(table, columns.seconds))
+    seconds = optional_seconds(table, columns.seconds)
+    return replace(sort_answers(table, people, items, piles, names, seconds), people=details)
 
 
 def sort_columns(table: Table, mapping: Mapping[str, str]) -> SortColumns:

@@ -61,6 +61,7 @@ class ProjectState(param.Parameterized):
     pins = Entries("By subject/item, some members of the cluster that the item is pinned to.")
     verdicts = Entries("By subject/pair, the user's final word: same, different or unsure.")
     picks = Entries("By subject, the corrections to the seeds, as JSON.")
+    sort_edits = Entries("By subject/field, what the user has done to a sort.")
     settings = Entries("By page/setting, each value that the user has chosen.")
     pages = Entries("The pages on which something was loaded or made.")
     history = Entries("By its time, each Operation that can be undone.")

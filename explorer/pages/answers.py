@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -34,6 +33,7 @@ from explorer.models.answers import AnswersModel
 from explorer.models.base import without
 from explorer.models.project_state import UPLOAD, whole
 from explorer.pages.answer_tabs import TABS, Tab
+from explorer.pages.answer_tabs.tree import as_shown
 from explorer.pages.board import picture_downloads
 from explorer.pages.column_mapping import ColumnMapping
 from explorer.pages.encoder_offer import EncoderOffer
@@ -170,8 +170,7 @@ class AnswersPage(Page):
             offers["Next batch"] = csv_download("next-batch", result.batch.to_frame)
             offers |= task_downloads("Next batch", partial(self._task_files, result.batch))
         if (tree := result.tree) is not None:
-            tree = replace(tree, chosen_names=self.model.names(result.clustering))
-            offers |= picture_downloads(tree)
+            offers |= picture_downloads(as_shown(self.model, result, tree))
         if (sources := result.sources) is not None:
             answers, found = result.analyses[0].data.answers, result.clustering
             offers["Answers, items and both"] = csv_download("sources", sources.table.round(4).reset_index)

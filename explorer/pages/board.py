@@ -1,4 +1,4 @@
-"""Shows a sort's figures, and lets the user drag the tree's cut and point at the matrix."""
+"""Shows a sort's figures and lists. The user drags the tree's cut, points at the matrix, and presses buttons."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,48 +7,45 @@ from typing import Any
 import param
 
 from explorer.analysis.sorts import SortAnalysis
-from explorer.analysis.sorts.study import SortStudy
 from explorer.pages.component import Component
 from explorer.pages.page import Download, PictureInHtml
 from explorer.pages.panes import static
 from explorer.plots.sorts.matrix import hover_data
-from explorer.plots.sorts.report import STYLES, picture_makers
+from explorer.plots.sorts.parts import picture_styles
+from explorer.plots.sorts.pictures import picture_makers
+from explorer.plots.sorts.report import STYLES
 
 
 class Board(Component):
     content = param.String(doc="Markup from `plots.sorts.views`.")
     cells = param.Dict({}, doc="The matrix's `hover_data`.")
+    pictures = param.String(doc="The cards' `picture_styles`.")
 
     _esm = "\n".join(static("board.js"))
     _stylesheets = [*static("content.css", "board.css"), STYLES]
 
-    def __init__(self, on_cut: Callable[[int], object] = lambda k: None) -> None:
+    def __init__(self, on_edit: Callable[[dict[str, Any]], object] = lambda message: None) -> None:
         super().__init__(sizing_mode="stretch_width", margin=0)
-        self._on_cut = on_cut
-        self._study: SortStudy | None = None
+        self._on_edit = on_edit
+        self._drawn: tuple[object, ...] = ()
 
     def show(self, content: str, analysis: SortAnalysis | None = None) -> None:
         self.content = str(content)
-        if analysis is not None and analysis.study is not self._study:
-            self._study, self.cells = analysis.study, hover_data(analysis)
+        if analysis is not None and (analysis.study, analysis.cards) != self._drawn:
+            self._drawn = analysis.study, analysis.cards
+            self.param.update(cells=hover_data(analysis), pictures=picture_styles(analysis.cards))
 
     def receive(self, message: dict[str, Any]) -> None:
-        match message:
-            case {"k": int(k)} if self._study and 1 <= k <= self._study.answers.n_items:
-                self._on_cut(k)
+        self._on_edit(message)
 
 
-def picture_downloads(analysis: SortAnalysis, prefix: str = "") -> dict[str, Download]:
-    def content(draw: Callable[[SortAnalysis], str], kind: str) -> bytes:
-        svg = draw(analysis).encode()
+def picture_downloads(analysis: SortAnalysis, stem: Callable[[str], str] = str.lower) -> dict[str, Download]:
+    def content(draw: Callable[[], str], kind: str) -> bytes:
+        svg = draw().encode()
         return svg if kind == "svg" else PictureInHtml(b"<style>.slide { width: max-content }</style>" + svg)
 
     return {
-        f"{title} ({kind.upper()})": (f"{prefix}{file_stem(title)}.{kind}", partial(content, draw, kind))
+        f"{title} ({kind.upper()})": (f"{stem(title)}.{kind}", partial(content, draw, kind))
         for title, draw in picture_makers(analysis).items()
         for kind in ("svg", "png")
     }
-
-
-def file_stem(title: str) -> str:
-    return title.lower().replace("'", "").replace(" ", "-")

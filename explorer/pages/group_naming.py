@@ -2,10 +2,14 @@
 
 from collections.abc import Callable
 
+from markupsafe import Markup
+
 from explorer.analysis.sorts import SortAnalysis, tables
 from explorer.pages.fields import down, note, text
 from explorer.pages.form import Field
 from explorer.plots.sorts import views
+from explorer.plots.sorts.parts import picture_styles
+from explorer.plots.tables import tag
 
 _MOST_CARDS = 60
 _PICK = "Choose one of people's names…"
@@ -17,7 +21,8 @@ class GroupNaming:
     def __init__(self, rename: Callable[[int, str], None]) -> None:
         self._rename = rename
         self._cards: list[Field] = []
-        self.field = down(look="group-cards")
+        self._pictures, self._grid = note(), down(look="group-cards")
+        self.field = down(self._grid, self._pictures)
 
     def show(self, analysis: SortAnalysis) -> None:
         count, items = min(analysis.clustering.k, _MOST_CARDS), tables.items(analysis)
@@ -33,7 +38,8 @@ class GroupNaming:
                     visible=bool(options),
                 )
                 details.value = views.group_details(analysis, label, items)
-            self.field.children = self._cards[:count]
+            self._grid.children = self._cards[:count]
+            self._pictures.value = tag("style", Markup(picture_styles(analysis.cards)))
 
     def _card(self, label: int) -> Field:
         def rename(name: str | None) -> None:

@@ -10,16 +10,19 @@ from markupsafe import Markup
 from explorer.analysis.sorts import SortAnalysis, tables, verdicts
 from explorer.collect.store import shared_store
 from explorer.core import InputError
+from explorer.data.pictures import PICTURE_SIDE
 from explorer.datasets import sample_path
+from explorer.files import read_items, read_people
 from explorer.models.sorts import SortsModel
-from explorer.pages.board import Board, file_stem, picture_downloads
+from explorer.pages.board import Board, picture_downloads
 from explorer.pages.column_mapping import ColumnMapping
-from explorer.pages.fields import button, note, section, tabs
+from explorer.pages.fields import across, button, note, section, tabs
 from explorer.pages.form import Field, Form
 from explorer.pages.group_naming import GroupNaming
 from explorer.pages.page import Download, Page, csv_download
+from explorer.pages.sort_choices import WhatToReport, WhichSegments, WhoCounts
 from explorer.pages.study_access import Guest, load_study
-from explorer.plots.sorts import views
+from explorer.plots.sorts import names, people, views
 from explorer.plots.sorts.report import STYLES, sort_report
 from explorer.plots.tables import headline, notes_list, tag
 
@@ -29,12 +32,15 @@ _VIEWS: dict[str, Callable[[SortAnalysis], Markup]] = {
     "matrix": views.matrix_view,
     "map": views.map_view,
     "items": views.items_view,
-    "names": views.names_view,
-    "people": views.people_view,
-    "enough": views.enough_view,
+    "categories": names.categories_view,
+    "names": names.names_editor,
+    "people": people.people_editor,
+    "segments": people.segments_view,
+    "enough": people.enough_view,
 }
 _POLL_MS = 2000
 _CARD_STYLES = ".column.group-cards { display: grid; } .column.card { gap: 6px; }"
+_TAB_STYLES = ".tabs { flex-wrap: wrap; }"
 
 
 class SortsPage(Page):
@@ -82,23 +88,48 @@ class SortsPage(Page):
         self._uploads, self._loaded, self._notes = ColumnMapping(self), note(), note()
         self._example_button = button("", self._switch, look="quiet", visible=False)
         self._choose_button = button("Choose K for me", partial(self._cut, 0), look="quiet", visible=False)
+        self._who, self._report = WhoCounts(self.model), WhatToReport(self.model)
+        self._more_files = Field("fold", "More files", children=[self._file_buttons()])
         return [
             section("Data"),
             self._uploads.project_answers("Upload sorts", layouts, self._use),
             self._loaded,
+            self._more_files,
             self._example_button,
             section("Groups"),
             self.control("k", typed=True),
             self._choose_button,
-            self.control("linkage"),
-            self.control("seed", typed=True),
+            across(self.control("linkage"), self.control("seed", typed=True)),
+            self._who.field,
+            self._report.field,
             self._notes,
         ]
 
+    def _file_buttons(self) -> Field:
+        model, uploads = self.model, self._uploads
+        return across(
+            uploads.input_button(
+                "items", "item, text: what the cards say, in place of their ids.", read_items
+            ),
+            uploads.images_button(
+                "The cards' pictures, or a zip of them, named by item id.",
+                lambda images, _: setattr(model, "images", images),
+                PICTURE_SIDE,
+            ),
+            uploads.button(
+                "People",
+                "worker, and any columns about each person, to filter and compare by.",
+                read_people,
+                lambda table, _: model.describe_people(table),
+            ),
+        )
+
     def content(self) -> list[Any]:
-        self._headline, self._board, self._naming = note(), Board(self._cut), GroupNaming(self._rename)
+        self._headline, self._board, self._naming = note(), Board(self._edit), GroupNaming(self._rename)
+        self._segments = WhichSegments(self.model)
+        top = self._uploads.fields, self._headline, tabs(self.model), self._segments.field
         return [
-            Form(self._uploads.fields, self._headline, tabs(self.model), margin=(4, 0, 0, 0)),
+            Form(*top, stylesheets=[_TAB_STYLES], margin=(4, 0, 0, 0)),
             self._board,
             Form(self._naming.field, stylesheets=[STYLES, _CARD_STYLES]),
         ]
@@ -111,6 +142,13 @@ class SortsPage(Page):
         self._naming.field.visible = model.view == "groups"
         if model.view == "groups":
             self._naming.show(analysis)
+        self._segments.field.visible, self._more_files.visible = (
+            model.view == "segments",
+            model.own is not None,
+        )
+        self._segments.show(analysis)
+        self._who.show(analysis)
+        self._report.show()
         self._loaded.value = tag(
             "p",
             tag("b", f"{data.name}. " if data.description else data.name),
@@ -127,16 +165,21 @@ class SortsPage(Page):
 
     def downloads(self, result: SortAnalysis) -> dict[str, Download]:
         analysis, data = self.model.named_result(result), self.model.data
-        stem = "simulated-" if data.simulated else ""
-        offers = {
-            "Report (HTML)": (
-                f"{stem}sort-report.html",
-                lambda: sort_report(analysis, data.name, data.simulated).encode(),
-            )
-        }
+        count = len(analysis.study.piles or ())
+        of_some = f"-{count}-of-{count + analysis.left_out}-people" if analysis.left_out else ""
+        chosen = {**self.model.edits.report}
+        title = chosen.pop("title", "").strip() or data.name
+
+        def stem(what: str) -> str:
+            return "simulated-" * data.simulated + what.lower().replace("'", "").replace(" ", "-") + of_some
+
+        def report() -> bytes:
+            return sort_report(analysis, title, data.simulated, **chosen).encode()
+
+        offers: dict[str, Download] = {"Report (HTML)": (f"{stem('Sort report')}.html", report)}
         offers |= picture_downloads(analysis, stem)
-        for title, make in tables.makers(analysis).items():
-            offers[f"{title} (CSV)"] = csv_download(stem + file_stem(title), make)
+        for name, make in tables.makers(analysis, to_read=True).items():
+            offers[f"{name} (CSV)"] = csv_download(stem(name), make)
         offers["Example file (simulated)"] = ("sorts.csv", sample_path("sorts.csv").read_bytes)
         return offers
 
@@ -150,6 +193,29 @@ class SortsPage(Page):
 
     def _cut(self, k: int) -> None:
         self.model.k = k
+
+    def _edit(self, message: dict[str, Any]) -> None:
+        model, shown = self.model, self.result
+        try:
+            match message:
+                case {"k": int(k)} if shown is not None and 1 <= k <= len(shown.items):
+                    self._cut(k)
+                case {"do": "merge", "ticked": list(ticked), "text": str(into)}:
+                    if len(ticked) < (1 if into.strip() else 2):
+                        raise InputError("Tick two or more names to merge, or one and type its new name.")
+                    model.merge_names(ticked, into, shown)
+                case {"do": "accept", "names": list(suggested)}:
+                    model.accept_names(suggested, shown)
+                case {"do": "part", "spelling": str(spelling)}:
+                    model.part_name(spelling, shown)
+                case {"do": "given", "ticked": list(ticked)}:
+                    model.switch_categories(ticked, shown)
+                case {"do": "leave out", "person": str(person)}:
+                    model.leave_out(person)
+                case {"do": "count", "person": str(person)}:
+                    model.count(person)
+        except InputError as error:
+            self.report(str(error))
 
     def _rename(self, label: int, name: str) -> None:
         self.model.name_group(label, name, self.result)

@@ -38,7 +38,7 @@ def sorts_plot(analysis: SortAnalysis) -> Any:
     image = image.redim(entry="share").opts(title="How often two items share a pile", backend="bokeh")
     if len(order) > _MOST_NAMED_ITEMS:
         return image
-    ticks = list(enumerate(np.array(analysis.items, object)[order]))
+    ticks = list(enumerate(np.array(analysis.cards.captions, object)[order]))
     side = 220 + 11 * max(len(order), 20)
     return image.opts(
         xticks=ticks, yticks=ticks, xrotation=90, width=side + 70, height=side, xlabel="", ylabel="",

@@ -27,7 +27,7 @@ STEPS: dict[str, type[ProjectModel]] = {
 """The pages that a project keeps."""
 FACTS = (
     "study", "items", "images", "features", "truth", "batches", "second", "hints", "true_groups", "waiting",
-    "new_items", "file_names", "names", "pins", "verdicts", "picks", "settings", "pages",
+    "new_items", "file_names", "names", "pins", "verdicts", "picks", "sort_edits", "settings", "pages",
 )  # fmt: skip
 """What format 2 holds, as docs/projects.md describes it. The store adds "history"."""
 LONGEST_NAME = 80

@@ -129,9 +129,9 @@ def test_complete_linkage_joins_at_the_least_alike_pair(example):
     assert (heights >= example.study.tree.distances - 1e-12).all()
 
 
-def test_names_are_merged_across_case_and_spelling(example):
+def test_names_are_merged_across_case(example):
     names = example.tables()["Pile names"].set_index("name")
-    assert set(names.loc["Dairy", "spellings"].split("; ")) == {"Dairy", "dairy", "Diary"}
+    assert set(names.loc["Dairy", "spellings"].split("; ")) == {"Dairy", "dairy"}
     assert set(example.names.values()) == {
         "Vegetables",
         "Dairy",

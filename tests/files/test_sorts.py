@@ -305,3 +305,11 @@ def test_no_layout_is_the_last_resort(text):
     with pytest.raises(UnknownColumns) as raised:
         read(text)
     assert list(raised.value.first_rows.columns) == text.split("\n")[0].split(",")
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_a_grid_whose_piles_are_numbered_through_all_people(turned):
+    piles = pd.DataFrame(100 + 2 * np.arange(6)[:, None] + np.arange(8) // 4, [f"p{at}" for at in range(6)])
+    grid = piles.add_prefix("card ").rename_axis(index="worker", columns="item")
+    answers = read_answers((grid.T if turned else grid).reset_index())
+    assert (len(answers), answers.n_items, answers.groups.max()) == (6, 8, 1)

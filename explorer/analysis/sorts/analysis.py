@@ -1,14 +1,18 @@
 """The analysis of a sort, in steps, so that a page can show the groups before it knows how sure they are."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from explorer.analysis.sorts import tables, verdicts
+from explorer.analysis.sorts import segments, tables, verdicts
+from explorer.analysis.sorts.cards import Cards
+from explorer.analysis.sorts.names import PileNames
+from explorer.analysis.sorts.roster import Selection, with_people
+from explorer.analysis.sorts.segments import as_texts
 from explorer.analysis.sorts.study import SortFindings, SortStudy
 from explorer.core import (
     MAX_ITEMS,
@@ -22,7 +26,11 @@ from explorer.core import (
 from explorer.crowd import Clustering, cluster
 from explorer.crowd.methods import are_shares
 from explorer.crowd.sorts.method import SortFit, matrix_consensus
-from explorer.inputs import AnswersLike, TruthLike, as_answers
+from explorer.data import Items
+from explorer.data.items import as_items
+from explorer.files import read_people
+from explorer.files.sources import Source
+from explorer.inputs import AnswersLike, TruthLike, as_answers, as_item_table
 from explorer.metrics import Scores
 
 
@@ -38,8 +46,10 @@ class SortAnalysis(SortFindings):
         The consensus groups, with each item's confidence.
     similarity, map
         How often each two items share a pile, and the items' places in a plane.
-    name_candidates, placements : DataFrame or None
-        People's own names for the groups, and where people put each item.
+    cards : Cards
+        The items' texts and pictures.
+    pile_names, name_candidates
+        People's own names for their piles, and those that fit each group. `placements` has where they put each item.
     stability, agreement
         How often the groups come back when the people are resampled, and how far each person agrees with them.
     chosen_names : mapping of int to str
@@ -52,6 +62,8 @@ class SortAnalysis(SortFindings):
         How many items would move if as many people again were added.
     camps : Camps or None
         Two camps of people who sort differently, if there are any.
+    comparison : SegmentComparison or None
+        What `compare` found. Where a model could not compare, `why_not_compared` says why.
     """
 
     @property
@@ -78,6 +90,62 @@ class SortAnalysis(SortFindings):
         if len(set(chosen.values())) < len(chosen):
             raise InputError("Two groups cannot have the same name.")
         return replace(self, chosen_names=chosen)
+
+    def merge_names(self, names: Iterable[str], into: str = "") -> "SortAnalysis":
+        """Count several pile names as one. The piles, and so the groups, stay as they are.
+
+        Parameters
+        ----------
+        names : the pile names. The table "Similar names" suggests some.
+        into : what to call them. By default the most common one.
+
+        Returns
+        -------
+        The same analysis with these names merged.
+        """
+        return with_pile_names(self, named_piles(self).merge(as_texts(names), into))
+
+    def part_name(self, spelling: str) -> "SortAnalysis":
+        """Take one spelling out of the pile name that it was merged into.
+
+        Parameters
+        ----------
+        spelling : as somebody wrote it.
+
+        Returns
+        -------
+        The same analysis, with that spelling as a name of its own.
+        """
+        return with_pile_names(self, named_piles(self).part(spelling))
+
+    def compare(
+        self, column: str, first: object, second: object = None, *, progress: Progress = no_progress
+    ) -> "SortAnalysis":
+        """Test whether two segments of the people sort differently, by permuting the people.
+
+        Parameters
+        ----------
+        column : a column about people.
+        first, second : a value in that column, or a list of values. Without `second`, everybody else.
+        progress : called with the share done and a message.
+
+        Returns
+        -------
+        The same analysis with a `comparison`, which has a `verdict` and a `p_value`, and two more tables.
+        """
+        roster, piles = self.study.roster, self.study.piles
+        if roster is None or piles is None:
+            raise InputError("To compare segments takes each person's own sort.")
+        ours, theirs = as_texts(first), () if second is None else as_texts(second)
+        if not ours:
+            raise InputError("Name the first segment, by a value in that column.")
+        one = segments.members(roster.details, column, ours)
+        other = segments.members(roster.details, column, theirs) if theirs else ~one
+        titles = " or ".join(ours), " or ".join(theirs) or segments.REST
+        masks = np.array([one, other])[:, roster.counts]
+        return replace(
+            self, comparison=segments.compare(piles, column, titles, masks, self.study.seed, progress)
+        )
 
     def to_frame(self) -> pd.DataFrame:
         """List the items with their groups.
@@ -142,7 +210,7 @@ class SortAnalysis(SortFindings):
         Returns
         -------
         By title: "Groups", "Items", "Similarity matrix", "Tree" and "Map"; and for sorts also "People",
-        "Pile names", "More people" and others.
+        "Pile names", "Similar names", "Categories", "More people" and others.
         """
         return {title: make() for title, make in tables.makers(self).items()}
 
@@ -165,7 +233,10 @@ def analyses(study: SortStudy, k: int | None, progress: Progress) -> Iterator[So
             yield with_groups(study, cluster(study.answers, k, seed=study.seed, progress=progress))
         return
     fit = SortFit(study.piles, study.tree, k, study.seed)
-    yield (analysis := with_groups(study, fit.groups))
+    assert study.roster is not None and study.agreement is not None
+    yield (
+        analysis := replace(with_groups(study, fit.groups), agreement=study.agreement[study.roster.counts])
+    )
     found, stability = fit.with_confidence(progress_between(progress, 0.1, 0.5))
     curve = fit.resampler.curve(progress_between(progress, 0.5, 0.9))
     changed = fit.resampler.changed_by_doubling()
@@ -176,22 +247,37 @@ def analyses(study: SortStudy, k: int | None, progress: Progress) -> Iterator[So
         stability=stability,
         curve=curve,
         changed_by_doubling=changed,
-        agreement=study.agreement,
         camps=study.camps,
     )
 
 
 def with_groups(study: SortStudy, found: Clustering) -> SortAnalysis:
-    candidates = study.pile_names.for_groups(found.labels) if study.pile_names else None
-    return SortAnalysis(
-        study, found, study.similarity, study.tree.order, study.map, candidates, study.placements
+    analysis = SortAnalysis(
+        study, found, study.similarity, study.tree.order, study.map, Cards.of(found.items)
     )
+    return with_pile_names(analysis, study.pile_names) if study.pile_names else analysis
+
+
+def with_pile_names(analysis: SortAnalysis, names: PileNames) -> SortAnalysis:
+    return replace(analysis, pile_names=names, name_candidates=names.for_groups(analysis.labels))
+
+
+def named_piles(analysis: SortAnalysis) -> PileNames:
+    if analysis.pile_names is None:
+        raise InputError("These answers have no names for piles.")
+    return analysis.pile_names
 
 
 def analyse_sorts(
     answers: AnswersLike,
     k: int | None = None,
     *,
+    items: Items | Source | None = None,
+    people: Source | None = None,
+    categories: Iterable[str] = (),
+    leave_out: Iterable[str] = (),
+    rules: Iterable[str] = (),
+    only: Mapping[str, object] | None = None,
     linkage: str = "average",
     seed: int = 0,
     progress: Progress = no_progress,
@@ -202,6 +288,12 @@ def analyse_sorts(
     ----------
     answers : what people did; see `explorer.files.read_answers`.
     k : the number of groups. Without it, the number that agrees best with people's own sorts.
+    items : the cards' texts or pictures, to show in place of their ids: `Items`, or what `read_items` reads.
+    people : more columns about the people; see `explorer.files.read_people`.
+    categories : the pile names that a closed or hybrid sort offered, if the file does not show them.
+    leave_out : the ids of people who should not count.
+    rules : also leave out whoever is "unfinished", "too fast", has "one pile", or is "far from everyone".
+    only : count only the people with this value, or one of these values, in each of these columns.
     linkage : how the tree measures two branches: by their "average", least ("complete") or most ("single") alike pair.
     seed : the same seed gives the same resamples.
     progress : called with the share done and a message.
@@ -217,4 +309,10 @@ def analyse_sorts(
     'Vegetables'
     """
     answers = as_answers(answers)
-    return deque(analyses(SortStudy(answers, linkage, seed), k, progress), maxlen=1)[0]
+    answers = replace(answers, categories=as_texts(categories) or answers.categories)
+    answers = with_people(answers, None if people is None else read_people(people))
+    wanted = tuple((column, as_texts(values)) for column, values in (only or {}).items())
+    study = SortStudy(answers, linkage, seed, Selection(as_texts(leave_out), as_texts(rules), only=wanted))
+    known = items if isinstance(items, Items | None) else as_items(as_item_table(items))
+    analysis = deque(analyses(study, k, progress), maxlen=1)[0]
+    return replace(analysis, cards=Cards.of(analysis.items, known))

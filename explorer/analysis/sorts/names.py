@@ -1,52 +1,113 @@
-"""The names that people gave their piles, merged across case and spelling."""
+"""The names that people gave their piles, as the user has merged them."""
 
-import re
-import unicodedata
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 from scipy import sparse
 
+from explorer.analysis.cluster_names import MAX_NAME_LENGTH
+from explorer.analysis.sorts.similar_names import similar_names
+from explorer.core import InputError
 from explorer.crowd.sorts.piles import Piles
+from explorer.data.cells import listed
+from explorer.files.columns import plain_spelling
 
-_SHORTEST_WITH_TYPO, _LETTERS_A_TYPO = 4, 8
-_ALIKE_CONTENTS = 0.5
-"""The least cosine between the items under two spellings. It keeps "shirts" apart from "skirts"."""
 _LEAST_OVERLAP = 0.25
 """A pile lends its name to the group that it overlaps most, if their Jaccard index is at least this."""
-_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 @dataclass(frozen=True, eq=False)
 class PileNames:
-    """`uses` has a row for each name on a pile: `pile`, `person`, the `spelling` used, and the merged `name`."""
+    """`written` has a row for each name on a pile: `pile`, `person` and the `spelling` used.
+
+    `merged` is the name that the user gave to a spelling. `categories` are the names that the study offered.
+    """
 
     piles: Piles
-    uses: pd.DataFrame
+    written: pd.DataFrame
+    categories: tuple[str, ...] = ()
+    merged: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, piles: Piles) -> "PileNames":
+    def of(cls, piles: Piles, categories: Sequence[str] = ()) -> "PileNames":
         filled = np.flatnonzero(np.diff(piles.members.indptr))
-        written = piles.names[piles.owner[filled], piles.members.indices[piles.members.indptr[filled]]]
+        texts = piles.names[piles.owner[filled], piles.members.indices[piles.members.indptr[filled]]]
         # Sensory panels describe a pile by several words: "sweet; fruity".
-        uses = pd.DataFrame(
+        written = pd.DataFrame(
             [
                 (pile, " ".join(part.split()))
-                for pile, text in zip(filled, written, strict=True)
-                for part in text.split(";")
+                for pile, text in zip(filled, texts, strict=True)
+                for part in ([text] if text in categories else text.split(";"))
             ],
             columns=["pile", "spelling"],
         )
-        uses = uses[uses["spelling"] != ""].astype({"pile": int})
-        keys = uses["spelling"].map({text: _key(text) for text in uses["spelling"].unique()})
-        keys = keys.map(_merged_spellings(keys, uses["pile"].to_numpy(), piles))
-        usual = uses.groupby(keys)["spelling"].transform(lambda own: own.value_counts().sort_index().idxmax())
-        uses = uses.assign(name=usual, person=piles.owner[uses["pile"]]).drop_duplicates(["pile", "name"])
-        return cls(piles, uses)
+        written = written[written["spelling"] != ""].astype({"pile": int})
+        given = tuple(" ".join(name.split()) for name in categories)
+        return cls(piles, written.assign(person=piles.owner[written["pile"]]), given)
+
+    @cached_property
+    def name_of(self) -> dict[str, str]:
+        """By spelling, the most common first. Only letter case, spaces and a final period are merged unasked.
+
+        An accent, a hyphen, one letter or the order of two words can make another name.
+        """
+        counts = (
+            self.written["spelling"].value_counts().sort_index().sort_values(ascending=False, kind="stable")
+        )
+        spellings = dict.fromkeys([*counts.index, *self.categories])
+        settled = {name: name for name in self.categories} | dict(self.merged)
+        usual: dict[str, str] = {}
+        for spelling in sorted(spellings | dict.fromkeys(settled), key=lambda each: each not in settled):
+            usual.setdefault(plain_spelling(spelling), settled.get(spelling, spelling))
+        return {each: settled.get(each) or usual[plain_spelling(each)] for each in spellings}
+
+    @cached_property
+    def uses(self) -> pd.DataFrame:
+        """`written` with the `name` of each spelling, once for a pile."""
+        return self.written.assign(name=self.written["spelling"].map(self.name_of)).drop_duplicates(
+            ["pile", "name"]
+        )
+
+    @cached_property
+    def given(self) -> list[str]:
+        """The categories, under their names."""
+        return list(dict.fromkeys(self.name_of[category] for category in self.categories))
+
+    @cached_property
+    def suggestions(self) -> pd.DataFrame:
+        return similar_names(self.uses, self.piles, self.given)
+
+    def spellings(self, names: Iterable[str]) -> list[str]:
+        """All that go under these names, or under the names of these spellings."""
+        names, known = list(names), set(self.name_of.values())
+        if unknown := [name for name in names if name not in known and name not in self.name_of]:
+            raise InputError(f"No pile is called {listed(unknown)}.")
+        wanted = {name if name in known else self.name_of[name] for name in names}
+        return [spelling for spelling, name in self.name_of.items() if name in wanted]
+
+    def merge(self, names: Iterable[str], into: str = "") -> "PileNames":
+        """Without `into`, they keep the name of a category among them, or else of the most common spelling."""
+        if not (spellings := self.spellings(names)):
+            raise InputError("Choose the names to merge.")
+        kept = self.name_of[min(spellings, key=lambda spelling: spelling not in self.categories)]
+        name = " ".join(into.split())[:MAX_NAME_LENGTH] or kept
+        return replace(self, merged={**self.merged, **dict.fromkeys(spellings, name)})
+
+    def part(self, spelling: str) -> "PileNames":
+        """Make one spelling a name of its own."""
+        if spelling not in self.name_of:
+            raise InputError(f"Nobody wrote {listed([spelling])}.")
+        name = self.name_of[spelling]
+        rest = [other for other in self.spellings([name]) if other != spelling]
+        stay = dict.fromkeys(rest, rest[0] if name == spelling else name)
+        return replace(self, merged={**self.merged, **stay, spelling: spelling})
+
+    def among(self, people: np.ndarray) -> "PileNames":
+        """The names of the people in this mask, spelled as among all."""
+        return replace(self, written=self.written[people[self.written["person"]]], merged=self.name_of)
 
     def for_groups(self, labels: np.ndarray) -> pd.DataFrame:
         """`label,name,people,fit`, best first. `fit` sums the Jaccard indices of the named piles with the group."""
@@ -59,6 +120,7 @@ class PileNames:
         totals = by_name.agg(people=("person", "nunique"), fit=("fit", "sum"))
         return totals.sort_values(["fit", "name"], ascending=[False, True], ignore_index=True)
 
+    @cached_property
     def placements(self) -> pd.DataFrame:
         """`name,item,people`: how many people put the item under the name, most first."""
         entries = self.piles.members[self.uses["pile"].to_numpy()].tocoo()
@@ -73,6 +135,17 @@ class PileNames:
         }
         return pd.DataFrame(table).sort_values("people", ascending=False, kind="stable", ignore_index=True)
 
+    def grid(self, names: Sequence[str]) -> np.ndarray:
+        """(items, names + 1): of those who sorted an item, the share who put it under each name, and under none."""
+        column = pd.Index(names).get_indexer(pd.Index(self.uses["name"]))
+        piles = self.uses["pile"].to_numpy()[column >= 0]
+        others = np.setdiff1d(np.arange(len(self.piles.owner)), piles)
+        cells = np.r_[piles, others], np.r_[column[column >= 0], np.full(len(others), len(names))]
+        under = sparse.csr_array((np.ones(len(cells[0])), cells), (len(self.piles.owner), len(names) + 1))
+        return np.asarray(
+            (self.piles.members.T @ under).toarray() / self.piles.sorted_items.sum(axis=0)[:, None]
+        )
+
 
 def suggested(candidates: pd.DataFrame, chosen: Mapping[int, str]) -> dict[int, str]:
     """The `chosen` names, and for each other group its best name from `for_groups` that is still free."""
@@ -85,38 +158,3 @@ def suggested(candidates: pd.DataFrame, chosen: Mapping[int, str]) -> dict[int, 
         ):
             names[int(label)] = name
     return names
-
-
-def _key(text: str) -> str:
-    """Without case, accents, punctuation, and the order of words."""
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
-    spaced = "".join(" " if unicodedata.category(letter)[0] == "P" else letter for letter in plain)
-    return " ".join(sorted(set(spaced.split()) - {"and"})) or plain
-
-
-def _merged_spellings(keys: pd.Series, pile: np.ndarray, piles: Piles) -> dict[str, str]:
-    """A key joins a more common one that is a typo or a plural away, if much the same items went under both."""
-    common_first = keys.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
-    codes = common_first.get_indexer(pd.Index(keys))
-    contents = (
-        sparse.csr_array((np.ones(len(pile)), (codes, pile)), (len(common_first), len(piles.owner)))
-        @ piles.members
-    )
-    profiles = contents.astype(np.float32).toarray()
-    profiles /= np.linalg.norm(profiles, axis=1, keepdims=True)
-    merged: dict[str, str] = {}
-    kept: dict[int, str] = {}
-    for row, key in enumerate(common_first):
-        typos = 1 + len(key) // _LETTERS_A_TYPO
-        near = process.extract(key, kept, scorer=OSA.distance, score_cutoff=typos, limit=None)
-        alike = (
-            other
-            for other, _, other_row in near
-            if max(len(key), len(other)) >= _SHORTEST_WITH_TYPO
-            and re.findall(r"\d+", key) == re.findall(r"\d+", other)
-            and profiles[row] @ profiles[other_row] >= _ALIKE_CONTENTS
-        )
-        merged[key] = next(alike, key)
-        if merged[key] == key:
-            kept[row] = key
-    return merged

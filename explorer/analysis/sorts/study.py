@@ -7,13 +7,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from explorer.analysis.sorts.cards import Cards
 from explorer.analysis.sorts.names import PileNames, suggested
+from explorer.analysis.sorts.roster import Roster, Selection
 from explorer.analysis.sorts.scaling import ItemMap, scale, with_spread
-from explorer.core import (
-    MAX_SORTED_ITEMS,
-    InputError,
-    check_seed,
-)
+from explorer.analysis.sorts.segments import SegmentComparison
+from explorer.core import MAX_SORTED_ITEMS, InputError, check_seed
 from explorer.crowd import Clustering
 from explorer.crowd.forced_choice.similarity import predicted_similarity
 from explorer.crowd.methods import are_forced_choices
@@ -29,7 +28,7 @@ from explorer.data.random_streams import random_stream
 class SortStudy:
     """What does not depend on the number of groups. Each part is worked out once, when it is first needed."""
 
-    def __init__(self, answers: Answers, linkage: str, seed: int) -> None:
+    def __init__(self, answers: Answers, linkage: str, seed: int, selection: Selection | None = None) -> None:
         if not isinstance(answers, Answers):
             raise InputError(
                 f"Expected Answers, not {type(answers).__name__}: see explorer.files.read_answers."
@@ -41,8 +40,14 @@ class SortStudy:
             raise InputError(
                 f"A matrix and a tree show at most {MAX_SORTED_ITEMS:,} items, and there are {self.answers.n_items:,}."
             )
-        self.piles = Piles.of(self.answers)
-        self.unsorted = answers.n_items - self.answers.n_items
+        self.piles, self.roster = Piles.of(self.answers), None
+        if self.piles is not None:
+            self.roster = Roster(self.answers, self.piles, selection or Selection(), self.seed)
+            counted = self.piles.take(self.roster.counts)
+            self.piles = counted.about(counted.sorted_items.any(axis=0))
+        elif selection not in (None, Selection()):
+            raise InputError("To leave people out takes each person's own sort.")
+        self.unsorted = answers.n_items - (self.piles or self.answers).n_items
 
     @property
     def is_modelled(self) -> bool:
@@ -71,20 +76,16 @@ class SortStudy:
 
     @cached_property
     def pile_names(self) -> PileNames | None:
-        names = None if self.piles is None else PileNames.of(self.piles)
-        return None if names is None or names.uses.empty else names
-
-    @cached_property
-    def placements(self) -> pd.DataFrame | None:
-        return self.pile_names.placements() if self.pile_names else None
+        names = None if self.piles is None else PileNames.of(self.piles, self.answers.categories)
+        return None if names is None or names.written.empty else names
 
     @cached_property
     def agreement(self) -> np.ndarray | None:
-        if self.piles is None:
+        """Of everybody in the roster, with the people who count."""
+        if self.piles is None or self.roster is None:
             return None
-        return agreement_with_others(
-            self.piles, sample_people(self.piles, random_stream(self.seed, "people"))
-        )
+        sample = sample_people(self.piles, random_stream(self.seed, "people"))
+        return agreement_with_others(self.roster.everybody, np.flatnonzero(self.roster.counts)[sample])
 
     @cached_property
     def camps(self) -> Camps | None:
@@ -100,14 +101,26 @@ class SortFindings:
     similarity: Similarity
     order: np.ndarray
     map: ItemMap
-    name_candidates: pd.DataFrame | None
-    placements: pd.DataFrame | None
+    cards: Cards
+    pile_names: PileNames | None = None
+    name_candidates: pd.DataFrame | None = None
     stability: Stability | None = None
     curve: pd.DataFrame | None = None
     changed_by_doubling: float | None = None
     agreement: np.ndarray | None = None
     camps: Camps | None = None
     chosen_names: Mapping[int, str] = field(default_factory=dict)
+    comparison: SegmentComparison | None = None
+    why_not_compared: str = ""
+
+    @property
+    def placements(self) -> pd.DataFrame | None:
+        return self.pile_names.placements if self.pile_names else None
+
+    @property
+    def left_out(self) -> int:
+        """How many people do not count."""
+        return self.study.roster.left_out if self.study.roster else 0
 
     @cached_property
     def names(self) -> dict[int, str]:

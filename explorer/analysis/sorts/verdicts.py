@@ -1,5 +1,7 @@
 """What a sort shows, in words."""
 
+from itertools import compress
+
 import numpy as np
 
 from explorer.analysis.sorts import tables
@@ -24,11 +26,21 @@ def people_count(count: int) -> str:
 def source(analysis: SortFindings) -> str:
     study = analysis.study
     if study.piles is not None:
-        return f"{people_count(len(study.piles))} sorted {counted(study.piles.n_items, 'item')}"
+        into = f" into {counted(len(given), 'given category')}" if (given := _closed(analysis)) else ""
+        without = f" ({people_count(analysis.left_out)} left out)" if analysis.left_out else ""
+        return (
+            f"{people_count(len(study.piles))} sorted {counted(study.piles.n_items, 'item')}{into}{without}"
+        )
     items = counted(study.answers.n_items, "item")
     if are_shares(study.answers):
         return f"A similarity matrix of {items}"
     return f"{counted(len(study.answers), 'triplet' if study.is_modelled else 'answer')} about {items}"
+
+
+def _closed(analysis: SortFindings) -> list[str]:
+    """The categories, unless somebody made a pile of their own."""
+    names = analysis.pile_names
+    return names.given if names and names.given and not names.grid(names.given)[:, -1].any() else []
 
 
 def headline(analysis: SortFindings) -> str:
@@ -49,8 +61,7 @@ def stability_word(jaccard: float) -> str:
 
 
 def torn(analysis: SortFindings) -> str:
-    table = tables.items(analysis)
-    names = table.loc[table["torn"], "item"].tolist()
+    names = list(compress(analysis.cards.captions, tables.items(analysis)["torn"]))
     if not names:
         return "No item is torn between two groups."
     return f"Torn between two groups: {listed(names, 4)}."
@@ -88,7 +99,8 @@ def more_people(analysis: SortFindings) -> str:
 
 def notes(analysis: SortFindings) -> list[str]:
     study, unseen = analysis.study, int(analysis.similarity.unseen.sum()) // 2
-    lines = [*study.answers.notes, *analysis.clustering.notes]
+    lines = [study.roster.summary] if study.roster and analysis.left_out else []
+    lines += [*study.answers.notes, *analysis.clustering.notes]
     if study.unsorted:
         lines.append(f"In no answer, so left out: {counted(study.unsorted, 'item')}.")
     if study.is_modelled:

@@ -47,13 +47,19 @@ def find_camps(piles: Piles, rng: np.random.Generator) -> Camps | None:
         return None
     if len(sample) < len(piles):
         second = agreement_with_others(piles, people[second]) > agreement_with_others(piles, people[~second])
-    camps = [piles.take(members) for members in (~second, second)]
-    similarities = tuple(map(Similarity.of_piles, camps))
+    inside = float(within[0]), float(within[1])
+    return Camps(second * 1, inside, float(across), *groups_of(piles, np.array([~second, second])))
+
+
+def groups_of(piles: Piles, masks: np.ndarray) -> tuple[tuple[Similarity, ...], tuple[np.ndarray, ...]]:
+    """The matrix and the consensus of each set of people."""
+    sides = [piles.take(members) for members in masks]
+    similarities = tuple(map(Similarity.of_piles, sides))
     labels = tuple(
-        consensus(MeanAgreement(camp), similarity.tree(), None)
-        for camp, similarity in zip(camps, similarities, strict=True)
+        consensus(MeanAgreement(side), similarity.tree(), None)
+        for side, similarity in zip(sides, similarities, strict=True)
     )
-    return Camps(second * 1, (float(within[0]), float(within[1])), float(across), similarities, labels)
+    return similarities, labels
 
 
 def _agreement(piles: Piles) -> np.ndarray:

@@ -1,5 +1,6 @@
 """How people's sorts agree with each other."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -38,13 +39,27 @@ def agreement_between(one: Piles, other: Piles) -> np.ndarray:
 
 def agreement_with_others(piles: Piles, others: np.ndarray) -> np.ndarray:
     """Each person's mean ARI with the people at these positions, leaving out themselves. NaN if there is nobody."""
-    panel, means = piles.take(others), []
+    return np.concatenate([ari.mean(axis=1).filled(np.nan) for ari, _ in _against(piles, others)])
+
+
+def agreement_with_nearest(piles: Piles, others: np.ndarray) -> np.ndarray:
+    """Each person's highest ARI with one of them who sorted half of the same items. On a few, anyone agrees."""
+    return np.concatenate(
+        [
+            np.ma.masked_where(shared < 0.5, ari).max(axis=1).filled(np.nan)
+            for ari, shared in _against(piles, others)
+        ]
+    )
+
+
+def _against(piles: Piles, others: np.ndarray) -> Iterator[tuple[np.ma.MaskedArray, np.ndarray]]:
+    """For a block of people at a time: their ARI with each other one, and the share of their items that both sorted."""
+    panel = piles.take(others)
     for block in np.array_split(np.arange(len(piles)), len(piles) // MOST_COMPARED + 1):
         part = piles.take(block)
-        comparable = (block[:, None] != others) & (part.sorted_items @ panel.sorted_items.T > 1)
-        total, count = (agreement_between(part, panel) * comparable).sum(axis=1), comparable.sum(axis=1)
-        means.append(np.where(count > 0, total / np.maximum(count, 1), np.nan))
-    return np.concatenate(means)
+        shared = part.sorted_items @ panel.sorted_items.T
+        ari = np.ma.masked_where((block[:, None] == others) | (shared < 2), agreement_between(part, panel))
+        yield ari, shared / part.sorted_items.sum(axis=1, keepdims=True)
 
 
 def agree_beyond_chance(piles: Piles, rng: np.random.Generator) -> bool:

@@ -3,11 +3,20 @@
 from dataclasses import replace
 
 from explorer.analysis.report import Report
+from explorer.analysis.sorts import SortAnalysis
+from explorer.analysis.sorts.cards import Cards
+from explorer.models.answers import AnswersModel
 from explorer.pages.answer_tabs.tab import Tab
 from explorer.pages.board import Board
 from explorer.pages.panes import column
 from explorer.plots.sorts import views
 from explorer.plots.tables import headline, tag
+
+
+def as_shown(model: AnswersModel, result: Report, tree: SortAnalysis) -> SortAnalysis:
+    """Under the user's names, and with the items' texts and pictures."""
+    cards = model.project.derived(Cards.of, tree.items, model.shown_items(result.clustering))
+    return replace(tree, cards=cards, chosen_names=model.names(result.clustering))
 
 
 class TreeAndMap(Tab):
@@ -21,5 +30,5 @@ class TreeAndMap(Tab):
         if (drawn := result.tree) is None:
             self._board.show(tag("p", result.why_no_tree, class_="muted"))
             return
-        drawn = replace(drawn, chosen_names=self._model.names(analysis.clustering))
+        drawn = as_shown(self._model, result, drawn)
         self._board.show(views.tree_view(drawn), drawn)

@@ -1,11 +1,14 @@
-// Python draws the figures. This moves the tree's cut under the pointer, and says what is in a cell of the matrix.
+// Python draws the figures. This moves the tree's cut under the pointer, says what is in a cell of the matrix,
+// searches a list, and sends a button's edit.
 const integers = (base64) => base64 && new Int32Array(Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0)).buffer)
 const numbers = (text) => text.split(" ").map(Number)
 
 export function render({model, el}) {
-  el.innerHTML = `<div></div><p class="hover" role="tooltip" hidden></p>`
-  const [board, hover] = el.children
+  el.innerHTML = `<div></div><p class="hover" role="tooltip" hidden></p><style></style>`
+  const [board, hover, pictures] = el.children
   const cut = () => board.querySelector(".cut")
+  const input = (name) => board.querySelector(`[name=${name}]`)
+  const ticks = () => [...board.querySelectorAll("[name=ticked]:checked")]
   let draggedTo = null, asked, cells
 
   function ask(k) {
@@ -38,6 +41,29 @@ export function render({model, el}) {
     hover.style.top = `${Math.min(clientY + 14, innerHeight - hover.offsetHeight - 4)}px`
   }
 
+  // A ticked row stays in sight, since it will be merged too.
+  function search() {
+    const wanted = input("search")?.value.trim().toLowerCase()
+    if (wanted === undefined) return
+    for (const head of board.querySelectorAll(".listing th[scope=row]")) {
+      head.parentNode.hidden = !head.textContent.toLowerCase().includes(wanted) && !head.querySelector(":checked")
+    }
+  }
+
+  // What the user has ticked, typed and focused outlasts new content, such as a live study's.
+  function replaceContent() {
+    const name = (element) => element.ariaLabel ?? element.value
+    const focused = board.querySelector("input:focus, button:focus"), ticked = new Set(ticks().map(name))
+    const typed = new Map([...board.querySelectorAll(".tools input")].map((each) => [name(each), each.value]))
+    board.innerHTML = model.content
+    for (const each of board.querySelectorAll("input, button")) {
+      if (each.type === "checkbox") each.checked = ticked.has(name(each))
+      else if (each.name) each.value = typed.get(name(each)) ?? ""
+      if (focused && name(each) === name(focused)) each.focus({preventScroll: true})
+    }
+    search()
+  }
+
   board.onpointerdown = (event) => {
     if (!event.target.closest(".cut")) return
     // The figure is replaced during a drag, so the board holds the pointer.
@@ -51,7 +77,17 @@ export function render({model, el}) {
     draggedTo = asked = null
   }
   board.onpointerleave = () => { hover.hidden = true }
+  board.onclick = ({target}) => {
+    const edit = target.closest("[data-edit]")?.dataset.edit
+    if (!edit) return
+    model.send_msg({...JSON.parse(edit), ticked: ticks().map(({value}) => value), text: input("text")?.value})
+    if (!target.closest(".tools")) return
+    for (const tick of ticks()) tick.checked = false
+    input("text").value = ""
+  }
+  board.oninput = search
   board.onkeydown = (event) => {
+    if (event.key === "Enter" && event.target === input("text")) board.querySelector(".tools .main").click()
     const step = {ArrowLeft: 1, ArrowUp: 1, ArrowRight: -1, ArrowDown: -1}[event.key]
     if (!step || event.target !== cut()) return
     event.preventDefault()
@@ -61,12 +97,15 @@ export function render({model, el}) {
 
   function draw() {
     const focused = cut()?.matches(":focus")
-    board.innerHTML = model.content
+    replaceContent()
     if (draggedTo !== null) cut()?.setAttribute("transform", `translate(${draggedTo})`)
     else if (asked === Number(cut()?.ariaValueNow)) asked = null
     if (focused) cut()?.focus({preventScroll: true})
   }
   model.on("content", draw)
   model.on("cells", () => { cells = undefined })
+  const drawPictures = () => { pictures.textContent = model.pictures }
+  model.on("pictures", drawPictures)
+  drawPictures()
   draw()
 }

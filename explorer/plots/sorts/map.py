@@ -8,20 +8,19 @@ from explorer.crowd.trust import cluster_names
 from explorer.plots import palette
 from explorer.plots.chart import Chart, Facet, Point, Region, Scale
 from explorer.plots.lettering import placed, wrapped
+from explorer.plots.sorts.parts import svg_picture
 from explorer.plots.static import static_html
 from explorer.plots.svg import figure, line, text, tip
 from explorer.plots.tables import tag
 
 _RADIUS_OF_95 = 2.448
 """Of the ellipse that holds 95% of a normal distribution in the plane, in standard deviations."""
-_SMALL = np.array([300, 230])
+_SMALL, _LARGE, _PICTURE = np.array([300, 230]), np.array([780, 560]), 40
 
 
 def small_map(analysis: SortAnalysis) -> Markup:
     """With the names of the groups. It follows the tree's cut while that is dragged, so it is SVG of our own."""
-    found, places = analysis.clustering, analysis.map.places
-    zoom = ((_SMALL - 32) / np.ptp(places, axis=0).clip(1e-9)).min()
-    places = ((places - (places.min(axis=0) + places.max(axis=0)) / 2) * zoom + _SMALL / 2).round(1)
+    found, places = analysis.clustering, _fitted(analysis, _SMALL, 32)
     marks = [
         tag(
             "circle", tip(point.tip), cx=x, cy=y, r=4, fill=point.colour, stroke=palette.INK, stroke_width=0.6
@@ -42,6 +41,8 @@ def small_map(analysis: SortAnalysis) -> Markup:
 
 def labelled_map(analysis: SortAnalysis) -> Markup:
     """With as many items' labels as fit, and the region in which each item stays when people are resampled."""
+    if any(analysis.cards.pictures):
+        return _picture_map(analysis)
     points, regions, turn = _points(analysis), [], np.linspace(0, 2 * np.pi, 32)
     for point, spread in zip(
         points, () if analysis.map.spread is None else analysis.map.spread, strict=False
@@ -50,14 +51,39 @@ def labelled_map(analysis: SortAnalysis) -> Markup:
         x, y = _RADIUS_OF_95 * axes * np.sqrt(variances.clip(0)) @ [np.cos(turn), np.sin(turn)]
         regions.append(Region(point.x + x, point.y - y, point.colour))
     facet, bare = Facet(points=points, regions=regions), Scale(ticks=False)
-    return static_html(Chart(("x", ""), ("y", ""), (), [facet], (), 1, bare, bare, square=True), 780, 560)
+    return static_html(Chart(("x", ""), ("y", ""), (), [facet], (), 1, bare, bare, square=True), *_LARGE)
+
+
+def _picture_map(analysis: SortAnalysis) -> Markup:
+    cards, marks = analysis.cards, []
+    corners = _fitted(analysis, _LARGE, 2 * _PICTURE) - _PICTURE / 2
+    for point, picture, (x, y) in zip(_points(analysis), cards.pictures, corners, strict=True):
+        frame = tag(
+            "rect",
+            x=x,
+            y=y,
+            width=_PICTURE,
+            height=_PICTURE,
+            fill="#fff",
+            stroke=point.colour,
+            stroke_width=4,
+        )
+        words = text(x + _PICTURE / 2, y + 24, wrapped(point.label, 6)[0], fill=palette.INK)
+        marks.append(tag("g", tip(point.tip), frame, svg_picture(picture, x, y, _PICTURE) or words))
+    return figure(*_LARGE, "Map of the items", *marks)
+
+
+def _fitted(analysis: SortAnalysis, size: np.ndarray, margin: float) -> np.ndarray:
+    places = analysis.map.places
+    zoom = ((size - margin) / np.ptp(places, axis=0).clip(1e-9)).min()
+    return np.asarray(((places - (places.min(axis=0) + places.max(axis=0)) / 2) * zoom + size / 2).round(1))
 
 
 def map_caption(analysis: SortAnalysis) -> str:
     stress, fit = analysis.map.stress, "only roughly" if analysis.map.stress > 0.2 else "well"
     spread = (
         ""
-        if analysis.map.spread is None
+        if analysis.map.spread is None or any(analysis.cards.pictures)
         else " An item stays in its ellipse in 95% of resamples of the people."
     )
     return (
@@ -71,5 +97,7 @@ def _points(analysis: SortAnalysis) -> list[Point]:
     found, titles = analysis.clustering, cluster_names(analysis.clustering, analysis.names)
     return [
         Point(x, -y, palette.cluster_colour(label), f"{item} — group: {titles[label]}", 11, item)
-        for item, label, (x, y) in zip(found.items, found.labels, analysis.map.places, strict=True)
+        for item, label, (x, y) in zip(
+            analysis.cards.captions, found.labels, analysis.map.places, strict=True
+        )
     ]

@@ -12,35 +12,43 @@ from explorer.data.pictures import data_uri
 from explorer.plots import palette
 from explorer.plots.lettering import ems, wrapped
 from explorer.plots.matrices import palette_png
+from explorer.plots.sorts.parts import NAME_WIDTH, names_beside, svg_picture
 from explorer.plots.svg import figure, text, tip
 from explorer.plots.tables import swatch, tag
 
-_MOST_WITH_NUMBERS, _LONGEST_ROW_LABEL, _LONGEST_COLUMN_LABEL = 70, 34, 14
+_MOST_WITH_NUMBERS, _LONGEST_ROW_LABEL, _LONGEST_COLUMN_LABEL, _SMALLEST_PICTURE = 70, 34, 14, 24
 _UNSEEN = "#d9d9d4"
 
 
 def small_matrix(analysis: SortAnalysis) -> Markup:
-    return figure(300, 300, "Similarity matrix", _cells(analysis, 8, 8, 290 / len(analysis.order)))
+    return figure(300, 300, "Similarity matrix", _cells(analysis, 8, 8, 284 / len(analysis.order)))
 
 
 def labelled_matrix(analysis: SortAnalysis) -> Markup:
-    ids = [analysis.similarity.items[item] for item in analysis.order]
-    n, longest = len(ids), max(map(ems, ids))
-    left, top = 11 * min(longest, _LONGEST_ROW_LABEL) + 16, 9.6 * min(longest, _LONGEST_COLUMN_LABEL) + 22
-    cell = float(np.clip(800 / n, 16, 34)) if n <= _MOST_WITH_NUMBERS else 12.0
-    marks = [_cells(analysis, left, top, cell)]
-    for at, item in enumerate(ids):
-        middle = (at + 0.5) * cell + 4
-        row, column = (wrapped(item, most)[0] for most in (_LONGEST_ROW_LABEL, _LONGEST_COLUMN_LABEL))
-        turned = f"translate({left + middle:.1f} {top - 11:.1f}) rotate(-60)"
-        labels = (
-            text(left - 11, top + middle, row, "end", fill=palette.INK),
-            text(0, 0, column, "start", fill=palette.INK, transform=turned),
+    cards, n = analysis.cards, len(analysis.order)
+    cell = float(np.clip(740 / n, 16, 34)) if n <= _MOST_WITH_NUMBERS else 12.0
+    side = max(round(cell), _SMALLEST_PICTURE) if any(cards.pictures) else 0
+    cell, longest = max(cell, side), max(map(ems, cards.words))
+    left = 11 * min(longest, _LONGEST_ROW_LABEL) + 16 + side
+    top = 9.6 * min(longest, _LONGEST_COLUMN_LABEL) + 22 + side
+    marks, middles = [_cells(analysis, left, top, cell)], (np.arange(n) + 0.5) * cell
+    for item, middle in zip(analysis.order, middles, strict=True):
+        words, picture = cards.words[item], cards.pictures[item]
+        row, column = (
+            wrapped(words, most)[0] if words else "" for most in (_LONGEST_ROW_LABEL, _LONGEST_COLUMN_LABEL)
         )
-        marks.append(tag("g", tip(item), *labels, font_size=11))
+        turned = f"translate({left + middle + 4:.1f} {top - 11 - side:.1f}) rotate(-60)"
+        labels = (
+            text(left - 11 - side, round(top + middle + 4, 1), row, "end", fill=palette.INK),
+            text(0, 0, column, "start", fill=palette.INK, transform=turned),
+            svg_picture(picture, left - 9 - side, top + middle - side / 2, side),
+            svg_picture(picture, left + middle - side / 2, top - 9 - side, side),
+        )
+        marks.append(tag("g", tip(cards.captions[item]), *labels, font_size=11))
+    marks.append(names_beside(analysis, round(left + n * cell + 10), top + middles, "start"))
     if n <= _MOST_WITH_NUMBERS:
         marks.append(_numbers(analysis, left, top, cell))
-    width = left + n * cell + top / 2
+    width = left + n * cell + NAME_WIDTH
     return figure(
         width, top + n * cell + 4, "Similarity matrix", *marks, style=f"min-width:{0.8 * width:.0f}px"
     )
@@ -58,7 +66,7 @@ def hover_data(analysis: SortAnalysis) -> dict[str, Any]:
     if similarity.together is not None:
         arrays |= {"together": similarity.together, "shown": similarity.shown}
     return {
-        "items": [similarity.items[item] for item in analysis.order],
+        "items": [analysis.cards.captions[item] for item in analysis.order],
         "unit": "answers" if analysis.study.piles is None else "people",
         "modelled": analysis.study.is_modelled,
         **{
@@ -72,7 +80,7 @@ def _blank(analysis: SortAnalysis) -> np.ndarray:
 
 
 def _cells(analysis: SortAnalysis, left: float, top: float, cell: float) -> Markup:
-    """One picture with a pixel for each pair, and the groups along two of its edges."""
+    """One picture with a pixel for each pair, and the groups along its edges."""
     order, size = analysis.order, cell * len(analysis.order)
     levels = np.where(_blank(analysis), 101, np.round(100 * analysis.similarity.share))[np.ix_(order, order)]
     source = data_uri(palette_png(levels, [*map(palette.shade, np.arange(101) / 100), _UNSEEN]))
@@ -85,6 +93,7 @@ def _cells(analysis: SortAnalysis, left: float, top: float, cell: float) -> Mark
         box = {"fill": "none", "stroke": palette.INK, "stroke_width": 1, "pointer_events": "none"}
         marks += [
             tag("rect", x=-7, y=start, width=5, height=length, fill=colour),
+            tag("rect", x=size + 2, y=start, width=5, height=length, fill=colour),
             tag("rect", x=start, y=-7, width=length, height=5, fill=colour),
             tag("rect", x=start, y=start, width=length, height=length, **box),
         ]

@@ -9,38 +9,43 @@ from explorer.analysis.sorts import SortAnalysis
 from explorer.crowd.trust import cluster_names
 from explorer.plots import palette
 from explorer.plots.lettering import ems, wrapped
+from explorer.plots.sorts.parts import NAME_WIDTH, names_beside, svg_picture
 from explorer.plots.svg import Axis, figure, line, text, tip
 from explorer.plots.tables import tag
 
-_WIDTH, _TOP, _LINE, _FONT = 500, 58, 13.5, 12
+_WIDTH, _TOP, _LINE, _FONT, _PICTURE = 500, 58, 13.5, 12, 36
 
 
 @lru_cache(maxsize=8)
-def _labels(items: tuple[str, ...]) -> tuple[float, list[list[str]]]:
+def _labels(words: tuple[str, ...], picture: int) -> tuple[float, list[list[str]]]:
     """The width of the labels' column, and each label's lines."""
-    width = min(max(map(ems, items)), 0.54 * _WIDTH / _FONT)
-    return width * _FONT + 14, [wrapped(item, width, 3) for item in items]
+    width = min(max(map(ems, words)), (0.54 * _WIDTH - picture) / _FONT)
+    return width * _FONT + picture + 14, [wrapped(own, width, 3) if own else [] for own in words]
 
 
-def dendrogram(analysis: SortAnalysis, draggable: bool = False) -> Markup:
+def dendrogram(analysis: SortAnalysis, draggable: bool = False, named: bool = False) -> Markup:
+    """If `named`, the groups' names stand beside it."""
     found, merges, order = analysis.clustering, analysis.study.tree.merges, analysis.order
     n, titles = len(order), cluster_names(found, analysis.names)
-    left, lines = _labels(found.items)
-    heights = np.array([_LINE * len(lines[item]) + 2 for item in order])
+    cards = analysis.cards
+    side = _PICTURE if any(cards.pictures) else 0
+    left, lines = _labels(cards.words, side)
+    heights = np.array([max(_LINE * len(lines[item]), side) + 2 for item in order])
     tops, bottom = _TOP + np.cumsum(heights) - heights, _TOP + heights.sum()
     x = Axis(0, 1, left + 8, _WIDTH - 16)
     marks = [_axis(x, bottom, analysis)]
     for item, top, height in zip(order, tops, heights, strict=True):
         colour = palette.cluster_colour(found.labels[item])
+        first = top + 11 + (height - _LINE * len(lines[item])) / 2
+        picture = svg_picture(cards.pictures[item], left - side - 4, top + (height - side) / 2, side)
         words = (
-            text(left - 6, top + 12 + row * _LINE, part, "end", fill=palette.INK)
+            text(left - side - 6, first + row * _LINE, part, "end", fill=palette.INK)
             for row, part in enumerate(lines[item])
         )
         band = tag("rect", y=top, width=left, height=height, fill=colour, fill_opacity=0.3)
         chip = tag("rect", x=left, y=top, width=8, height=height, fill=colour)
-        marks.append(
-            tag("g", tip(f"{found.items[item]} — group: {titles[found.labels[item]]}"), band, chip, *words)
-        )
+        where = tip(f"{cards.captions[item]} — group: {titles[found.labels[item]]}")
+        marks.append(tag("g", where, band, chip, picture, *words))
 
     across, down = np.full(2 * n - 1, x(0.0)), np.zeros(2 * n - 1)
     down[order] = tops + heights / 2
@@ -56,6 +61,10 @@ def dendrogram(analysis: SortAnalysis, draggable: bool = False) -> Markup:
     ]
     levels = np.r_[0, merges[:, 2], 1]
     marks.append(_cut(x((levels[below] + levels[below + 1]) / 2), bottom, n - below, n, draggable))
+    if named:
+        names = names_beside(analysis, -8, tops + heights / 2, "end")
+        whole = tag("g", *marks, names, transform=f"translate({NAME_WIDTH})")
+        return figure(NAME_WIDTH + _WIDTH, bottom + 6, "Dendrogram of the items", whole)
     geometry = {
         "data_merges": " ".join(f"{x.start + level * (x.end - x.start):.3f}" for level in merges[:, 2]),
         "data_span": f"{x.start} {x.end}",
