@@ -45,9 +45,7 @@ class WhoCounts:
             self.field.visible = roster is not None
             if roster is not None:
                 self._segments = roster.segments
-                self._rules.options = {
-                    f"{rule.capitalize()} ({roster.flags[rule].sum():,})": rule for rule in RULES
-                }
+                self._rules.options = {roster.title(rule): rule for rule in RULES}
             self._follow()
 
     def _follow(self) -> None:

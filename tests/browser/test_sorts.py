@@ -1,4 +1,5 @@
 import io
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -59,3 +60,42 @@ def test_a_file_without_a_header_is_mapped_by_position(visitor):
     page.get_by_role("button", name="Read with these columns").click()
     expect(visitor.headline).to_contain_text("4 triplets about 6 items")
     expect(visitor.alert).to_be_hidden()
+
+
+def press(visitor, name):
+    with visitor.recomputing():
+        visitor.page.get_by_role("button", name=name, exact=True).click()
+
+
+@pytest.mark.slow
+def test_work_on_a_sort_and_find_it_again_after_a_reload(visitor):
+    page = visitor.open("page=sorts&view=names")
+    page.get_by_role("checkbox", name="Veg", exact=True).check()
+    page.get_by_label("Find a name").fill("greens")
+    expect(page.get_by_role("checkbox")).to_have_count(2)
+    page.get_by_role("checkbox", name="Greens").check()
+    page.get_by_label("Name after merging").fill("<i>Plants")
+    press(visitor, "Merge ticked")
+    press(visitor, "Part Veg from <i>Plants")
+    press(visitor, "Merge Diary into Dairy")
+
+    page.get_by_role("button", name="People", exact=True).click()
+    press(visitor, "Leave out simulated_02")
+    expect(visitor.headline).to_contain_text("35 people sorted 30 items (1 person left out)")
+    page.get_by_role("button", name="Segments", exact=True).click()
+    visitor.choose("Compare by", "cooks")
+    expect(page.get_by_text("sort differently, by more than chance")).to_be_visible()
+    page.get_by_text("Report", exact=True).click()
+    page.get_by_label("Title").fill("Our shop")
+    page.get_by_label("Title").press("Enter")
+    expect(page.get_by_role("button", name="Undo")).to_have_attribute("title", re.compile("report"))
+
+    page.reload()
+    visitor.wait_until_ready()
+    report = visitor.download("Report (HTML)").decode()
+    assert "<h1>Our shop" in report and "1 person left out" in report and "simulated_" not in report
+    names = pd.read_csv(io.BytesIO(visitor.download("Pile names (CSV)")), index_col="name")["spellings"]
+    assert names[["<i>Plants", "Veg", "Dairy"]].tolist() == ["Greens", "Veg", "Dairy; dairy; Diary"]
+    for _ in range(3):
+        page.get_by_role("button", name="Undo").click()
+    expect(visitor.headline).to_contain_text("36 people sorted 30 items:")

@@ -88,6 +88,11 @@ class Roster:
         text = f"Left out {self.left_out:,} of {len(self.counts):,} people: {words}."
         return f"{text} The filter keeps {kept}." if kept else text
 
+    def title(self, rule: str) -> str:
+        """With how many break it."""
+        is_blind = rule == "too fast" and np.isnan(self.time_taken).all()
+        return f"{rule.capitalize()} ({'no times known' if is_blind else f'{self.flags[rule].sum():,}'})"
+
     @cached_property
     def segments(self) -> dict[str, dict[str, int]]:
         return segment_sizes(self.details)

@@ -192,11 +192,12 @@ def similar_names(analysis: SortFindings) -> pd.DataFrame:
 def category_grid(analysis: SortFindings, most: int) -> tuple[list[str], np.ndarray, np.ndarray]:
     """The names, their `PileNames.grid`, and the items in the order of their most common name.
 
-    All given categories come first, and then people's own names, up to `most` in all.
+    All given categories come first, then the groups' best names, and then the most common, up to `most` in all.
     """
-    assert analysis.pile_names is not None
+    assert analysis.pile_names is not None and analysis.name_candidates is not None
     given = analysis.pile_names.given
-    own = [name for name in pile_names(analysis)["name"] if name not in given]
+    of_groups = suggested(analysis.name_candidates, {}).values()
+    own = [name for name in dict.fromkeys([*of_groups, *pile_names(analysis)["name"]]) if name not in given]
     names = [*given, *own[: max(most - len(given), _FEWEST_OWN_NAMES)]]
     grid = analysis.pile_names.grid(names)
     named = grid[:, :-1]

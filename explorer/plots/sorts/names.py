@@ -54,7 +54,9 @@ def names_editor(analysis: SortAnalysis) -> Markup:
         tag("input", type="search", name_="search", placeholder="Find a name", aria_label="Find a name"),
         tag("input", name_="text", placeholder="New name (optional)", aria_label="Name after merging"),
         edit_button("Merge ticked", look="main", do="merge"),
-        edit_button("Given or not", "Mark the ticked names as given categories, or unmark them", do="given"),
+        edit_button(
+            "Mark as given", "Mark as given categories of a closed or hybrid sort, or unmark", do="given"
+        ),
         class_="tools",
     )
     return about(
@@ -127,9 +129,7 @@ def categories_view(analysis: SortAnalysis) -> Markup:
 
 
 def _cell(share: float) -> Markup:
-    shade = palette.shade(share)
-    return (
-        tag("td", f"{100 * share:.0f}", style=f"background:{shade};color:{palette.ink_on(shade)}")
-        if share
-        else tag("td")
-    )
+    if not share:
+        return tag("td")
+    shade, percent = palette.shade(share), round(100 * share)
+    return tag("td", percent or "<1", style=f"background:{shade};color:{palette.ink_on(shade)}")

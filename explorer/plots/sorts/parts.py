@@ -37,7 +37,8 @@ def listing(
 
 def edit_button(label: str, description: str = "", look: str = "", **message: object) -> Markup:
     """static/board.js sends the message, with whatever is ticked and typed on the board."""
-    return tag("button", label, data_edit=json.dumps(message), aria_label=description or label, class_=look)
+    name = description or label
+    return tag("button", label, data_edit=json.dumps(message), aria_label=name, title=name, class_=look)
 
 
 def picture_styles(cards: Cards) -> str:

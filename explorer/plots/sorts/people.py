@@ -24,19 +24,18 @@ _AGREEMENT = "Agreement is the adjusted Rand index: 1 is the same sort, and 0 is
 def people_editor(analysis: SortAnalysis) -> Markup:
     if (roster := analysis.study.roster) is None:
         return _not_yet(analysis)
-    rules = (
-        tag("li", tag("b", f"{rule.capitalize()} ({roster.flags[rule].sum():,})"), f": {meaning}.")
-        for rule, meaning in RULES.items()
-    )
+    rules = (tag("li", tag("b", roster.title(rule)), f": {meaning}.") for rule, meaning in RULES.items())
     search = tag(
         "input", type="search", name_="search", placeholder="Find a person", aria_label="Find a person"
     )
     flags = card(
         "Flags",
-        about("Leave out all who have one under People, in the sidebar."),
+        about("“Leave out by rule”, in the sidebar, leaves out all who have one."),
         tag("ul", *rules, class_="piles"),
     )
-    return about("The least typical come first.", _AGREEMENT, roster.summary) + tag(
+    return about(
+        "Flagged people come first, and then those least like anybody else.", _AGREEMENT, roster.summary
+    ) + tag(
         "div",
         tag("div", tag("div", search, class_="tools"), _people_table(analysis, editable=True)),
         tag("div", flags, _typical(analysis, ids=True), class_="column"),
@@ -77,10 +76,13 @@ def _people_table(analysis: SortAnalysis, editable: bool = False) -> Markup:
             row["items"],
             *([number(row["relative_time"], ".1f") + "×"] if timed else []),
             _bar(row["with_others"]),
+            number(row["with_nearest"]),
+            *([number(np.nan if why else row["camp"], ".0f")] if analysis.camps else []),
             state,
         ]
 
-    header = ["Person", *details, "Piles", "Items", *(["Time"] if timed else []), "Agreement with others", ""]
+    header = ["Person", *details, "Piles", "Items", *(["Time"] if timed else []), "With the others"]
+    header += ["With the nearest", *(["Camp"] if analysis.camps else []), ""]
     return listing(header, map(cells, people.index, people.to_dict("records")), len(people), _MOST_TO_EDIT)
 
 

@@ -77,12 +77,14 @@ def sort_report(
         f"Made with Cluster Explorer, with {analysis.study.linkage} linkage and seed {analysis.study.seed}."
     )
     parts["Notes"] = notes_list([*notes, _METHOD if sorts else "", settings])
+    is_closed = analysis.pile_names is not None and analysis.pile_names.given
+    folded = ("Items", "Pile names") if is_closed else ("Items", "Pile names", "Categories")
     body = tag(
         "body",
         tag("h1", title),
         headline(analysis.headline, simulated=simulated),
         tag("ul", *(tag("li", finding) for finding in _findings(analysis) if finding)),
-        *(tag("section", tag("h2", name), part) for name, part in parts.items()),
+        *(_section(name, part, name in folded) for name, part in parts.items()),
     )
     metas = Markup(
         '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
@@ -90,6 +92,12 @@ def sort_report(
     styles = Markup(_DOCUMENT_STYLES + STYLES + picture_styles(analysis.cards))
     head = tag("head", metas, tag("title", title), tag("style", styles))
     return f"<!doctype html>\n{tag('html', head, body, lang='en')}"
+
+
+def _section(name: str, content: Markup, folded: bool) -> Markup:
+    """A long table for reference opens at a click, and in print."""
+    title = tag("h2", name)
+    return tag("section", tag("details", tag("summary", title), content) if folded else title + content)
 
 
 def _findings(analysis: SortAnalysis) -> list[str]:
