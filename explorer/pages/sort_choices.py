@@ -89,7 +89,7 @@ class WhichSegments:
             )
             for field, wanted, others in zip(self._sides, sides, ({}, {REST: ""}), strict=True):
                 chosen = wanted[0] if wanted else ""
-                options = _options(segments.get(column or "", {}), wanted[:1]) | others
+                options = {name: name for name in [*segments.get(column or "", ()), *wanted[:1]]} | others
                 field.update(options=options, value=chosen, visible=column in segments)
             self._note.value = about(analysis.why_not_compared if segments or not roster else _NO_COLUMNS)
 

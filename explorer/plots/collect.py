@@ -23,7 +23,7 @@ from explorer.metrics.partitions import misplaced
 from explorer.plots import palette
 from explorer.plots.chart import Line
 from explorer.plots.designs import figure
-from explorer.plots.matrices import NOT_ASKED, Matrix, answer_cells, item_order, shaded_cells
+from explorer.plots.matrices import UNSEEN, Matrix, answer_cells, item_order, shaded_cells
 from explorer.plots.tables import answer_legend, card, headline, notes_list, number, swatch, table, tag
 from explorer.plots.trust import MOST_TILES
 
@@ -161,7 +161,7 @@ def heatmaps(live: Live) -> list[Matrix]:
 
 def _share_cells(similarity: Similarity, shown: np.ndarray) -> np.ndarray:
     cells = np.ix_(shown, shown)
-    return np.where(similarity.unseen[cells], NOT_ASKED, shaded_cells(similarity.share[cells]))
+    return np.where(similarity.unseen[cells], UNSEEN, shaded_cells(similarity.share[cells]))
 
 
 def _matrix_legend(live: Live, *more: Markup) -> Markup:
@@ -170,7 +170,7 @@ def _matrix_legend(live: Live, *more: Markup) -> Markup:
         return answer_legend(*more)
     meaning = tag("span", "Of those who sorted both cards, put together by")
     shades = (swatch(palette.shade(share), f"{share:.0%}") for share in (0, 0.5, 1))
-    unseen = swatch(palette.NOT_ASKED, "not asked") if shares.unseen.any() else ""
+    unseen = swatch(palette.UNSEEN, "not seen") if shares.unseen.any() else ""
     return tag("div", meaning, *shades, unseen, *more, class_="legend")
 
 

@@ -23,9 +23,9 @@ MOST_ITEMS_SHOWN = 500
 _PIXELS_IN_A_ROW = 900
 
 # A cell is one byte, and each byte has one colour and one hover text.
-NOT_ASKED, SAME, DIFFERENT, WRONG, RIGHT, OUTLIER, NO_CLUSTER, _FIRST_CLUSTER = range(8)
+NOT_ASKED, SAME, DIFFERENT, WRONG, RIGHT, OUTLIER, NO_CLUSTER, UNSEEN, _FIRST_CLUSTER = range(9)
 _FIRST_SHADE = _FIRST_CLUSTER + len(palette.CLUSTERS)
-_NAMES = ["not asked", "same", "different", "wrong", "right", "outlier", "in no cluster"]
+_NAMES = ["not asked", "same", "different", "wrong", "right", "outlier", "in no cluster", "not seen"]
 _COLOURS = [
     *(
         palette.NOT_ASKED,
@@ -35,6 +35,7 @@ _COLOURS = [
         palette.NOT_ASKED,
         palette.OUTLIER,
         "#ffffff",
+        palette.UNSEEN,
     ),
     *palette.CLUSTERS,
     *(palette.shade(step / 100) for step in range(101)),

@@ -3,6 +3,7 @@
 SAME = "#0b4a94"
 DIFFERENT = "#f0c67e"
 NOT_ASKED = "#f7f7f5"
+UNSEEN = "#d9d9d4"  # among shares, where the colour of "not asked" would pass for 0
 WRONG = "#d81b60"
 OUTLIER = "#8a8a8a"
 INK = "#1f2933"

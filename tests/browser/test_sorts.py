@@ -95,7 +95,7 @@ def test_work_on_a_sort_and_find_it_again_after_a_reload(visitor):
     report = visitor.download("Report (HTML)").decode()
     assert "<h1>Our shop" in report and "1 person left out" in report and "simulated_" not in report
     names = pd.read_csv(io.BytesIO(visitor.download("Pile names (CSV)")), index_col="name")["spellings"]
-    assert names[["<i>Plants", "Veg", "Dairy"]].tolist() == ["Greens", "Veg", "Dairy; dairy; Diary"]
+    assert names[["<i>Plants", "Veg", "Dairy"]].tolist() == ["Greens", "Veg", "Dairy; Diary; dairy"]
     for _ in range(3):
         page.get_by_role("button", name="Undo").click()
     expect(visitor.headline).to_contain_text("36 people sorted 30 items:")

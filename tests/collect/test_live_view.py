@@ -14,7 +14,7 @@ from explorer.collect.records import Item, Setup
 from explorer.collect.store import Store
 from explorer.datasets.study_items import make_shape_items
 from explorer.plots import collect as views
-from explorer.plots.matrices import NOT_ASKED, shaded_cells
+from explorer.plots.matrices import UNSEEN, shaded_cells
 
 
 def begin(folder, n, truth=False, **settings):
@@ -53,7 +53,7 @@ def test_the_matrix_of_sorts_is_the_share_of_those_who_sorted_both(tmp_path, car
     assert sorted(matrix.items) == [f"card {i}" for i in range(10)]
     for (row, a), (column, b) in combinations(enumerate(matrix.items), 2):
         votes = [piles[a] == piles[b] for piles in sorts if a in piles and b in piles]
-        expected = shaded_cells(np.mean(votes)) if votes else NOT_ASKED
+        expected = shaded_cells(np.mean(votes)) if votes else UNSEEN
         assert matrix.cells[row, column] == matrix.cells[column, row] == expected
     assert "50%" in views.live_galleries(live) and "different" not in views.live_galleries(live)
 

@@ -55,7 +55,7 @@ class SegmentComparison:
     @property
     def verdict(self) -> str:
         one, other = (f"{title} ({(self.side == at).sum():,})" for at, title in enumerate(self.titles))
-        who, p = f"By {self.column}, {one} and {other}", f"p = {self.p_value:.3f}"
+        who, p = f"By “{self.column}”, {one} and {other}", f"p = {self.p_value:.3f}"
         if self.p_value <= SIGNIFICANT:
             return f"{who} sort differently, by more than chance ({p})."
         return f"{who} differ no more than chance could explain ({p}). A small difference could be missed."

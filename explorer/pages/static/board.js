@@ -80,7 +80,7 @@ export function render({model, el}) {
   board.onclick = ({target}) => {
     const edit = target.closest("[data-edit]")?.dataset.edit
     if (!edit) return
-    model.send_msg({...JSON.parse(edit), ticked: ticks().map(({value}) => value), text: input("text")?.value})
+    model.send_msg({...JSON.parse(edit), ticked: ticks().map(({value}) => value), text: input("text")?.value ?? ""})
     if (!target.closest(".tools")) return
     for (const tick of ticks()) tick.checked = false
     input("text").value = ""

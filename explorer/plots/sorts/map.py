@@ -2,6 +2,8 @@
 
 import numpy as np
 from markupsafe import Markup
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
 
 from explorer.analysis.sorts import SortAnalysis
 from explorer.crowd.trust import cluster_names
@@ -15,7 +17,7 @@ from explorer.plots.tables import tag
 
 _RADIUS_OF_95 = 2.448
 """Of the ellipse that holds 95% of a normal distribution in the plane, in standard deviations."""
-_SMALL, _LARGE, _PICTURE = np.array([300, 230]), np.array([780, 560]), 40
+_SMALL, _LARGE, _PICTURE_CELL = np.array([300, 230]), np.array([780, 560]), 46
 
 
 def small_map(analysis: SortAnalysis) -> Markup:
@@ -55,21 +57,22 @@ def labelled_map(analysis: SortAnalysis) -> Markup:
 
 
 def _picture_map(analysis: SortAnalysis) -> Markup:
+    """Each picture takes a cell of a grid near its place, so that none hides another."""
     cards, marks = analysis.cards, []
-    corners = _fitted(analysis, _LARGE, 2 * _PICTURE) - _PICTURE / 2
-    for point, picture, (x, y) in zip(_points(analysis), cards.pictures, corners, strict=True):
+    cell = int(min(_PICTURE_CELL, np.sqrt(_LARGE.prod() / (2 * len(cards.pictures)))))
+    middles = cell * (np.indices(_LARGE // cell).reshape(2, -1).T + 0.5)
+    taken = linear_sum_assignment(cdist(_fitted(analysis, _LARGE, 3 * cell), middles, "sqeuclidean"))[1]
+    side = cell - 5
+    for point, picture, (x, y) in zip(
+        _points(analysis), cards.pictures, middles[taken] - side / 2, strict=True
+    ):
         frame = tag(
-            "rect",
-            x=x,
-            y=y,
-            width=_PICTURE,
-            height=_PICTURE,
-            fill="#fff",
-            stroke=point.colour,
-            stroke_width=4,
+            "rect", x=x, y=y, width=side, height=side, fill="#fff", stroke=point.colour, stroke_width=4
         )
-        words = text(x + _PICTURE / 2, y + 24, wrapped(point.label, 6)[0], fill=palette.INK)
-        marks.append(tag("g", tip(point.tip), frame, svg_picture(picture, x, y, _PICTURE) or words))
+        words = text(
+            x + side / 2, y + side / 2 + 4, wrapped(point.label, side / 9)[0], fill=palette.INK, font_size=9
+        )
+        marks.append(tag("g", tip(point.tip), frame, svg_picture(picture, x, y, side) or words))
     return figure(*_LARGE, "Map of the items", *marks)
 
 

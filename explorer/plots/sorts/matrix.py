@@ -17,7 +17,6 @@ from explorer.plots.svg import figure, text, tip
 from explorer.plots.tables import swatch, tag
 
 _MOST_WITH_NUMBERS, _LONGEST_ROW_LABEL, _LONGEST_COLUMN_LABEL, _SMALLEST_PICTURE = 70, 34, 14, 24
-_UNSEEN = "#d9d9d4"
 
 
 def small_matrix(analysis: SortAnalysis) -> Markup:
@@ -56,7 +55,9 @@ def labelled_matrix(analysis: SortAnalysis) -> Markup:
 
 def matrix_legend(analysis: SortAnalysis) -> Markup:
     shades = [swatch(palette.shade(share), f"{share:.0%}") for share in (0, 0.5, 1)]
-    return tag("div", *shades, swatch(_UNSEEN, "not seen") if _blank(analysis).any() else "", class_="legend")
+    return tag(
+        "div", *shades, swatch(palette.UNSEEN, "not seen") if _blank(analysis).any() else "", class_="legend"
+    )
 
 
 def hover_data(analysis: SortAnalysis) -> dict[str, Any]:
@@ -83,7 +84,7 @@ def _cells(analysis: SortAnalysis, left: float, top: float, cell: float) -> Mark
     """One picture with a pixel for each pair, and the groups along its edges."""
     order, size = analysis.order, cell * len(analysis.order)
     levels = np.where(_blank(analysis), 101, np.round(100 * analysis.similarity.share))[np.ix_(order, order)]
-    source = data_uri(palette_png(levels, [*map(palette.shade, np.arange(101) / 100), _UNSEEN]))
+    source = data_uri(palette_png(levels, [*map(palette.shade, np.arange(101) / 100), palette.UNSEEN]))
     marks = [
         tag("image", href=source, width=size, height=size, class_="cells", style="image-rendering:pixelated")
     ]
