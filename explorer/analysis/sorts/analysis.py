@@ -46,10 +46,8 @@ class SortAnalysis(SortFindings):
         The consensus groups, with each item's confidence.
     similarity, map
         How often each two items share a pile, and the items' places in a plane.
-    cards : Cards
-        The items' texts and pictures.
-    pile_names, name_candidates
-        People's own names for their piles, and those that fit each group. `placements` has where they put each item.
+    name_candidates, placements : DataFrame or None
+        People's own names for the groups, and where people put each item.
     stability, agreement
         How often the groups come back when the people are resampled, and how far each person agrees with them.
     chosen_names : mapping of int to str
@@ -62,8 +60,10 @@ class SortAnalysis(SortFindings):
         How many items would move if as many people again were added.
     camps : Camps or None
         Two camps of people who sort differently, if there are any.
-    comparison : SegmentComparison or None
-        What `compare` found. Where a model could not compare, `why_not_compared` says why.
+    cards, pile_names
+        The items' texts and pictures, and people's names for their piles.
+    comparison, why_not_compared
+        What `compare` found, with a `verdict` and a `p_value`; or why a model could not compare.
     """
 
     @property
@@ -253,13 +253,14 @@ def analyses(study: SortStudy, k: int | None, progress: Progress) -> Iterator[So
 
 def with_groups(study: SortStudy, found: Clustering) -> SortAnalysis:
     analysis = SortAnalysis(
-        study, found, study.similarity, study.tree.order, study.map, Cards.of(found.items)
+        study, found, study.similarity, study.tree.order, study.map, None, None, cards=Cards.of(found.items)
     )
     return with_pile_names(analysis, study.pile_names) if study.pile_names else analysis
 
 
 def with_pile_names(analysis: SortAnalysis, names: PileNames) -> SortAnalysis:
-    return replace(analysis, pile_names=names, name_candidates=names.for_groups(analysis.labels))
+    candidates = names.for_groups(analysis.labels)
+    return replace(analysis, pile_names=names, name_candidates=candidates, placements=names.placements)
 
 
 def named_piles(analysis: SortAnalysis) -> PileNames:

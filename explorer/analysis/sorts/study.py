@@ -101,21 +101,18 @@ class SortFindings:
     similarity: Similarity
     order: np.ndarray
     map: ItemMap
-    cards: Cards
-    pile_names: PileNames | None = None
-    name_candidates: pd.DataFrame | None = None
+    name_candidates: pd.DataFrame | None
+    placements: pd.DataFrame | None
     stability: Stability | None = None
     curve: pd.DataFrame | None = None
     changed_by_doubling: float | None = None
     agreement: np.ndarray | None = None
     camps: Camps | None = None
     chosen_names: Mapping[int, str] = field(default_factory=dict)
+    cards: Cards = field(default_factory=lambda: Cards.of(()))
+    pile_names: PileNames | None = None
     comparison: SegmentComparison | None = None
     why_not_compared: str = ""
-
-    @property
-    def placements(self) -> pd.DataFrame | None:
-        return self.pile_names.placements if self.pile_names else None
 
     @property
     def left_out(self) -> int:
