@@ -34,10 +34,13 @@ def studies(study: str | None, links: bool, people: bool, forget: str | None, ou
             [f"Deleted {forget} and all that person's answers. Earlier exports and projects still hold them."]
         )
         return
+    if study and people:
+        shared.write_result(approval_table(store, study), out)
+        return
     if study:
-        shared.write_result(
-            approval_table(store, study) if people else store.collected(study).answers.to_frame(), out
-        )
+        answers = store.collected(study).answers
+        shared.write_result(answers.to_frame(), out)
+        shared.report(list(answers.notes))
         return
     whole, unreadable = [], {}
     for key in store.ids():

@@ -4,7 +4,8 @@ import json
 import math
 import sqlite3
 from collections import Counter
-from typing import Any, NamedTuple
+from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -33,7 +34,8 @@ _LONG_STUDY_MINUTES = 5
 """From this length on, Prolific takes only two failed checks as a ground for rejection."""
 
 
-class _Person(NamedTuple):
+@dataclass(frozen=True)
+class _Person:
     participant: str
     state: str
     answers: int
@@ -142,7 +144,7 @@ def people_of(db: sqlite3.Connection, study: LiveStudy) -> pd.DataFrame:
                 left_out=left_out,
             )
         )
-    return pd.DataFrame(people, columns=list(_Person._fields))
+    return pd.DataFrame(list(map(vars, people)), columns=[each.name for each in fields(_Person)])
 
 
 def _may_reject(setup: Setup, failed: int) -> bool:

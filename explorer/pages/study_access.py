@@ -58,13 +58,19 @@ def load_study(model: ProjectModel, guest: Guest) -> None:
     if model.project.study != study.id and model.project.item_ids:
         model.begin_project({})
     if not len(collected.answers):
+        if study.id in model.project.batches:  # everybody has been rejected or deleted since
+            model.edit("", {("batches", study.id): None})
         raise InputError("That study has no answers yet, so this is the simulated example.")
     if model.project.study != study.id:
         items = store.items(study.id)
         table, images = items_table(items).set_index("item"), {i.name: i.image for i in items if i.image}
         changes = whole(study=study.id, truth=collected.truth, items=table, images=images or None)
     had = model.project.batches.get(study.id)
-    if had is None or not had.answers.to_frame().equals(collected.answers.to_frame()):
+    if (
+        had is None
+        or had.answers.notes != collected.answers.notes
+        or not had.answers.to_frame().equals(collected.answers.to_frame())
+    ):
         changes["batches", study.id] = AnswersBatch(collected.answers, study.setup.title)
     model.edit("", changes, **model.with_own_answers)
 
