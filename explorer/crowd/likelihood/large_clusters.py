@@ -4,13 +4,14 @@ from functools import partial
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from scipy.special import expit
 
 from explorer.core import Progress, progress_between
 from explorer.crowd.asked_pairs import AskedPairs, components
 from explorer.crowd.clustering import largest_first
 from explorer.crowd.likelihood.explanation import Explanation
 from explorer.crowd.likelihood.positions import beliefs_from_positions, items_vary
-from explorer.crowd.likelihood.search import Search
+from explorer.crowd.likelihood.search import CLEAR_GAIN, Search
 from explorer.crowd.likelihood.worker_table import worker_table
 from explorer.crowd.population import OUTLIER
 from explorer.data.answers import Answers
@@ -44,6 +45,9 @@ def fit_large_clusters(
         ours, theirs = linear_sum_assignment(fit.beliefs @ own.T, maximize=True)
         beliefs[ours] += chance * own[theirs]
     beliefs = np.minimum(beliefs / sum(chance for _, chance in rivals), 1)
+    # If the answers are only noise, an item is as likely in one cluster as in another.
+    lead = search.lead_over_noise(fit)
+    beliefs += expit(-lead) * (1 / fit.k - beliefs)
 
     best = beliefs.argmax(axis=0)
     labels = largest_first(np.where(outliers & (best == fit.k - 1), OUTLIER, best))
@@ -53,7 +57,7 @@ def fit_large_clusters(
     match = sum((cluster[asked.first] * cluster[asked.second] for cluster in clusters), np.zeros(len(asked)))
     workers = worker_table(fit.model.kinds, fit.worker_beliefs, fit.factors.worker_codes)
     notes = ("Some items look unlike their cluster to every worker, so confidences are lower.",) * varied
-    return Explanation(labels, probabilities, match, workers, notes)
+    return Explanation(labels, probabilities, match, workers, notes, is_guess=lead < CLEAR_GAIN)
 
 
 def _hang_together(asked: AskedPairs) -> bool:

@@ -75,6 +75,13 @@ class Search:
         chances = softmax(np.minimum(leads, 0) / math.sqrt(1 + self._likeness_price * winner.variation))
         return [(rival.fit, float(chance)) for rival, chance in zip(rivals, chances, strict=True)]
 
+    def lead_over_noise(self, best: Fit) -> float:
+        """In nats, against one cluster. A given K parts any answers, and so their evidence must be asked for."""
+        if not self._k or best.k == 1:
+            return math.inf
+        alike = Fit(self._factors, np.ones((1, self._factors.n)), False, None).run(_STEPS, self._tick)
+        return float(best.evidence - alike.evidence)
+
     def _start(self, k: int) -> np.ndarray:
         self._started.add(k)
         beliefs = softened(self._starts.labels(k), k)
