@@ -36,8 +36,7 @@ def approval_table(store: Store, study: str, fit: Callable[..., Clustering] = cl
     if has_others and setup.kind == SORT:
         skills = _agreement(answers, setup.seed)
     elif has_others:
-        # Told the number of clusters, a fit can find them in noise, and then rates people by that.
-        clustering = fit(answers, None, features=study_features(store, found), seed=setup.seed)
+        clustering = fit(answers, setup.k or None, features=study_features(store, found), seed=setup.seed)
         skills = (
             clustering.workers if 1 < clustering.k < answers.n_items and not caution(clustering) else None
         )

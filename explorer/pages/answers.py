@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.analysis.answers import Analysis
+from explorer.analysis.findings import caution
 from explorer.analysis.item_features import UNSEEN
 from explorer.analysis.own_judgement import OWN_BATCH
 from explorer.analysis.report import Report
@@ -290,7 +291,7 @@ def _tables(analysis: Analysis, names: dict[int, str]) -> dict[str, Callable[[],
         )
     if (pairs := analysis.pairs) is not None:
         tables["Match probabilities"] = lambda: pairs
-    if (workers := found.workers) is not None:
+    if (workers := found.workers) is not None and not caution(found):
         tables["Workers"] = lambda: workers.round(4)
     tables["Confusable clusters"] = lambda: confusable_clusters(answers, found, names)
     tables["Density matrix"] = lambda: analysis.named_density(names).reset_index(allow_duplicates=True)

@@ -282,3 +282,12 @@ def test_too_high_a_k_casts_no_doubt_on_clusters_that_explain_everything():
 def test_a_handful_of_odd_items_among_thousands_is_no_cluster():
     truth = np.random.default_rng(0).permutation(Population.of(10_000, 5).labels())
     assert cluster(asked(truth, 3, 100_000)).k == 5
+
+
+@pytest.mark.parametrize("options", [("ll", "lm"), ("lll", "llm", "lml", "mll", "lmj")])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_given_k_finds_no_structure_in_random_answers(options, seed):
+    rng = np.random.default_rng(seed)
+    queries = [rng.choice(36, len(options[0]), replace=False) for _ in range(300)]
+    found = cluster(Answers.from_groupings(queries, rng.choice(options, 300), rng.integers(10, size=300)), 3)
+    assert found.structure == "none" and found.expected_misplaced > 36 / 2

@@ -1,6 +1,7 @@
 """A tab: each worker's skill and bias."""
 
 from explorer.analysis.answers import Analysis
+from explorer.analysis.findings import caution
 from explorer.core import counted
 from explorer.pages.answer_tabs.tab import PagedTab, lacking
 from explorer.pages.fields import select, text
@@ -28,11 +29,13 @@ class Workers(PagedTab):
 
     def fill(self, analysis: Analysis) -> tuple[str, str]:
         found, workers = analysis.clustering, analysis.clustering.workers
-        self._tools.visible = self._body.visible = workers is not None
+        self._tools.visible = self._body.visible = workers is not None and not caution(found)
         if found.confidence is None:
             return f"The {found.method} method does not rate workers.", lacking(found, "skill and bias")
         if workers is None:
             return "There are no workers to compare.", "That takes a worker column with at least two workers."
+        if caution(found):
+            return "Nobody is rated.", "Skill is agreement with the clusters, so it needs some that hold."
         key, rising = self._ORDERS[self._order.value]
         shown = workers[workers["worker"].str.contains(self._search.value.strip(), case=False, regex=False)]
         shown = shown.sort_values(key, ascending=rising, kind="stable").iloc[self._rows(len(shown))]
