@@ -9,7 +9,8 @@ from explorer.core import counted
 from explorer.data.answer_synonyms import PERSON_NAMES
 from explorer.data.cells import listed
 from explorer.files.answer_columns import ColumnFinder
-from explorer.files.columns import filled_ids, first_of_each, note_unused
+from explorer.files.columns import filled_ids, first_of_each, note_unused, plain_spelling
+from explorer.files.items import NO_LABEL
 from explorer.files.reading import read_table
 from explorer.files.sources import Source
 from explorer.files.table import Table
@@ -45,13 +46,20 @@ def read_people(source: Source, *, encoding: str | None = None) -> pd.DataFrame:
 def about_people(table: Table, people: np.ndarray, columns: Sequence[int]) -> pd.DataFrame | None:
     """Those of the `columns` that have one value for each person. `people` has an id for each row."""
     cells = _cells(table, columns)
-    by_person = cells.where(cells != "").groupby(people, sort=False)
-    is_fact = (by_person.nunique().max() == 1).to_numpy()
+    is_fact = np.array([_has_one_value_each(cells[name], people) for name in cells], bool)
     note_unused(table, [at for at, kept in zip(columns, is_fact, strict=True) if not kept])
     if not (names := cells.columns[is_fact].tolist()):
         return None
     table.notes.append(f"Kept {counted(len(names), 'column')} about people: {listed(names)}.")
-    return by_person.first()[names]
+    return cells[names].where(cells[names] != "").groupby(people, sort=False).first()
+
+
+def _has_one_value_each(cells: pd.Series, people: np.ndarray) -> bool:
+    codes, texts = pd.factorize(cells)
+    values = pd.Series(
+        pd.factorize(np.array([plain_spelling(text) or None for text in texts], object))[0][codes]
+    )
+    return bool(values.where(values >= 0).groupby(people).nunique().max() == 1)
 
 
 def _cells(table: Table, columns: Sequence[int]) -> pd.DataFrame:
@@ -61,4 +69,5 @@ def _cells(table: Table, columns: Sequence[int]) -> pd.DataFrame:
         header[at] if header.index(header[at]) == at else f"{header[at]} ({at + 1})": table.text(at)
         for at in columns
     }
-    return pd.DataFrame(cells, range(len(table)), dtype=object)
+    frame = pd.DataFrame(cells, range(len(table)), dtype=object)
+    return frame.mask(frame.isin(NO_LABEL), "")

@@ -53,6 +53,13 @@ def test_last_cards_that_share_a_pile_are_still_cards():
     assert read([f"worker,{','.join(CARDS)},y,z", *rows]).n_items == 10
 
 
+@pytest.mark.parametrize("slip", ["NURSE", "Nurse.", "n/a", ""])
+def test_a_column_stays_a_persons_if_one_row_spells_it_otherwise(slip):
+    lines = LAYOUTS["rows"].copy()
+    lines[2] = lines[2].replace("Nurse", slip)
+    assert read(lines).people.to_dict() == {"ward": ROLES}
+
+
 def test_a_column_for_each_pile_is_a_closed_sort():
     assert read(LAYOUTS["columns"]).categories == ("Wet", "Unused", "Dry")
     qualtrics = read_answers(Path(__file__).parent / "inputs/qualtrics-pgr.csv")
