@@ -8,7 +8,7 @@ from typing import Any
 from explorer.data.pictures import spelled_like
 from explorer.datasets.own_answers import AnswersBatch, OwnAnswers
 from explorer.files.merging import CORRECTION, NEW, RepeatedQueries
-from explorer.models import answers, perception_corrections, sorts
+from explorer.models import answers, perception_corrections, sort_editor
 from explorer.models.base import is_same
 from explorer.models.grouped_items import as_facts
 from explorer.models.project_state import UPLOAD, Operation, Place, ProjectState, whole
@@ -76,7 +76,7 @@ class _Converter:
         facts |= whole(second=left.pop("own_versus", [None])[0])
         subject = answers.subject_of(left.get("dataset", ""))
         if self._page == "sorts":
-            subject, left["example"] = UPLOAD if batches else sorts.EXAMPLE, not batches
+            subject, left["example"] = UPLOAD if batches else sort_editor.EXAMPLE, not batches
         made = left.pop("set_aside", {}) | {subject: (left.pop("named", {}), left.pop("pins", {}))}
         asked = [item for batch in batches for item in batch.answers.items]
         for subject, (names, pins) in made.items():
