@@ -290,4 +290,6 @@ def test_a_given_k_finds_no_structure_in_random_answers(options, seed):
     rng = np.random.default_rng(seed)
     queries = [rng.choice(36, len(options[0]), replace=False) for _ in range(300)]
     found = cluster(Answers.from_groupings(queries, rng.choice(options, 300), rng.integers(10, size=300)), 3)
-    assert found.structure == "none" and found.expected_misplaced > 36 / 2
+    assert found.structure == "none"
+    # A guess among the clusters that were found is right for one item in k.
+    assert found.expected_misplaced == pytest.approx(36 * (1 - 1 / found.k), rel=0.05)

@@ -46,8 +46,8 @@ def fit_large_clusters(
         beliefs[ours] += chance * own[theirs]
     beliefs = np.minimum(beliefs / sum(chance for _, chance in rivals), 1)
     # If the answers are only noise, an item is as likely in one cluster as in another.
-    lead = search.lead_over_noise(fit)
-    beliefs += expit(-lead) * (1 / fit.k - beliefs)
+    noise = float(expit(CLEAR_GAIN - search.lead_over_noise(fit)))
+    beliefs += noise * (1 / fit.k - beliefs)
 
     best = beliefs.argmax(axis=0)
     labels = largest_first(np.where(outliers & (best == fit.k - 1), OUTLIER, best))
@@ -57,7 +57,7 @@ def fit_large_clusters(
     match = sum((cluster[asked.first] * cluster[asked.second] for cluster in clusters), np.zeros(len(asked)))
     workers = worker_table(fit.model.kinds, fit.worker_beliefs, fit.factors.worker_codes)
     notes = ("Some items look unlike their cluster to every worker, so confidences are lower.",) * varied
-    return Explanation(labels, probabilities, match, workers, notes, is_guess=lead < CLEAR_GAIN)
+    return Explanation(labels, probabilities, match, workers, notes, is_guess=noise > 0.5)
 
 
 def _hang_together(asked: AskedPairs) -> bool:
