@@ -9,6 +9,7 @@ import pytest
 from explorer import InputError
 from explorer.analysis.approval import listing
 from explorer.analysis.live_study import ALL, Monitor
+from explorer.cli import main
 from explorer.collect.participation import Participation
 from explorer.collect.store import shared_store
 from explorer.crowd import cluster
@@ -195,14 +196,34 @@ def test_pages_show_few_answers_and_keep_html_as_text(ask, truth, count):
     assert (len(analysis.data.answers), analysis.scores is not None) == (count, truth)
 
 
-def test_a_study_has_a_project_of_its_own_and_a_reload_keeps_what_was_added():
-    def visit(page, study):
-        model = model_of(Keeper.opened(Shelf("one"), study=study.id).project, page)
-        if page != "plan":
-            model.study = study.id
-            load_study(model, Guest(served=False))
-        return model
+def visit(page, study):
+    model = model_of(Keeper.opened(Shelf("one"), study=study.id).project, page)
+    if page != "plan":
+        model.study = study.id
+        load_study(model, Guest(served=False))
+    return model
 
+
+def test_a_rejection_reaches_the_studys_project_and_the_command(capsys):
+    answer(study := texts().start(), 6)
+    answer(study, 3)
+    assert len(visit("answers", study).own.answers) == 9
+    shared_store().reject(study.id, "participant_1")
+    answers = (model := visit("answers", study)).own.answers
+    assert len(answers) == 3 and "Left out: 1 person whom the host rejected." in answers.notes
+    with pytest.raises(SystemExit):
+        main(["studies", study.id])
+    written, said = capsys.readouterr()
+    assert "participant_1" not in written and "Left out: 1 person" in said
+    shared_store().reject(study.id, "participant_2")
+    with pytest.raises(InputError, match="no answers"):
+        load_study(model, Guest(served=False))
+    assert not model.project.batches
+    shared_store().reject(study.id, "participant_1", False)
+    assert len(visit("answers", study).own.answers) == 6
+
+
+def test_a_study_has_a_project_of_its_own_and_a_reload_keeps_what_was_added():
     answer(study := texts(truth=False).start(), 6)
     model, plan = visit("answers", study), visit("plan", study)
     assert (plan.n, len(plan.pilot)) == (12, 6)
