@@ -16,7 +16,6 @@ from explorer.files.table import Table
 _NUMBER_LIKE = re.compile(r"[-+−(]?[$€£]?\s?[.,]?\d[\d.,\s'’]*(?:[eE][-+]?\d+)?\s?[%$€£)]?")
 _TRUTH_VALUES = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, "": np.nan}
 _ROWS_JUDGED = 200
-_CLOCK = re.compile(r"(?:(\d+) days?,? )?(\d+):([0-5]\d):([0-5]\d(?:[.,]\d+)?)")
 _TWO_PART_CLOCK = re.compile(r"\d+:\d\d")
 
 
@@ -67,21 +66,21 @@ def numbers_or_flags(table: Table, column: int) -> np.ndarray:
 
 
 def durations(table: Table, column: int) -> np.ndarray:
-    """A column of seconds, which may also be written as on a clock: 0:01:30 is 90."""
+    """A column of seconds, which may also be written as on a clock or with units: 0:01:30 and 1m 30s are 90."""
     with suppress(InputError):
         return table.numbers(column)
     codes, texts = table.coded(column)
     unclear = np.array([_TWO_PART_CLOCK.fullmatch(text) is not None for text in texts])
     table.refuse(unclear[codes], column, "may be minutes or hours. Write seconds, or a time such as 0:01:30.")
-    seconds = np.full(len(texts), np.nan)
-    for at, clock in enumerate(map(_CLOCK.fullmatch, texts)):
-        if clock:
-            seconds[at] = np.dot(
-                [float(part.replace(",", ".")) for part in clock.groups("0")], [86400, 3600, 60, 1]
-            )
-    seconds = seconds[codes]
+    seconds = seconds_of_spans(texts)[codes]
     seconds[np.isnan(seconds)] = table.take(np.isnan(seconds)).numbers(column)
     return seconds
+
+
+def seconds_of_spans(texts: Iterable[str]) -> np.ndarray:
+    """Of such as 0:01:30 or 1m 30s, and NaN of the rest. To pandas, mere digits would be nanoseconds."""
+    spans = [re.sub(r"(?<=\d),(?=\d)", ".", text) if re.search("(?i)[a-z:]", text) else "" for text in texts]
+    return pd.to_timedelta(spans, errors="coerce").total_seconds().to_numpy()
 
 
 def optional_seconds(table: Table, column: int | None) -> np.ndarray | None:

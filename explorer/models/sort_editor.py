@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+import pandas as pd
 import param
 
 from explorer.analysis.sorts import SortAnalysis
@@ -22,7 +23,7 @@ from explorer.models.base import HIDDEN, without
 from explorer.models.item_files import table_call
 from explorer.models.project_model import ProjectModel
 from explorer.models.project_state import UPLOAD
-from explorer.models.sort_edits import SortEdits, fingerprint
+from explorer.models.sort_edits import SortEdits, fingerprints
 
 EXAMPLE = "sorts"
 """What the example's names and edits are kept under."""
@@ -101,10 +102,18 @@ class SortEditor(ProjectModel):
         piles, names = self._pile_names(analysis), as_texts(names)
         if not (spellings := piles.spellings(names)):
             raise InputError("Choose the names that the study gave to everybody.")
-        others = [category for category in piles.categories if category not in spellings]
-        new = {piles.name_of[spelling]: spelling for spelling in reversed(spellings)}
-        marked = [] if new.keys() <= set(piles.given) else sorted(new.values(), key=spellings.index)
-        self._change("marking categories", categories=[*others, *marked])
+        usual = {piles.name_of[spelling]: spelling for spelling in reversed(spellings)}
+        marked = () if usual.keys() <= set(piles.given) else usual.values()
+        self._change(
+            "marking categories",
+            categories={**self.edits.categories, **{each: each in marked for each in spellings}},
+            # Or else a category would go by its own spelling.
+            pile_names={**piles.merged, **{each: piles.name_of[each] for each in spellings}},
+        )
+
+    def mark_categories(self, is_given: Mapping[str, bool]) -> None:
+        """Say of each of these spellings whether the study gave it as a category."""
+        self._change("marking categories", categories={**self.edits.categories, **is_given})
 
     def leave_out(self, people: Iterable[str] | str) -> None:
         """Leave people out. The choice stays with each one's sort, and not with another person of that id.
@@ -166,11 +175,17 @@ class SortEditor(ProjectModel):
 
     def describe_people(self, people: Source | None) -> None:
         """Add columns about people, from anything that `read_people` reads. None takes them away."""
-        table = None if people is None else read_people(people)
-        if table is not None:
-            with_people(self.data.answers, table)  # refuses one about other people
-            table.attrs = dict(getattr(people, "attrs", {}))
-        self._change("loading the people", people=table)
+        if people is None:
+            self._change("removing the people", people=None, described=None)
+            return
+        table = read_people(people)
+        with_people(self.data.answers, table)  # refuses one about other people
+        table.attrs = dict(getattr(people, "attrs", {}))
+        self._change("loading the people", people=table, described=fingerprints(self._piles(), table.index))
+
+    def known_about_people(self) -> pd.DataFrame:
+        """A row for each sort, whether it counts or not."""
+        return details_of(self.edits.applied(self.data.answers)[0].people, self._piles().people)
 
     def set_report(self, **choices: Any) -> None:
         """Keep `title`, `sections` or `ids` for the report that the page downloads."""
@@ -184,6 +199,7 @@ class SortEditor(ProjectModel):
         calls = {
             f"describe_people({table_call('people', edits.people)})": edits.people is not None,
             f"rename_piles({edits.pile_names!r})": edits.pile_names,
+            f"mark_categories({edits.categories!r})": edits.categories,
             f"leave_out({list(who.leave_out)!r})": who.leave_out,
             f"set_rules({list(who.rules)!r})": who.rules,
             f"count({list(who.keep)!r})": who.keep,
@@ -205,12 +221,11 @@ class SortEditor(ProjectModel):
         return piles
 
     def _fingerprints(self, people: Iterable[str] | str) -> dict[str, str]:
-        found = {person: fingerprint(self._piles(), person) for person in as_texts(people)}
-        if unknown := [person for person, sort in found.items() if not sort]:
+        found = fingerprints(self._piles(), people := as_texts(people))
+        if unknown := [person for person in people if person not in found]:
             raise InputError(f"Nobody is called {quoted(unknown[0])}.")
         return found
 
     def _segment(self, column: str, values: object) -> list[str]:
-        known = self.edits.applied(self.data.answers)[0].people
-        members(details_of(known, self._piles().people), column, as_texts(values))  # refuses what nobody has
+        members(self.known_about_people(), column, as_texts(values))  # refuses what nobody has
         return list(as_texts(values))

@@ -1,11 +1,13 @@
 """What a user has done to a sort, as a project keeps it, and how it applies to the sorts as they are now."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from explorer.analysis.sorts.names import PileNames
@@ -22,12 +24,13 @@ class SortEdits:
     """Each field is an entry of the fact `sort_edits`, as docs/projects.md describes it."""
 
     pile_names: Mapping[str, str] = field(default_factory=dict)
-    categories: Sequence[str] | None = None
+    categories: Mapping[str, bool] = field(default_factory=dict)
     left_out: Mapping[str, str] = field(default_factory=dict)
     kept: Mapping[str, str] = field(default_factory=dict)
     rules: Sequence[str] = ()
     only: Mapping[str, Sequence[str]] = field(default_factory=dict)
     people: pd.DataFrame | None = None
+    described: Mapping[str, str] = field(default_factory=dict)
     compare: Sequence[Any] = ()
     report: Mapping[str, Any] = field(default_factory=dict)
 
@@ -35,36 +38,45 @@ class SortEdits:
         """The answers with the table of people, and who counts. What fits other sorts than these is set aside."""
         if (piles := Piles.of(answers)) is None:
             return answers, Selection()
-        with suppress(InputError):
-            answers = with_people(answers, self.people)
-        details = details_of(answers.people, piles.people)
-        only = {column: _found(details, column, wanted) for column, wanted in self.only.items()}
+        now, notes = fingerprints(piles, {*self.left_out, *self.kept, *self.described}), []
+        unchanged = [now[who] == sort for who, sort in self.described.items() if who in now]
+        if 2 * sum(unchanged) < len(unchanged):
+            notes.append(
+                "The table of people was given for other sorts. If it fits these too, load it again."
+            )
+        else:
+            with suppress(InputError):
+                answers = with_people(answers, self.people)
         left_out, kept = (
-            tuple(who for who, sort in decided.items() if fingerprint(piles, who) == sort)
+            tuple(who for who, sort in decided.items() if now.get(who) == sort)
             for decided in (self.left_out, self.kept)
         )
-        lapsed = [*(who for who in self.left_out if who not in left_out), *(c for c in only if not only[c])]
-        if lapsed:
-            note = f"These sorts are not those that you chose among, so nobody is left out for: {listed(lapsed)}."
-            answers = replace(answers, notes=(note, *answers.notes))
+        if lapsed := [who for who in self.left_out if who not in left_out]:
+            notes.append(
+                f"These sorts are not those that you chose among, so nobody is left out for: {listed(lapsed)}."
+            )
+        details = details_of(answers.people, piles.people)
+        only = {column: _found(details, column, wanted) for column, wanted in self.only.items()}
+        if unfit := [column for column, wanted in only.items() if not wanted]:
+            notes.append(f"A filter that fits nothing known about these people is off: {listed(unfit)}.")
         filters = tuple((column, wanted) for column, wanted in only.items() if wanted)
-        return answers, Selection(left_out, tuple(self.rules), kept, filters)
+        selection = Selection(left_out, tuple(self.rules), kept, filters)
+        return replace(answers, notes=(*notes, *answers.notes)) if notes else answers, selection
 
     def named(self, names: PileNames) -> PileNames:
-        categories = names.categories if self.categories is None else tuple(self.categories)
+        """Marks on spellings that these sorts do not have are set aside."""
+        marks = dict.fromkeys(names.categories, True) | dict(self.categories)
+        categories = tuple(each for each, is_given in marks.items() if is_given and each in names.name_of)
         return replace(names, merged=self.pile_names, categories=categories)
 
 
-def fingerprint(piles: Piles, person: str) -> str:
-    """Of this person's piles, since the next file may have another p1. Empty if there is no such person."""
-    sorts = [
-        sorted(
-            sorted(map(piles.items.__getitem__, (own == pile).nonzero()[0])) for pile in range(own.max() + 1)
-        )
-        for who, own in zip(piles.people, piles.labels, strict=True)
-        if who == person
-    ]
-    return hashlib.sha256(repr(sorted(sorts)).encode()).hexdigest()[:16] if sorts else ""
+def fingerprints(piles: Piles, people: Collection[str]) -> dict[str, str]:
+    """Of the piles of those of these people who sorted, since the next file may have another p1."""
+    items, sorts = np.array(piles.items, object), defaultdict(list)
+    for who, own in zip(piles.people, piles.labels, strict=True):
+        if who in people:
+            sorts[who].append(sorted(sorted(items[own == pile]) for pile in range(own.max() + 1)))
+    return {who: hashlib.sha256(repr(sorted(own)).encode()).hexdigest()[:16] for who, own in sorts.items()}
 
 
 def _found(details: pd.DataFrame, column: str, wanted: Sequence[str]) -> tuple[str, ...]:

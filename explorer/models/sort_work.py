@@ -33,7 +33,7 @@ class SortWork:
 
     def __call__(self, progress: Progress) -> Iterator[SortAnalysis]:
         edits = self.edits
-        who = edits.people, edits.left_out, edits.kept, edits.rules, edits.only
+        who = edits.people, edits.described, edits.left_out, edits.kept, edits.rules, edits.only
         study = self._step("study", (self.answers, self.linkage, self.seed, who), self._study)
         key, whole = self.kept.get("whole", (None, None))
         if not is_same(key, (study, self.k)):

@@ -1,12 +1,13 @@
 """The fields in which the user chooses who counts in a sort, which segments to compare, and what the report has."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from explorer.analysis.sorts import SortAnalysis
 from explorer.analysis.sorts.roster import RULES
-from explorer.analysis.sorts.segments import REST
+from explorer.analysis.sorts.segments import REST, segment_sizes
 from explorer.core import InputError
 from explorer.models.sorts import SortsModel
 from explorer.pages.fields import across, button, down, note, section, text
@@ -26,6 +27,8 @@ class WhoCounts:
 
     def __init__(self, model: SortsModel) -> None:
         self._model, self._segments = model, Segments()
+        with suppress(InputError):  # a filter that leaves nobody gives no result to take these from
+            self._segments = segment_sizes(model.known_about_people()) if model.edits.only else {}
         meanings = " ".join(f"{rule.capitalize()}: {meaning}." for rule, meaning in RULES.items())
         self._rules = Field("checklist", "Leave out by rule", meanings, [], on_edit=model.set_rules)
         self._rules.options = {rule.capitalize(): rule for rule in RULES}

@@ -10,9 +10,7 @@ from markupsafe import Markup
 from explorer.analysis.sorts import SortAnalysis, tables, verdicts
 from explorer.collect.store import shared_store
 from explorer.core import InputError
-from explorer.data.pictures import PICTURE_SIDE
 from explorer.datasets import sample_path
-from explorer.files import read_items, read_people
 from explorer.models.sorts import SortsModel
 from explorer.pages.board import Board, picture_downloads
 from explorer.pages.column_mapping import ColumnMapping
@@ -21,6 +19,7 @@ from explorer.pages.form import Field, Form
 from explorer.pages.group_naming import GroupNaming
 from explorer.pages.page import Download, Page, csv_download
 from explorer.pages.sort_choices import WhatToReport, WhichSegments, WhoCounts
+from explorer.pages.sort_files import SortFiles
 from explorer.pages.study_access import Guest, load_study
 from explorer.plots.sorts import names, people, views
 from explorer.plots.sorts.report import STYLES, sort_report
@@ -89,12 +88,12 @@ class SortsPage(Page):
         self._example_button = button("", self._switch, look="quiet", visible=False)
         self._choose_button = button("Choose K for me", partial(self._cut, 0), look="quiet", visible=False)
         self._who, self._report = WhoCounts(self.model), WhatToReport(self.model)
-        self._more_files = Field("fold", "More files", children=[self._file_buttons()])
+        self._files = SortFiles(self.model, self._uploads)
         return [
             section("Data"),
             self._uploads.project_answers("Upload sorts", layouts, self._use),
             self._loaded,
-            self._more_files,
+            self._files.field,
             self._example_button,
             section("Groups"),
             self.control("k", typed=True),
@@ -104,25 +103,6 @@ class SortsPage(Page):
             self._report.field,
             self._notes,
         ]
-
-    def _file_buttons(self) -> Field:
-        model, uploads = self.model, self._uploads
-        return across(
-            uploads.input_button(
-                "items", "item, text: what the cards say, in place of their ids.", read_items
-            ),
-            uploads.images_button(
-                "The cards' pictures, or a zip of them, named by item id.",
-                lambda images, _: setattr(model, "images", images),
-                PICTURE_SIDE,
-            ),
-            uploads.button(
-                "People",
-                "worker, and any columns about each person, to filter and compare by.",
-                read_people,
-                lambda table, _: model.describe_people(table),
-            ),
-        )
 
     def content(self) -> list[Any]:
         self._headline, self._board, self._naming = note(), Board(self._edit), GroupNaming(self._rename)
@@ -142,10 +122,8 @@ class SortsPage(Page):
         self._naming.field.visible = model.view == "groups"
         if model.view == "groups":
             self._naming.show(analysis)
-        self._segments.field.visible, self._more_files.visible = (
-            model.view == "segments",
-            model.own is not None,
-        )
+        self._segments.field.visible = model.view == "segments"
+        self._files.show(analysis)
         self._segments.show(analysis)
         self._who.show(analysis)
         self._report.show()

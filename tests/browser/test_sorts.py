@@ -99,3 +99,37 @@ def test_work_on_a_sort_and_find_it_again_after_a_reload(visitor):
     for _ in range(3):
         page.get_by_role("button", name="Undo").click()
     expect(visitor.headline).to_contain_text("36 people sorted 30 items:")
+
+
+@pytest.mark.slow
+def test_more_files_are_checked_and_listed_and_a_filter_that_leaves_nobody_can_be_lifted(visitor, tmp_path):
+    def upload(label, text):
+        (path := tmp_path / f"{label}.csv").write_text(text)
+        visitor.upload(label, path)
+
+    def tick(field, choice):
+        page.locator(f"summary[aria-label^='{field}:']").click()
+        page.get_by_role("checkbox", name=choice).click()
+        page.keyboard.press("Escape")
+
+    page = visitor.open("page=sorts")
+    rows = [f"p{p},c{c},{'ab'[c % 2] if p > 1 else 'all'}\n" for p in range(6) for c in range(8)]
+    upload("Upload sorts", "worker,item,group\n" + "".join(rows))
+    expect(visitor.headline).to_contain_text("6 people sorted 8 items")
+    page.get_by_text("More files", exact=True).click()
+    upload("Items", "item,text\nc0,Owl\nc1,Cod\n")
+    expect(page.get_by_text("Items.csv, for 2 cards")).to_be_visible()
+    upload("Items", "item,text\n1,Hen\n2,Eel\n")
+    expect(page.get_by_text("These items are none of the cards")).to_be_visible()
+    expect(page.locator("svg.tree")).to_contain_text("Owl")
+    upload("People", "worker,role\n" + "".join(f"p{p},{'Cook' if p > 1 else 'Chef'}\n" for p in range(6)))
+    tick("Keep", "Cook (4)")
+    expect(visitor.headline).to_contain_text("4 people left out")
+    tick("Leave out by rule", "One pile")
+    expect(page.get_by_text("Nobody is left to count")).to_be_visible()
+    page.reload()
+    tick("Keep", "Cook (4)")
+    expect(visitor.headline).to_contain_text("2 people left out")
+    page.get_by_text("More files", exact=True).click()
+    page.get_by_role("button", name="Forget the table of people").click()
+    expect(page.get_by_label("Filter by")).to_be_hidden()

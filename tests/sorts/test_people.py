@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from explorer import InputError, analyse_sorts
+from explorer.analysis.sorts import verdicts
 from explorer.analysis.sorts.roster import RULES, Roster, Selection
 from explorer.analysis.sorts.segments import segment_sizes
 from explorer.crowd.sorts.piles import Piles
@@ -48,6 +49,11 @@ def test_each_rule_finds_its_person_and_spares_a_small_camp(seed):
     [
         {"Duration (in seconds)": ["30", "300", "310", ""]},
         {"Time taken": ["0:30", "5:00", "0:05:10", "soon"]},
+        {"Time spent (min)": ["30s", "5 min", "5m 10s", ""]},
+        {
+            "Started at": ["09/03/2026 10:00", "09/03/2026 23:58", "12/03/2026 23:58", "09/03/2026 10:00"],
+            "Finished at": ["09/03/2026 10:00", "10/03/2026 00:03", "13/03/2026 00:04", "09/03/2026 10:05"],
+        },
         {
             "start time (UTC)": ["2026-03-01 10:00"] * 4,
             "finish time (UTC)": [f"2026-03-01 10:0{m}" for m in "156"] + [""],
@@ -185,8 +191,30 @@ def test_a_choice_is_not_replayed_on_other_people_of_the_same_ids():
     model.filter("role", "Doctor")
     model.compare("age", "over 30")
     model.use(replace(with_odd_people(1), people=None), new_project=False)
-    assert model.result.left_out == 0 and "'3', 'role'" in model.result.study.answers.notes[0]
+    person, column = model.result.study.answers.notes[:2]
+    assert model.result.left_out == 0 and "'3'" in person and "'role'" in column
     assert model.result.comparison is None and "'age'" in model.result.why_not_compared
+
+
+def test_a_table_of_people_stays_with_their_sorts():
+    answers, model = replace(with_odd_people(), people=None), SortsModel()
+    model.use(answers.take(slice(12)))
+    model.describe_people(pd.DataFrame({"worker": range(21), "team": list("abc") * 7}))
+    model.use(answers, new_project=False)
+    assert model.result.study.roster.segments == {"team": {"a": 7, "b": 7, "c": 7}}
+    model.use(sorts_of(noisy_piles(TRUTH, 21, 0.3, seed=9)), new_project=False)
+    assert not model.result.study.roster.segments and "other sorts" in model.result.study.answers.notes[0]
+
+
+def test_files_that_fit_in_part_or_not_at_all_are_named():
+    answers = sorts_of(np.tile(TRUTH, (3, 1)))
+    people = pd.DataFrame({"worker": ["00", "1", "2"], "team": list("aab")})
+    items = pd.DataFrame({"item": range(1, 20), "text": "card"})
+    said = " ".join(verdicts.notes(analyse_sorts(answers, people=people, items=items)))
+    assert "lacks 1 of those who sorted: '0'" in said and "did not sort: '00'" in said
+    assert "no text or picture for 1 card: '0'" in said
+    with pytest.raises(InputError, match="none of the cards"):
+        analyse_sorts(answers, items=pd.DataFrame({"item": ["x", "y"], "text": "card"}))
 
 
 def test_copied_python_has_the_edits():
@@ -194,7 +222,9 @@ def test_copied_python_has_the_edits():
     model.leave_out("simulated_02")
     model.filter("shops", "Online")
     model.rename_piles({"dairy": "Cold"})
+    model.switch_categories(["Cold"])
     model.compare("cooks", "Daily")
     exec(python_snippet(model), copied)
     assert copied["result"].comparison.verdict == model.result.comparison.verdict
+    assert copied["result"].pile_names.given == ["Cold"]
     assert copied["result"].tables()["Pile names"].equals(model.result.tables()["Pile names"])

@@ -104,3 +104,17 @@ def test_only_a_sort_without_own_piles_is_called_closed():
     closed = replace(named(*[("a", "b", "c")] * 3), categories=("a", "b", "c", "d"))
     assert "into 4 given categories" in analyse_sorts(closed).headline
     assert "given" not in analyse_sorts(closed, categories=["a", "b"]).headline
+
+
+def test_a_name_typed_in_another_case_joins_that_name():
+    assert people_by_name(analyse_sorts(SORTS).merge_names(["Barn"], into="farm"))["farm"] == 5
+
+
+def test_marks_of_categories_leave_those_of_the_next_file_alone():
+    model = SortsModel()
+    model.use(replace(SORTS, categories=("Fantasy", "Fish")))
+    model.switch_categories(["Fish"])
+    model.switch_categories(["Barn"])
+    assert model.result.pile_names.given == ["Fantasy", "Barn"]
+    model.use(replace(named(*[("Myth", "Sea", "Land")] * 3), categories=("Sea", "Myth")), new_project=False)
+    assert model.result.pile_names.given == ["Sea", "Myth"]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.analysis.sorts import segments, tables, verdicts
-from explorer.analysis.sorts.cards import Cards
+from explorer.analysis.sorts.cards import Cards, check_cards
 from explorer.analysis.sorts.names import PileNames
 from explorer.analysis.sorts.roster import Selection, with_people
 from explorer.analysis.sorts.segments import as_texts
@@ -315,5 +315,6 @@ def analyse_sorts(
     wanted = tuple((column, as_texts(values)) for column, values in (only or {}).items())
     study = SortStudy(answers, linkage, seed, Selection(as_texts(leave_out), as_texts(rules), only=wanted))
     known = items if isinstance(items, Items | None) else as_items(as_item_table(items))
+    known = None if known is None else check_cards(known, answers.items)
     analysis = deque(analyses(study, k, progress), maxlen=1)[0]
     return replace(analysis, cards=Cards.of(analysis.items, known))

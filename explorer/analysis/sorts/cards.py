@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from explorer.core import InputError
 from explorer.data import Items
+from explorer.data.cells import listed
 
 _LONGEST_TEXT, _PICTURE_SIDE = 120, 96
 
@@ -23,6 +25,12 @@ class Cards:
         known = items or Items([])
         own = {item: picture for item, picture in zip(known.ids, known.pictures, strict=True) if picture}
         return cls(known.select(ids).with_pictures(own).with_pictures(images or {}))
+
+    @cached_property
+    def bare(self) -> list[str]:
+        """The ids of those with neither a text nor a picture."""
+        cards = zip(self.items.ids, self.items.texts, self.items.pictures, strict=True)
+        return [item for item, text, picture in cards if not text and not picture]
 
     @cached_property
     def captions(self) -> tuple[str, ...]:
@@ -44,3 +52,13 @@ class Cards:
         """What is written on each card. A picture needs no id beside it."""
         cards = zip(self.captions, self.items.texts, self.items.pictures, strict=True)
         return tuple("" if picture and not text else caption for caption, text, picture in cards)
+
+
+def check_cards(items: Items, ids: Sequence[str]) -> Items:
+    """Refuse items that are another study's."""
+    if set(items.ids).isdisjoint(ids):
+        raise InputError(
+            f"These items are none of the cards. They are {listed([*items.ids], 3)}, and the sorts have "
+            f"{listed([*ids], 3)}."
+        )
+    return items

@@ -94,6 +94,10 @@ class PileNames:
             raise InputError("Choose the names to merge.")
         kept = self.name_of[min(spellings, key=lambda spelling: spelling not in self.categories)]
         name = " ".join(into.split())[:MAX_NAME_LENGTH] or kept
+        if into:  # a name that is typed as another one is spelled joins it
+            spellings += [
+                each for each, own in self.name_of.items() if plain_spelling(own) == plain_spelling(name)
+            ]
         return replace(self, merged={**self.merged, **dict.fromkeys(spellings, name)})
 
     def part(self, spelling: str) -> "PileNames":

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ from explorer.data.cells import listed
 from explorer.data.header import name_key
 from explorer.data.people import combined
 from explorer.data.random_streams import random_stream
+from explorer.files.columns import seconds_of_spans
 
 RULES = {
     "unfinished": "sorted under 90% of the items that the most thorough person did",
@@ -26,9 +27,8 @@ RULES = {
     "far from everyone": "agrees with the most similar person under a third as well as the median person does",
 }
 BY_HAND, FILTERED = "by hand", "outside the filter"
-_DURATION = re.compile(
-    "|".join(["seconds", "minutes", r"duration\w*", *map(name_key, ANSWER_COLUMNS["seconds"])])
-)
+_DURATIONS = r"seconds|minutes|(duration|time(taken|spent|elapsed)|(total|completion|elapsed)time)\w*"
+_DURATION = re.compile("|".join([_DURATIONS, *map(name_key, ANSWER_COLUMNS["seconds"])]))
 _START, _END = (
     re.compile(r"start(ed)?(time|date|at).*"),
     re.compile(r"(end|finish|complete)e?d?(time|date|at).*"),
@@ -105,7 +105,7 @@ class Roster:
         each = (
             pd.Series(answers.seconds if timed else _time_in(self.details), dtype=float) / self.items_sorted
         )
-        each = each.where(each > 0)
+        each = each.where(each >= 0)
         return (each / each.dropna().median()).to_numpy()
 
     @cached_property
@@ -129,7 +129,12 @@ def with_people(answers: Answers, people: pd.DataFrame | None) -> Answers:
             f"The table of people has none of those who sorted. It has {listed([*people.index], 3)}, "
             f"and the sorts have {listed([*answers.worker_ids], 3) or 'no ids'}."
         )
-    return replace(answers, people=combined([answers.people, people]))
+    notes = list(answers.notes)
+    if missing := [who for who in answers.worker_ids if who not in people.index]:
+        notes.append(f"The table of people lacks {len(missing):,} of those who sorted: {listed(missing)}.")
+        if spare := people.index.difference([*answers.worker_ids]).tolist():
+            notes.append(f"It has {len(spare):,} who did not sort: {listed(spare)}.")
+    return replace(answers, people=combined([answers.people, people]), notes=tuple(notes))
 
 
 def details_of(people: pd.DataFrame | None, ids: tuple[str, ...]) -> pd.DataFrame:
@@ -146,10 +151,11 @@ def _time_in(details: pd.DataFrame) -> pd.Series:
 
     if (written := column(_DURATION)) is not None:
         parts = written.str.replace(",", ".").str.split(":")  # 1:30 is 90
-        return parts.map(lambda own: np.polyval(pd.to_numeric(own, errors="coerce"), 60))
+        plain = parts.map(lambda own: np.polyval(pd.to_numeric(own, errors="coerce"), 60))
+        return plain.fillna(pd.Series(seconds_of_spans(written)))
     if (start := column(_START)) is not None and (end := column(_END)) is not None:
-        began, ended = (
-            pd.to_datetime(each, errors="coerce", format="mixed", utc=True) for each in (start, end)
-        )
-        return (ended - began).dt.total_seconds()
+        # 09/03 to 10/03 is one midnight, whichever number is the day.
+        dates = partial(pd.to_datetime, errors="coerce", format="mixed", utc=True)
+        spans = pd.DataFrame({d: dates(end, dayfirst=d) - dates(start, dayfirst=d) for d in (False, True)})
+        return spans.where(spans >= pd.Timedelta(0)).min(axis=1).dt.total_seconds()
     return pd.Series(np.nan, details.index)

@@ -39,7 +39,7 @@ def makers(analysis: SortFindings, to_read: bool = False) -> dict[str, Callable[
         "Pile names": (pile_names, named),
         "Similar names": (similar_names, named),
         "Categories": (categories, named),
-        "Items by pile name": (lambda _: analysis.placements, named),
+        "Items by pile name": (placements, named),
         "People": (people, whole),
         "Camps' groups": (camp_groups, analysis.camps is not None),
         "Camps' differences": (camp_differences, analysis.camps is not None),
@@ -113,11 +113,12 @@ def items(analysis: SortFindings) -> pd.DataFrame:
     return _with_texts(analysis, table)
 
 
-def _with_texts(analysis: SortFindings, table: pd.DataFrame) -> pd.DataFrame:
-    """`table` has a column `item`."""
-    cards = analysis.cards.items
+def _with_texts(analysis: SortFindings, table: pd.DataFrame, last: bool = False) -> pd.DataFrame:
+    """Next to the column `item`, or `last`."""
+    cards, ids = analysis.cards.items, list(table.columns).index("item")
     if cards.has_texts:
-        table.insert(table.shape[1], "text", list(map(cards.text, table.iloc[:, 0])), allow_duplicates=True)
+        texts = list(map(cards.text, table.iloc[:, ids]))
+        table.insert(table.shape[1] if last else ids + 1, "text", texts, allow_duplicates=True)
     return table
 
 
@@ -140,7 +141,7 @@ def _square(analysis: SortFindings, values: np.ndarray, to_read: bool) -> pd.Dat
         return table
     titles = [group_title(analysis, label) for label in analysis.clustering.labels[analysis.order]]
     table.insert(table.shape[1], "group", titles, allow_duplicates=True)
-    return _with_texts(analysis, table)
+    return _with_texts(analysis, table, last=True)
 
 
 def merges(analysis: SortFindings) -> pd.DataFrame:
@@ -182,6 +183,11 @@ def pile_names(analysis: SortFindings) -> pd.DataFrame:
         }
     )
     return table.sort_values("people", ascending=False, kind="stable").rename_axis("name").reset_index()
+
+
+def placements(analysis: SortFindings) -> pd.DataFrame:
+    assert analysis.placements is not None
+    return _with_texts(analysis, analysis.placements.copy())
 
 
 def similar_names(analysis: SortFindings) -> pd.DataFrame:

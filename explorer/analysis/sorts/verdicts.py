@@ -51,13 +51,14 @@ def headline(analysis: SortFindings) -> str:
         return f"{source(analysis)}. No agreement beyond chance shows yet, so these groups are a guess."
     text = f"{source(analysis)}: {counted(found.k, 'group')}"
     if analysis.stability is not None and found.k > 1:
-        stable = int((analysis.stability.groups >= STABLE).sum())
+        stable = list(map(stability_word, analysis.stability.groups)).count("stable")
         text += ", all stable" if stable == found.k else f", {stable or 'none'} of them stable"
     return f"{text}." + (" The people form two camps." if analysis.camps else "")
 
 
 def stability_word(jaccard: float) -> str:
-    return "stable" if jaccard >= STABLE else "unsure" if jaccard >= DISSOLVED else "unstable"
+    shown = round(jaccard, 2)
+    return "stable" if shown >= STABLE else "unsure" if shown >= DISSOLVED else "unstable"
 
 
 def torn(analysis: SortFindings) -> str:
@@ -78,7 +79,9 @@ def camps(analysis: SortFindings) -> str:
     sizes, counts = np.bincount(found.of_person), [int(labels.max()) + 1 for labels in found.labels]
     joined = sorted((labels[:, None] == labels for labels in found.labels), key=np.sum)
     nested = (joined[0] & ~joined[1]).sum() <= 0.1 * (joined[0].sum() - piles.n_items)
-    how = "They mainly differ in how finely they sort" if nested else "Their groups cut across each other"
+    how = (
+        "They mainly differ in how finely they sort" if nested else "They put some items in different groups"
+    )
     return (
         f"There are two camps, of {sizes[0]:,} and {people_count(sizes[1])}. "
         f"{how}: the first makes {counted(counts[0], 'group')}, and the second {counts[1]}."
@@ -101,6 +104,8 @@ def notes(analysis: SortFindings) -> list[str]:
     study, unseen = analysis.study, int(analysis.similarity.unseen.sum()) // 2
     lines = [study.roster.summary] if study.roster and analysis.left_out else []
     lines += [*study.answers.notes, *analysis.clustering.notes]
+    if 0 < len(bare := analysis.cards.bare) < len(analysis.cards.items):
+        lines.append(f"There is no text or picture for {counted(len(bare), 'card')}: {listed(bare)}.")
     if study.unsorted:
         lines.append(f"In no answer, so left out: {counted(study.unsorted, 'item')}.")
     if study.is_modelled:

@@ -15,7 +15,9 @@ from explorer.plots.tables import card, number, tag
 
 _MOST_COLUMNS, _MOST_TO_EDIT, _MOST_IN_REPORT, _MOST_SUGGESTED, _USUAL_CARDS = 12, 2_000, 20, 40, 3
 _NO_NAMES = "These answers have no names for piles. Numbers and placeholders such as “Group 2” do not count."
-_AGREEMENT = "Agreement is 100% if everybody put the same items under the name."
+_AGREEMENT = (
+    "Agreement is 100% if everybody put the same items under the name, and each stray item lowers it."
+)
 
 
 def names_view(analysis: SortAnalysis) -> Markup:

@@ -47,7 +47,9 @@ def people_view(analysis: SortAnalysis, ids: bool) -> Markup:
     piles, agreement = analysis.study.piles, analysis.agreement
     assert piles is not None and agreement is not None
     counts = piles.pile_counts
-    usual = f"People made {counts.min()} to {counted(counts.max(), 'pile')}, with a median of {np.median(counts):g}."
+    most = counted(counts.max(), "pile")
+    usual = f"People made {counts.min()} to {most}, with a median of {np.median(counts):g}."
+    usual = usual if np.ptp(counts) else f"Everybody made {most}."
     if len(piles) > 1:
         usual += f" Their mean agreement with each other is {number(pd.Series(agreement).mean())}."
     return about(usual, _AGREEMENT) + _typical(analysis, ids) + (_people_table(analysis) if ids else "")
@@ -74,14 +76,14 @@ def _people_table(analysis: SortAnalysis, editable: bool = False) -> Markup:
             *roster.details.loc[position, details],
             row["piles"],
             row["items"],
-            *([number(row["relative_time"], ".1f") + "×"] if timed else []),
+            *([number(row["relative_time"], ".1f")] if timed else []),
             _bar(row["with_others"]),
             number(row["with_nearest"]),
             *([number(np.nan if why else row["camp"], ".0f")] if analysis.camps else []),
             state,
         ]
 
-    header = ["Person", *details, "Piles", "Items", *(["Time"] if timed else []), "With the others"]
+    header = ["Person", *details, "Piles", "Items", *(["Time ÷ median"] if timed else []), "With the others"]
     header += ["With the nearest", *(["Camp"] if analysis.camps else []), ""]
     return listing(header, map(cells, people.index, people.to_dict("records")), len(people), _MOST_TO_EDIT)
 

@@ -123,9 +123,12 @@ def _without_ids(analysis: SortAnalysis, title: str, notes: list[str]) -> tuple[
     def is_personal(file: str) -> bool:
         return bool(PurePath(file).suffix) and PurePath(file).stem in people
 
+    def unquoted(note: str) -> str:
+        return _QUOTED.sub("…", note).replace(": ….", ".").replace("….", "…")
+
     of_file = set(analysis.study.answers.notes)
     kept = (note for note in notes if not is_personal(note.partition(": ")[0]))
     return (
         _TITLE if any(map(is_personal, title.split(" + "))) else title,
-        [_QUOTED.sub("…", note).replace("….", "…") if note in of_file else note for note in kept],
+        [unquoted(note) if note in of_file else note for note in kept],
     )
