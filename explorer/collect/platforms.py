@@ -1,10 +1,10 @@
 """What the sites that send people put in a link, and what they need back."""
 
-import hmac
 import re
+import secrets
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from explorer.collect.records import LiveStudy, Refused, Setup
+from explorer.collect.records import Refused, Setup
 
 PROLIFIC_ID, PROLIFIC_RETURN = "PROLIFIC_PID", "https://app.prolific.com/submissions/complete?cc={code}"
 SONA_ID = "survey_code"
@@ -46,9 +46,9 @@ def id_in_link(setup: Setup, query: str) -> str:
     return values.get(setup.id_parameter, "")
 
 
-def preview_id(study: LiveStudy) -> str:
-    """The host's own id. One that could be guessed would give anyone the code, once she has finished."""
-    return f"{PREVIEW}-{hmac.new(study.secret.encode(), b'preview', 'sha256').hexdigest()[:10]}"
+def preview_id() -> str:
+    """For a new trial by the host. One that could be guessed would give anyone the code, once she has finished."""
+    return f"{PREVIEW}-{secrets.token_hex(5)}"
 
 
 def checked_id(setup: Setup, platform_id: str) -> str:

@@ -49,7 +49,7 @@ class LiveView:
     def controls(self) -> list[Field]:
         study, guest = self._study, self._guest
         url = access.join_url(study, guest.address, guest.secure)
-        preview = f"?{study.setup.id_parameter}={preview_id(study)}" if study.setup.id_parameter else ""
+        preview = f"?{study.setup.id_parameter}={preview_id()}" if study.setup.id_parameter else ""
         # The host's own browser keeps to the address that it is known to reach.
         alone = views.link_button("Try it yourself", access.join_path(study) + preview, target="_blank")
         k = f"&k={study.setup.k}" if study.setup.k else ""

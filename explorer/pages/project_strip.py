@@ -8,6 +8,7 @@ import panel as pn
 
 from explorer.models.project_model import ProjectModel
 from explorer.pages.page import Page
+from explorer.pages.study_access import Guest, catch_up_with_study
 from explorer.pages.url import NO_PROJECT, is_link_of
 from explorer.projects.keeper import Keeper
 from explorer.projects.project import STEPS, Project, chosen_settings, file_names, model_of
@@ -24,6 +25,8 @@ def opened(shelf: Shelf, slug: str, query: dict[str, str]) -> tuple[Keeper | Non
         return None, example
     keeper = Keeper.opened(shelf, query.get("project", ""), query.get("study", ""))
     model = model_of(keeper.project, slug)
+    if not query.get("study"):  # the page loads one that the link names
+        catch_up_with_study(model, Guest(served=True))
     is_reload = query.get("project") == keeper.key
     if not is_reload and query.keys() & (example.shareable().keys() - model.shareable().keys()):
         model.leave_project()

@@ -68,16 +68,16 @@ def density_card(analysis: Analysis, given: Mapping[int, str]) -> Markup:
 
 
 def clusters_card(clustering: Clustering, names: Mapping[int, str], items: Items) -> Markup:
-    """The largest clusters. Small ones are listed by their texts, and the items that are alone as one entry."""
+    """The largest clusters. Among many small ones, the items that are alone are one entry."""
     fine, entries = is_fine_grained(clustering), []
     labels = np.where(alone(clustering), OUTLIER, clustering.labels) if fine else clustering.labels
     listed = np.unique(labels[labels >= 0])
     for label in (*listed[:_MOST_CLUSTERS].tolist(), OUTLIER, UNASKED):
         name = "Alone" if fine and label == OUTLIER else cluster_title(label, names)
         if len(rows := np.flatnonzero(labels == label)):
-            members = [(fine and items.texts[row][:80]) or items.ids[row] for row in rows[:_MOST_MEMBERS]]
+            members = [items.texts[row][:80] or items.ids[row] for row in rows[:_MOST_MEMBERS]]
             members += ["…"] if len(rows) > _MOST_MEMBERS else []
-            shown = (" · " if fine and items.has_texts else ", ").join(members)
+            shown = (" · " if items.has_texts else ", ").join(members)
             title = swatch(palette.cluster_colour(label), tag("b", f"{name}: {counted(len(rows), 'item')}"))
             entries.append(tag("div", title, tag("p", shown, class_="members")))
     if len(listed) > _MOST_CLUSTERS:

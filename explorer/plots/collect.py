@@ -200,7 +200,7 @@ def live_galleries(live: Live) -> Markup:
         found = live.findings.clustering
         labels = found.labels
         marks[np.asarray(found.confidence) < DOUBTFUL] = "doubt"
-        keys.append(tag("span", tag("i", class_="doubt"), f"under {DOUBTFUL:.0%} sure", class_="swatch"))
+        keys.append(tag("span", tag("i", class_="doubt"), f"item under {DOUBTFUL:.0%} sure", class_="swatch"))
         if truth is not None and live.findings.scores:
             classes = true_classes(found.items, truth)
             scored = np.flatnonzero(classes.notna().to_numpy() & (labels != UNASKED))
@@ -224,7 +224,9 @@ def live_galleries(live: Live) -> Markup:
     about += f" The galleries show {MOST_TILES} of the items." if n > MOST_TILES else ""
     fitted = live.findings.n_answers if live.findings else 0
     basis = (
-        ("From ", tag("span", f"{fitted:,}", class_="fitted-count"), " of the answers. ") if fitted else ()
+        ("Answers in the clusters: ", tag("span", f"{fitted:,}", class_="fitted-count"), ". ")
+        if fitted
+        else ()
     )
     caption = tag(
         "div", _matrix_legend(live, *keys), tag("p", *basis, about, class_="muted"), class_="spread"

@@ -192,8 +192,8 @@ def test_a_sorters_skill_is_her_mean_agreement_with_the_others(begin):
 
 def test_the_hosts_preview_takes_no_place_and_gives_nobody_the_code(begin):
     _, study, room = begin(**PAID, places=1)
-    assert finish(room, room.join(study.join_code, preview_id(study)))[-1].code
-    assert preview_id(study) != preview_id(begin()[1])
+    assert finish(room, room.join(study.join_code, preview_id()))[-1].code
+    assert preview_id() != preview_id()
     assert not room.turn(room.join(study.join_code, "host-preview")).code
 
 

@@ -39,7 +39,7 @@ def test_a_preview_gets_the_code_and_counts_for_nothing(begin):
     for session in ("035orbpf1pk3", "0a1b2c3d4e5"):
         preview = id_in_link(study.setup, f"?PROLIFIC_PID={person}&STUDY_ID=s&SESSION_ID={session}")
         assert len(finish(room, room.join(study.join_code, preview))) == 3
-    assert finish(room, room.join(study.join_code, preview_id(study)))[-1].code
+    assert finish(room, room.join(study.join_code, preview_id()))[-1].code
     collected = store.collected(study.id)
     assert (len(collected.answers), collected.people, store.collected(study.id).has_enough) == (0, 0, False)
     assert collected.answers.notes == ("Left out: 3 previews.",)

@@ -15,7 +15,7 @@ from explorer.collect.store import shared_store
 from explorer.crowd import cluster
 from explorer.models import CollectModel
 from explorer.pages import AnswersPage, CollectPage, SortsPage
-from explorer.pages.study_access import Guest, load_study
+from explorer.pages.study_access import Guest, catch_up_with_study, load_study
 from explorer.projects.keeper import Keeper
 from explorer.projects.project import model_of
 from explorer.projects.store import Shelf
@@ -209,7 +209,9 @@ def test_a_rejection_reaches_the_studys_project_and_the_command(capsys):
     answer(study, 3)
     assert len(visit("answers", study).own.answers) == 9
     shared_store().reject(study.id, "participant_1")
-    answers = (model := visit("answers", study)).own.answers
+    model = model_of(Keeper.opened(Shelf("one")).project, "answers")  # by a link that names no study
+    catch_up_with_study(model, Guest(served=False))
+    answers, model.study = model.own.answers, study.id
     assert len(answers) == 3 and "Left out: 1 person whom the host rejected." in answers.notes
     with pytest.raises(SystemExit):
         main(["studies", study.id])

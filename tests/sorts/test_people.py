@@ -16,6 +16,7 @@ from explorer.crowd.sorts.segments import permutation_test
 from explorer.files import Upload, read_people
 from explorer.models import SortsModel
 from explorer.models.snippet import python_snippet
+from explorer.plots import sort_report
 from explorer.projects import Project
 from tests.crowd.simulated_sorts import noisy_piles, sorts_of
 
@@ -158,6 +159,16 @@ def test_a_comparison_finds_the_one_card_that_moved():
     assert "no more than chance" in analysis.compare("team", "b", "c").comparison.verdict
     with pytest.raises(InputError, match="both segments"):
         analysis.compare("team", ["a", "b"], "b")
+
+
+def test_a_segment_places_no_card_that_none_of_its_people_sorted():
+    labels = np.tile(TRUTH, (8, 1))
+    labels[:4, 19] = -1
+    people = pd.DataFrame({"worker": range(8), "team": list("aaaabbbb")})
+    compared = analyse_sorts(sorts_of(labels), people=people).compare("team", "a", "b")
+    groups = compared.tables()["Segments' groups"].set_index("item")
+    assert groups.isna().stack().loc[lambda blank: blank].index.tolist() == [("19", "team: a")]
+    assert "None of them sorted" in sort_report(compared)
 
 
 def test_edits_are_kept_in_the_project_and_undone_one_by_one():

@@ -279,7 +279,10 @@ def _segment_columns(comparison: SegmentComparison) -> list[str]:
 def _groups_by_side(
     analysis: SortFindings, sides: Sequence[str], labels: Sequence[np.ndarray]
 ) -> pd.DataFrame:
-    columns = {side: own + 1 for side, own in zip(sides, labels, strict=True)}
+    numbers = (
+        own + 1 if own.min() >= 0 else pd.Series(own + 1, dtype="Int64").mask(own < 0) for own in labels
+    )
+    columns = dict(zip(sides, numbers, strict=True))
     return _with_texts(analysis, pd.DataFrame({"item": analysis.similarity.items, **columns}))
 
 

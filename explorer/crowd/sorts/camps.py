@@ -52,14 +52,16 @@ def find_camps(piles: Piles, rng: np.random.Generator) -> Camps | None:
 
 
 def groups_of(piles: Piles, masks: np.ndarray) -> tuple[tuple[Similarity, ...], tuple[np.ndarray, ...]]:
-    """The matrix and the consensus of each set of people."""
+    """The matrix and the consensus of each set of people. An item that none of a set sorted has the label -1."""
     sides = [piles.take(members) for members in masks]
-    similarities = tuple(map(Similarity.of_piles, sides))
-    labels = tuple(
-        consensus(MeanAgreement(side), similarity.tree(), None)
-        for side, similarity in zip(sides, similarities, strict=True)
-    )
-    return similarities, labels
+    return tuple(map(Similarity.of_piles, sides)), tuple(map(_groups_of_sorted, sides))
+
+
+def _groups_of_sorted(piles: Piles) -> np.ndarray:
+    labels, seen = np.full(piles.n_items, -1), piles.sorted_items.any(axis=0)
+    own = piles.about(seen)
+    labels[seen] = consensus(MeanAgreement(own), Similarity.of_piles(own).tree(), None)
+    return labels
 
 
 def _agreement(piles: Piles) -> np.ndarray:

@@ -124,7 +124,8 @@ def segments_view(analysis: SortAnalysis) -> Markup:
                 analysis, found.titles, found.side, found.labels, tables.segment_differences(analysis)
             ),
         ]
-    parts.append(tag("h3", verdicts.camps(analysis), class_="about"))
+    if camps is not None or found is None:
+        parts.append(tag("h3", verdicts.camps(analysis), class_="about"))
     if camps is not None:
         parts += [
             about(
@@ -155,6 +156,7 @@ def _two_sides(
         card(
             f"{title}: {verdicts.people_count(int((side == at).sum()))}",
             pile_list(analysis.cards, labels[at], tables.names_among(analysis, side == at, labels[at])),
+            _unsorted(analysis, labels[at]),
         )
         for at, title in enumerate(titles)
     ]
@@ -171,6 +173,11 @@ def _two_sides(
     differences = table(["Put together", *titles, *pairs.columns[4:]], rows)
     where = card("Where they differ most", differences if len(pairs) else about("No pair differs by much."))
     return tag("div", *cards, where, class_="group-cards")
+
+
+def _unsorted(analysis: SortAnalysis, labels: np.ndarray) -> Markup:
+    rows = np.flatnonzero(labels < 0).tolist()
+    return about(Markup("None of them sorted: ") + faces(analysis.cards, rows) if rows else "")
 
 
 def enough_view(analysis: SortAnalysis) -> Markup:

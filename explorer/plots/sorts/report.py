@@ -112,7 +112,8 @@ def _findings(analysis: SortAnalysis) -> list[str]:
     if analysis.comparison is not None:
         findings.append(analysis.comparison.verdict)
     if (roster := analysis.study.roster) is not None and analysis.curve is not None:
-        findings += [verdicts.camps(analysis), verdicts.more_people(analysis), roster.summary]
+        camps = verdicts.camps(analysis) if analysis.camps or analysis.comparison is None else ""
+        findings += [camps, verdicts.more_people(analysis), roster.summary]
     return findings
 
 

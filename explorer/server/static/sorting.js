@@ -149,8 +149,10 @@ export function drawSort({ contents, draft, categories, ownPiles, onChange, onSe
     const left = cardsIn(UNSORTED), lastStep = names.length > categories.length ? "Name your piles" : "Check the piles";
     target(byId("tray"), UNSORTED).replaceChildren(...left);
     byId("piles").replaceChildren(...names.map(drawPile));
+    // On a phone the piles lie below all the cards, and people must know the categories before they begin.
+    const offered = categories.length && left.length === cards.length ? `: ${categories.join(" · ")}` : ".";
     byId("left").textContent = left.length
-      ? `${left.length} left. Choose cards, then a pile.`
+      ? `${left.length} left. Choose cards, then a pile${offered}`
       : `All sorted. ${lastStep}, then finish.`;
     drawDock();
     mark();
