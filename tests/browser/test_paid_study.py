@@ -128,10 +128,11 @@ def test_a_sort_by_tap_drag_and_keyboard_survives_a_reload_and_grows_on_sorts(br
             phone.get_by_label("Name of pile 1").fill("Cats")
         phone.reload()
         expect(phone.get_by_label("Name of pile 1")).to_have_value("Cats")
-        expect(card("Send my piles")).to_be_disabled()
+        expect(card("Finish")).to_be_disabled()
         card("cat 4").drag_to(phone.locator(".pile").first)
         card("dog 5").click()
         card("Put in pile 2").click()
+        card("Finish").click()
         card("Send my piles").click()
         expect(phone.get_by_text("That was all")).to_be_visible()
         assert store.collected(study.id).people == 1
@@ -144,6 +145,10 @@ def test_a_sort_by_tap_drag_and_keyboard_survives_a_reload_and_grows_on_sorts(br
         piles = [int(item["text"].startswith("dog")) for item in other.turn["items"]]
         other.move("sort", question=other.turn["id"], piles=piles, names=["Cats", "Dogs"]).raise_for_status()
         expect(host.headline).to_contain_text("2 people")
+        host.page.goto("about:blank")
+        store.reject(study.id, "participant_1")
+        host.open("page=sorts")  # by a link that names no study
+        expect(host.headline).to_contain_text("1 person")
         assert host.problems == [] and "Traceback" not in server.log()
 
 
