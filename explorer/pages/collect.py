@@ -18,6 +18,7 @@ from explorer.pages.study_access import Guest
 from explorer.pages.upload import TableUploads
 from explorer.plots.collect import TILE_SIDE, link_button, preview_gallery, study_list
 from explorer.plots.tables import tag
+from explorer.projects.project import file_names
 from explorer.server import access
 
 
@@ -130,6 +131,8 @@ class CollectPage(Page):
         project = self.model.project
         if self.model.source == "upload" and not project.batches:  # its answers will join their items
             project.apply(whole(study=study.id))
+            if project.name in file_names(project):  # such as the first picture's, and not the user's choice
+                project.name = study.setup.title
         if self._served:
             self.bar.go_to(access.ticket_url(study))
         else:

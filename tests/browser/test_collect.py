@@ -123,6 +123,11 @@ def test_only_the_secret_link_opens_a_study_elsewhere(site, window, tmp_path):
     expect(host.page.locator(".answer-count")).to_have_text("1")
     expect(host.page.locator(".words", has_text=f"Private {HTML}")).to_have_count(4)
     secret_link = re.search(r"http://127\.0\.0\.1\S+", host.download("Secret link").decode())[0]
+    tab = host.context.new_page()
+    tab.goto(f"{site.url}?page=answers")  # as the menu does
+    expect(tab.locator("a.project")).to_have_text(f"Project: Private {HTML}")
+    expect(tab.get_by_text(f"Answers: Private {HTML}")).to_be_visible()
+    tab.close()
 
     stranger, frames = window(), []
     stranger.page.on("websocket", lambda ws: ws.on("framereceived", lambda frame: frames.append(str(frame))))

@@ -50,6 +50,7 @@ def test_each_rule_finds_its_person_and_spares_a_small_camp(seed):
     [
         {"Duration (in seconds)": ["30", "300", "310", ""]},
         {"Time taken": ["0:30", "5:00", "0:05:10", "soon"]},
+        {"start time": ["46090.5"] * 4, "end time": ["46090.5003", "46090.504", "46090.505", ""]},
         {"Time spent (min)": ["30s", "5 min", "5m 10s", ""]},
         {
             "Started at": ["09/03/2026 10:00", "09/03/2026 23:58", "12/03/2026 23:58", "09/03/2026 10:00"],

@@ -154,6 +154,9 @@ def _time_in(details: pd.DataFrame) -> pd.Series:
         plain = parts.map(lambda own: np.polyval(pd.to_numeric(own, errors="coerce"), 60))
         return plain.fillna(pd.Series(seconds_of_spans(written)))
     if (start := column(_START)) is not None and (end := column(_END)) is not None:
+        counted = pd.to_numeric(end, errors="coerce") - pd.to_numeric(start, errors="coerce")
+        if counted.notna().any():  # Unix time, or a spreadsheet's days
+            return counted
         # 09/03 to 10/03 is one midnight, whichever number is the day.
         dates = partial(pd.to_datetime, errors="coerce", format="mixed", utc=True)
         spans = pd.DataFrame({d: dates(end, dayfirst=d) - dates(start, dayfirst=d) for d in (False, True)})
