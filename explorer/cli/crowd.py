@@ -104,7 +104,8 @@ def crowd(
             )
         lines.append(f"Read {crowd_report.described(answers, piles, truth, seed)}.")
         if report_file or (piles is not None and method == DEFAULT_METHOD and not outliers):
-            analysis = analyse_sorts(as_read, k, items=items, seed=seed, progress=progress)
+            cards = None if items is None else items.reindex(list(answers.items))  # the list may lack any
+            analysis = analyse_sorts(as_read, k, items=cards, seed=seed, progress=progress)
         if analysis is not None and features is None:
             found = analysis.clustering
         else:

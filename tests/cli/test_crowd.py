@@ -163,6 +163,12 @@ def test_sorts_need_no_flag_and_get_a_report(run, tmp_path):
     assert "Vegetables" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
+def test_a_list_of_items_may_have_none_of_the_sorted_cards(run, tmp_path):
+    (tmp_path / "items.csv").write_text("item,text\nx,Owl\ny,Cod\n")
+    outcome = run("crowd", bundled("assets/samples/sorts.csv"), "--items", "items.csv")
+    assert outcome.status == 0 and outcome.out.splitlines()[1:3] == ["x,,", "y,,"]
+
+
 def test_a_sort_without_a_header_says_how_to_map_it(run, tmp_path):
     (tmp_path / "s.csv").write_text("1,Owl,birds\n1,Wren,birds\n1,Cod,fish\n2,Owl,a\n2,Wren,a\n2,Cod,b\n")
     status, _, err = run("crowd", "s.csv")

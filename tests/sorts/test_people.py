@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from explorer import InputError, analyse_sorts
+from explorer import InputError, Items, analyse_sorts
 from explorer.analysis.sorts import verdicts
 from explorer.analysis.sorts.roster import RULES, Roster, Selection
 from explorer.analysis.sorts.segments import segment_sizes
@@ -227,6 +227,11 @@ def test_files_that_fit_in_part_or_not_at_all_are_named():
     assert "no text or picture for 1 card: '0'" in said
     with pytest.raises(InputError, match="none of the cards"):
         analyse_sorts(answers, items=pd.DataFrame({"item": ["x", "y"], "text": "card"}))
+
+
+def test_pictures_named_after_the_cards_are_theirs():
+    pictures = Items.from_pixels([f"{card}.png" for card in range(20)], np.zeros((20, 4, 4)))
+    assert all(analyse_sorts(sorts_of(np.tile(TRUTH, (3, 1))), items=pictures).cards.pictures)
 
 
 def test_copied_python_has_the_edits():

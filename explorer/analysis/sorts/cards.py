@@ -55,8 +55,8 @@ class Cards:
 
 
 def check_cards(items: Items, ids: Sequence[str]) -> Items:
-    """Refuse items that are another study's."""
-    if set(items.ids).isdisjoint(ids):
+    """Refuse items that are another study's. A picture may find its card without having the same id."""
+    if set(items.ids).isdisjoint(ids) and not Cards.of(ids, items).items.has_pictures:
         raise InputError(
             f"These items are none of the cards. They are {listed([*items.ids], 3)}, and the sorts have "
             f"{listed([*ids], 3)}."
