@@ -11,10 +11,11 @@ import param
 from explorer.analysis.sorts import SortAnalysis
 from explorer.analysis.sorts.analysis import named_piles
 from explorer.analysis.sorts.names import PileNames
-from explorer.analysis.sorts.roster import RULES, details_of, with_people
+from explorer.analysis.sorts.roster import RULES, Selection, details_of, with_people
 from explorer.analysis.sorts.segments import as_texts, members
 from explorer.core import InputError, check_choice
 from explorer.crowd.sorts.piles import Piles
+from explorer.data import Answers
 from explorer.data.cells import quoted
 from explorer.datasets import CrowdData, load_sample
 from explorer.files import read_people
@@ -32,6 +33,10 @@ EXAMPLE = "sorts"
 @cache
 def _example() -> CrowdData:
     return replace(load_sample("sorts"), name="Example card sort")
+
+
+def _applied(answers: Answers, edits: Mapping[str, Any]) -> tuple[Answers, Selection]:
+    return SortEdits(**edits).applied(answers)
 
 
 class SortEditor(ProjectModel):
@@ -185,7 +190,7 @@ class SortEditor(ProjectModel):
 
     def known_about_people(self) -> pd.DataFrame:
         """A row for each sort, whether it counts or not."""
-        return details_of(self.edits.applied(self.data.answers)[0].people, self._piles().people)
+        return details_of(self._applied()[0].people, self._piles().people)
 
     def set_report(self, **choices: Any) -> None:
         """Keep `title`, `sections` or `ids` for the report that the page downloads."""
@@ -195,7 +200,7 @@ class SortEditor(ProjectModel):
         if not self.inputs()["edits"]:
             return []
         edits = self.edits
-        who = edits.applied(self.data.answers)[1]
+        who = self._applied()[1]
         calls = {
             f"describe_people({table_call('people', edits.people)})": edits.people is not None,
             f"rename_piles({edits.pile_names!r})": edits.pile_names,
@@ -214,6 +219,12 @@ class SortEditor(ProjectModel):
     def _pile_names(self, analysis: SortAnalysis | None) -> PileNames:
         """With the latest edits, which a page's `analysis` may not have yet."""
         return self.edits.named(named_piles(analysis or self.result))
+
+    def _applied(self) -> tuple[Answers, Selection]:
+        """Kept, since a page asks for its Python at every move of a control."""
+        return self.project.derived(
+            _applied, self.data.answers, self.project.about("sort_edits", self._subject)
+        )
 
     def _piles(self) -> Piles:
         if (piles := self.project.derived(Piles.of, self.data.answers)) is None:
