@@ -1,24 +1,21 @@
 """Everybody who sorted, and who of them counts."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from explorer.analysis.sorts.segments import members, segment_sizes
+from explorer.analysis.sorts.times import time_in
 from explorer.core import InputError, check_choice
 from explorer.crowd.sorts.people import agreement_with_nearest, sample_people
 from explorer.crowd.sorts.piles import Piles
 from explorer.data import Answers, QuestionKind
-from explorer.data.answer_synonyms import ANSWER_COLUMNS
 from explorer.data.cells import listed
-from explorer.data.header import name_key
 from explorer.data.people import combined
 from explorer.data.random_streams import random_stream
-from explorer.files.columns import seconds_of_spans
 
 RULES = {
     "unfinished": "sorted under 90% of the items that the most thorough person did",
@@ -27,12 +24,6 @@ RULES = {
     "far from everyone": "agrees with the most similar person under a third as well as the median person does",
 }
 BY_HAND, FILTERED = "by hand", "outside the filter"
-_DURATIONS = r"seconds|minutes|(duration|time(taken|spent|elapsed)|(total|completion|elapsed)time)\w*"
-_DURATION = re.compile("|".join([_DURATIONS, *map(name_key, ANSWER_COLUMNS["seconds"])]))
-_START, _END = (
-    re.compile(r"start(ed)?(time|date|at).*"),
-    re.compile(r"(end|finish|complete)e?d?(time|date|at).*"),
-)
 
 
 @dataclass(frozen=True)
@@ -102,9 +93,7 @@ class Roster:
         """For an item, as a multiple of the median. NaN if it is not known."""
         answers = self._answers
         timed = answers.seconds is not None and answers.is_kind(QuestionKind.SORT).all()
-        each = (
-            pd.Series(answers.seconds if timed else _time_in(self.details), dtype=float) / self.items_sorted
-        )
+        each = pd.Series(answers.seconds if timed else time_in(self.details), dtype=float) / self.items_sorted
         each = each.where(each >= 0)
         return (each / each.dropna().median()).to_numpy()
 
@@ -141,24 +130,3 @@ def details_of(people: pd.DataFrame | None, ids: tuple[str, ...]) -> pd.DataFram
     """A row for each id, numbered from 0."""
     known = pd.DataFrame() if people is None else people
     return known.reindex(ids, fill_value="").reset_index(drop=True)
-
-
-def _time_in(details: pd.DataFrame) -> pd.Series:
-    """From a column of durations, or two of start and end. The unit does not matter."""
-
-    def column(name: re.Pattern[str]) -> pd.Series | None:
-        return next((details[each] for each in details if name.fullmatch(name_key(str(each)))), None)
-
-    if (written := column(_DURATION)) is not None:
-        parts = written.str.replace(",", ".").str.split(":")  # 1:30 is 90
-        plain = parts.map(lambda own: np.polyval(pd.to_numeric(own, errors="coerce"), 60))
-        return plain.fillna(pd.Series(seconds_of_spans(written)))
-    if (start := column(_START)) is not None and (end := column(_END)) is not None:
-        counted = pd.to_numeric(end, errors="coerce") - pd.to_numeric(start, errors="coerce")
-        if counted.notna().any():  # Unix time, or a spreadsheet's days
-            return counted
-        # 09/03 to 10/03 is one midnight, whichever number is the day.
-        dates = partial(pd.to_datetime, errors="coerce", format="mixed", utc=True)
-        spans = pd.DataFrame({d: dates(end, dayfirst=d) - dates(start, dayfirst=d) for d in (False, True)})
-        return spans.where(spans >= pd.Timedelta(0)).min(axis=1).dt.total_seconds()
-    return pd.Series(np.nan, details.index)
